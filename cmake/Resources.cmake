@@ -1,0 +1,10 @@
+# The build tree is laid out like an installed one, so the lab finds its files in one way:
+# bin/stridelab, lib/stridelab/ and share/stridelab/.
+
+set(STRIDELAB_LIB_DIR ${PROJECT_BINARY_DIR}/lib/stridelab)
+set(STRIDELAB_SHARE_DIR ${PROJECT_BINARY_DIR}/share/stridelab)
+file(MAKE_DIRECTORY ${STRIDELAB_LIB_DIR} ${STRIDELAB_SHARE_DIR})
+
+foreach(folder assets include kernels lessons solutions)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${STRIDELAB_SHARE_DIR}/${folder} SYMBOLIC)
+endforeach()

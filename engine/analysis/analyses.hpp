@@ -1,0 +1,54 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "analysis/detail_budget.hpp"
+#include "device/events.hpp"
+#include "recording/recording.hpp"
+
+namespace stridelab {
+
+/// The bytes that a piece of work touched, in buffers that outlive it. Atomics count as writes.
+struct Footprint {
+  struct Use {
+    ByteSet read;
+    ByteSet written;
+    SourceLine read_line;  ///< Of the first such access.
+    SourceLine written_line;
+  };
+  std::map<BufferId, Use> buffers;
+};
+
+/// Watches a run's launches, and writes their findings, counters and traces into its Recording.
+class Analyses {
+ public:
+  /// The student's name for what a host address points into, if it has one.
+  using HostNamer = std::function<std::optional<std::string>(std::uint64_t address)>;
+
+  Analyses(Recording& recording, DetailBudget budget, HostNamer host_name);
+  ~Analyses();
+
+  /// The launch is already listed in the Recording, with its call. The observer lasts until `end_launch`.
+  /// `wants_footprint` is false where no other work can overlap this.
+  Observer& begin_launch(LaunchId launch, bool wants_footprint);
+  Footprint end_launch();
+
+  /// Which bytes of a buffer have been given a value. The runtime updates this for copies and fills.
+  /// Host code writes pinned and managed memory unseen, so there a byte that is not poison counts as set too.
+  ByteSet& set_bytes(BufferId buffer);
+
+  /// Adds one of the runtime's own findings. A repeat of the same kind on the same line only raises a count.
+  void report(Finding finding);
+  /// Folds echoes into their causes, and leaves the findings in the Recording.
+  void finish();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace stridelab

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "recording/finding.hpp"
+#include "recording/source.hpp"
+
+namespace stridelab {
+
+struct CompileRequest {
+  std::vector<std::filesystem::path> files;  ///< The first is the main file.
+  std::vector<std::filesystem::path> include_folders;
+  std::vector<std::string> definitions;  ///< NAME or NAME=VALUE.
+  bool optimized = false;
+  /// A command that the compiler is run under, such as a sandbox. It must let the compiler write to the
+  /// folder that is passed to it as $TMPDIR.
+  std::vector<std::string> wrapper;
+};
+
+/// One of the compiler's complaints.
+struct Diagnostic {
+  Severity severity = Severity::error;
+  std::string file;  ///< As SourceFile::path; empty if it has no place, as for a linker's error.
+  std::uint32_t line = 0;
+  std::string message;
+};
+
+/// A compiled program, which can be run any number of times, from any thread.
+struct Program {
+  std::filesystem::path executable;
+  std::vector<SourceFile> sources;
+  std::vector<std::string> compiled_paths;  ///< What debug information calls each of `sources`.
+  bool optimized = false;
+  std::vector<Finding> findings;  ///< What is known before it runs: outdated spellings, closed libraries.
+
+  /// The index of the student's file that a path in debug information names, if it is one of theirs.
+  std::optional<std::uint32_t> source_index(std::string_view compiled_path) const;
+};
+
+struct Compilation {
+  std::optional<Program> program;  ///< Absent after a compile error or a stop request.
+  std::vector<Diagnostic> diagnostics;
+  std::string log;  ///< The compiler's own words.
+  bool from_cache = false;
+};
+
+/// Compiles with nvcc, unless the same contents have been compiled before.
+/// Throws an Error if a file cannot be read, or there is no compiler.
+Compilation compile(const CompileRequest& request, const std::stop_token& stop = {});
+
+}  // namespace stridelab

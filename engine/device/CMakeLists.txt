@@ -1,0 +1,1 @@
+stridelab_library(device memory.cpp USES stridelab_recording)

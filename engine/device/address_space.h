@@ -1,0 +1,6 @@
+/* The addresses that the lab hands out. The client reserves this range in the program's process with no
+ * access, so that host code really faults on a device pointer. The lab never maps it: it translates. */
+#pragma once
+
+#define STRIDELAB_DEVICE_BEGIN 0x200000000000ULL
+#define STRIDELAB_DEVICE_END 0x400000000000ULL

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <span>
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "device/events.hpp"
+#include "device/memory.hpp"
+#include "device/properties.hpp"
+#include "device/texture.hpp"
+
+namespace stridelab {
+
+using ModuleId = std::uint32_t;
+using KernelId = std::uint32_t;
+
+/// What a device shares with the rest of a run. All of it outlives the device.
+struct DeviceContext {
+  Memory& memory;
+  /// The device adds the student's variables here, before it reports assignments to them.
+  std::vector<Variable>& variables;
+  /// Texture and surface objects, by the handle that the program holds.
+  const std::map<std::uint64_t, Texture>& textures;
+  /// The index of the student's file that a path in debug information names, if it is one of theirs.
+  std::function<std::optional<std::uint32_t>(std::string_view path)> source_index;
+};
+
+struct KernelParameter {
+  std::uint32_t offset = 0;
+  std::uint32_t size = 0;
+};
+
+struct KernelInfo {
+  KernelId id = 0;
+  SourceLine line;  ///< Of its definition. Unknown for a library's kernel.
+  std::vector<KernelParameter> parameters;
+  std::uint64_t static_shared_bytes = 0;
+  std::uint64_t local_bytes = 0;
+  std::optional<std::uint32_t> most_threads;  ///< From __launch_bounds__.
+};
+
+struct LaunchRequest {
+  KernelId kernel = 0;
+  Dim3 grid;
+  Dim3 block;
+  std::uint64_t dynamic_shared_bytes = 0;
+  std::span<const std::byte> parameters;  ///< Laid out as KernelInfo::parameters says.
+  bool cooperative = false;
+
+  std::uint64_t seed = 0;                ///< 0 runs blocks and warps in ascending order.
+  std::uint64_t instruction_budget = 0;  ///< In warp instructions, for the whole launch.
+  std::stop_token stop;
+  /// If set, called now and then with the number of blocks that have ended.
+  std::function<void(std::uint64_t)> progress;
+};
+
+struct LaunchResult {
+  /// The first error that a GPU would have met, which then sticks.
+  enum class Error : std::uint8_t { none, illegal_address, misaligned_address, assertion, trap };
+
+  Error error = Error::none;
+  /// The launch was given up, after a Timeout or Unsupported fault or a stop request, and the run must end.
+  bool abandoned = false;
+  std::uint64_t instructions = 0;
+  std::string output;        ///< From printf.
+  std::string error_output;  ///< From failed assertions, as CUDA words them.
+};
+
+/// Runs PTX against a run's Memory.
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  virtual const DeviceProperties& properties() const = 0;
+
+  /// Allocates and initialises the module's variables, which are then wholly set.
+  /// Throws an Error if the text is not PTX.
+  virtual ModuleId load_module(std::string ptx) = 0;
+  /// Names are mangled, as in the PTX.
+  virtual std::optional<KernelInfo> find_kernel(ModuleId module, std::string_view name) = 0;
+  virtual std::optional<std::uint64_t> find_variable(ModuleId module, std::string_view name) = 0;
+
+  /// Runs a launch, whose shape the caller has checked, to its end.
+  virtual LaunchResult launch(const LaunchRequest& request, Observer& observer) = 0;
+};
+
+}  // namespace stridelab

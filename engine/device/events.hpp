@@ -1,0 +1,157 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "recording/buffer.hpp"
+#include "recording/trace.hpp"
+
+// What a device reports while it runs a kernel: once for each warp, never once for each thread.
+// Every line is the innermost one in the student's files, and is unknown inside a library's kernel.
+namespace stridelab {
+
+/// PTX's memory orders. `weak` is a plain access.
+enum class Ordering : std::uint8_t { weak, volatile_access, relaxed, acquire, release, acquire_release };
+enum class Scope : std::uint8_t { block, device, system };
+
+/// One instruction's access to one buffer. If its lanes reach several buffers, there is an event for each.
+struct Access {
+  WarpId warp;
+  std::uint32_t slot = 0;  ///< See Observer::block_started.
+  SourceLine line;
+  BufferId buffer = 0;
+  Space space = Space::global;
+  Op op = Op::read;
+  Ordering ordering = Ordering::weak;
+  Scope scope = Scope::device;
+  std::uint8_t width = 0;          ///< Bytes for each lane.
+  bool continues_request = false;  ///< The previous event came from the same instruction.
+
+  LaneMask lanes = 0;
+  /// Those of `lanes` that were made harmless: their loads gave poison, and their stores were dropped.
+  LaneMask outside = 0;
+  LaneMask misaligned = 0;  ///< Those of `lanes` whose address is no multiple of `width`.
+  LaneMask unchanged = 0;   ///< Those of `lanes` whose store or atomic left the bytes as they were.
+  bool freed = false;       ///< The buffer has been freed, so all of `lanes` are `outside`.
+
+  /// In bytes from the start of the buffer. Always filled for `lanes`.
+  const PerLane<std::int64_t>* offsets = nullptr;
+  /// If set, lane k's offset is `base + k * stride` too, which lets an observer treat the warp as one.
+  /// False says nothing: the lanes may still be evenly spaced.
+  bool evenly_spaced = false;
+  std::int64_t base = 0;
+  std::int64_t stride = 0;
+
+  /// 32 times `width` bytes: what each lane read, wrote, or left behind with an atomic.
+  const std::byte* values = nullptr;
+  /// Each thread's iteration of the innermost source loop. Null outside loops, or if no detail is wanted.
+  const PerLane<std::uint32_t>* passes = nullptr;
+};
+
+/// One of the student's scalar variables got a value.
+struct Assignment {
+  WarpId warp;
+  std::uint32_t slot = 0;
+  SourceLine line;
+  VariableId variable = 0;
+  LaneMask lanes = 0;
+  const PerLane<std::int64_t>* values = nullptr;  ///< The variable's bytes, as a little-endian number.
+};
+
+/// Threads of one block that wait at one place.
+struct Waiters {
+  SourceLine line;
+  std::uint32_t threads = 0;
+  ThreadId first;
+};
+
+namespace fault {
+
+/// An address that is nowhere near any buffer: a host pointer, null, or rubbish. It was made harmless.
+struct StrayAccess {
+  std::uint64_t address = 0;
+  Op op = Op::read;
+  std::uint32_t threads = 1;
+};
+/// The block's threads wait at different barriers, or some have exited. They were then let through.
+struct BarrierMismatch {
+  std::vector<Waiters> waiting;
+  std::uint32_t exited = 0;
+  ThreadId first_exited;
+};
+/// A shuffle, vote, match or __syncwarp whose mask does not fit the lanes that made it.
+struct BadWarpMask {
+  std::string operation;  ///< As CUDA spells it: "__shfl_xor_sync".
+  LaneMask mask = 0;
+  LaneMask callers = 0;
+  LaneMask absent = 0;  ///< Named by the mask, still running, and never going to make the call.
+};
+struct Assertion {
+  std::string expression;  ///< Empty for a bare trap.
+};
+/// free() in a kernel, of a pointer that is not a live result of its malloc().
+struct BadFree {
+  std::uint64_t address = 0;
+};
+struct StackOverflow {};
+/// The instruction budget ran out, or the threads can make no more progress.
+struct Timeout {
+  std::uint64_t instructions = 0;
+  std::vector<SourceLine> loop;  ///< The lines of the loop that it was in, the header first.
+};
+struct Unsupported {
+  std::string what;  ///< "the instruction wmma.load.a.sync".
+};
+
+}  // namespace fault
+
+/// Something that went wrong and that is not an access to a buffer.
+struct Fault {
+  ThreadId thread;
+  SourceLine line;
+  std::variant<fault::StrayAccess, fault::BarrierMismatch, fault::BadWarpMask, fault::Assertion,
+               fault::BadFree, fault::StackOverflow, fault::Timeout, fault::Unsupported>
+      detail;
+};
+
+/// How full the warps were on one line, over a whole launch.
+struct LineActivity {
+  SourceLine line;
+  std::uint64_t warp_steps = 0;
+  std::uint64_t active_lanes = 0;
+  std::uint64_t live_lanes = 0;  ///< As active_lanes, had every lane that the warp began with taken part.
+};
+
+/// Watches one launch. Events come in the order in which they took effect, from one thread at a time.
+class Observer {
+ public:
+  virtual ~Observer() = default;
+
+  /// The block takes `slot` until it ends, with its shared memory unset. Slots are small numbers that are
+  /// reused, so that state for the blocks that are running can live in a vector.
+  virtual void block_started(std::uint64_t /*block*/, std::uint32_t /*slot*/) {}
+  virtual void block_ended(std::uint64_t /*block*/, std::uint32_t /*slot*/) {}
+  virtual void accessed(const Access& /*access*/) {}
+  /// These lanes now have a fresh, unset copy of a local buffer.
+  virtual void local_created(WarpId /*warp*/, std::uint32_t /*slot*/, LaneMask /*lanes*/, BufferId /*id*/) {}
+  /// A barrier let its threads through. `lanes` has a mask for each warp of the block.
+  virtual void barrier_passed(std::uint64_t /*block*/, std::uint32_t /*slot*/, SourceLine /*line*/,
+                              std::span<const LaneMask> /*lanes*/) {}
+  /// These lanes met at __syncwarp, which orders their accesses. Shuffles and votes do not.
+  virtual void warp_synced(WarpId /*warp*/, std::uint32_t /*slot*/, LaneMask /*lanes*/) {}
+  virtual void fenced(WarpId /*warp*/, std::uint32_t /*slot*/, LaneMask /*lanes*/, Scope /*scope*/) {}
+  virtual void assigned(const Assignment& /*assignment*/) {}
+  virtual void faulted(const Fault& /*fault*/) {}
+  /// The last event of a launch, however it ended.
+  virtual void finished(std::span<const LineActivity> /*lines*/) {}
+
+  /// Whether passes and assignments are worth producing. Asked before each block; once false, it stays so.
+  virtual bool wants_passes() const { return false; }
+  virtual bool wants_assignments() const { return false; }
+};
+
+}  // namespace stridelab

@@ -1,0 +1,125 @@
+#include "device/memory.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "device/address_space.h"
+#include "support/error.hpp"
+
+namespace stridelab {
+namespace {
+
+constexpr std::uint64_t mebibyte = std::uint64_t{1} << 20;
+constexpr std::uint64_t gibibyte = std::uint64_t{1} << 30;
+constexpr std::uint64_t page_size = 4096;
+constexpr std::uint64_t widest_gap = 64 * gibibyte;
+
+std::uint64_t round_up(std::uint64_t number, std::uint64_t unit) { return (number + unit - 1) / unit * unit; }
+
+// Even an empty buffer gets a page, so that it can be told from a freed one.
+std::uint64_t storage_size(std::uint64_t size) {
+  return round_up(std::max<std::uint64_t>(size, 1), page_size);
+}
+
+bool is_shared(Space space, std::uint64_t address) {
+  const bool ours = address >= STRIDELAB_DEVICE_BEGIN && address < STRIDELAB_DEVICE_END;
+  return ours && (space == Space::pinned || space == Space::managed);
+}
+
+off_t file_offset(std::uint64_t address) { return static_cast<off_t>(address - STRIDELAB_DEVICE_BEGIN); }
+
+}  // namespace
+
+Memory::Memory(std::vector<Buffer>& buffers)
+    : buffers_(buffers),
+      end_of_last_(STRIDELAB_DEVICE_BEGIN),
+      shared_file_(::memfd_create("stridelab-memory", MFD_CLOEXEC | MFD_ALLOW_SEALING)) {
+  // Sealed, since a program that shrank the file would make the lab fault on its own mappings.
+  if (!shared_file_ || ::ftruncate(shared_file_.get(), file_offset(STRIDELAB_DEVICE_END)) != 0 ||
+      ::fcntl(shared_file_.get(), F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_SEAL) != 0) {
+    throw_system_error("Cannot make the device's memory");
+  }
+}
+
+Memory::~Memory() {
+  for (Allocation& allocation : allocations_) release(allocation);
+  for (Allocation& allocation : mirrors_) release(allocation);
+}
+
+// At first no int index can reach a neighbour. The gaps then narrow, to leave room for millions more.
+std::uint64_t Memory::gap() const {
+  if (allocations_.size() < 128) return widest_gap;
+  return allocations_.size() < 8192 ? gibibyte : 2 * mebibyte;
+}
+
+std::byte* Memory::map_storage(Space space, std::uint64_t address, std::uint64_t size) {
+  constexpr int access = PROT_READ | PROT_WRITE;
+  const std::uint64_t length = storage_size(size);
+  void* data = is_shared(space, address)
+                   ? ::mmap(nullptr, length, access, MAP_SHARED, shared_file_.get(), file_offset(address))
+                   : ::mmap(nullptr, length, access, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (data == MAP_FAILED) return nullptr;
+  if (length >= 2 * mebibyte) ::madvise(data, length, MADV_HUGEPAGE);
+  std::fill_n(static_cast<std::byte*>(data), size, poison);
+  return static_cast<std::byte*>(data);
+}
+
+Allocation* Memory::allocate(Buffer buffer) {
+  const std::uint64_t address = round_up(end_of_last_ + gap(), 2 * mebibyte);
+  if (address >= STRIDELAB_DEVICE_END || buffer.bytes > STRIDELAB_DEVICE_END - address) return nullptr;
+  Allocation allocation{.space = buffer.space, .address = address, .size = buffer.bytes};
+  allocation.data = map_storage(buffer.space, address, buffer.bytes);
+  if (allocation.data == nullptr) return nullptr;
+  end_of_last_ = address + buffer.bytes;
+  buffer.address = address;
+  allocation.buffer = declare(std::move(buffer));
+  return &allocations_.emplace_back(allocation);
+}
+
+Allocation* Memory::mirror(Buffer buffer) {
+  Allocation allocation{.space = buffer.space, .address = buffer.address, .size = buffer.bytes};
+  allocation.data = map_storage(buffer.space, buffer.address, buffer.bytes);
+  if (allocation.data == nullptr) return nullptr;
+  allocation.buffer = declare(std::move(buffer));
+  return &mirrors_.emplace_back(allocation);
+}
+
+void Memory::release(Allocation& allocation) {
+  if (allocation.freed()) return;
+  const std::uint64_t length = storage_size(allocation.size);
+  ::munmap(std::exchange(allocation.data, nullptr), length);
+  if (is_shared(allocation.space, allocation.address)) {
+    ::fallocate(shared_file_.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+                file_offset(allocation.address), static_cast<off_t>(length));
+  }
+}
+
+BufferId Memory::declare(Buffer buffer) {
+  buffers_.push_back(std::move(buffer));
+  return buffers_.size() - 1;
+}
+
+const Allocation* Memory::nearest(std::uint64_t address) const {
+  if (address < STRIDELAB_DEVICE_BEGIN || address >= STRIDELAB_DEVICE_END) {
+    const auto found = std::ranges::find_if(
+        mirrors_, [&](const Allocation& mirror) { return !mirror.freed() && mirror.holds(address, 1); });
+    return found == mirrors_.end() ? nullptr : &*found;
+  }
+  if (allocations_.empty() || address > end_of_last_ + widest_gap) return nullptr;
+  const auto above = std::ranges::upper_bound(allocations_, address, {}, &Allocation::address);
+  if (above == allocations_.begin()) return &*above;
+  const Allocation& below = *std::prev(above);
+  const std::uint64_t end = below.address + below.size;
+  const bool below_is_nearer =
+      above == allocations_.end() || address < end || address - end < above->address - address;
+  return below_is_nearer ? &below : &*above;
+}
+
+Allocation* Memory::nearest(std::uint64_t address) {
+  return const_cast<Allocation*>(std::as_const(*this).nearest(address));
+}
+
+}  // namespace stridelab

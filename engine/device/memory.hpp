@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <vector>
+
+#include "recording/buffer.hpp"
+#include "support/unique_fd.hpp"
+
+namespace stridelab {
+
+/// What unset memory holds: never zero, so that it cannot pass for a cleared counter.
+inline constexpr std::byte poison{0xCD};
+
+/// A buffer that both the host code and kernels can name by address.
+struct Allocation {
+  BufferId buffer = 0;
+  Space space = Space::global;
+  std::uint64_t address = 0;
+  std::uint64_t size = 0;
+  std::byte* data = nullptr;  ///< The lab's view of it. Null once freed.
+
+  bool freed() const { return data == nullptr; }
+  bool holds(std::uint64_t first, std::uint64_t bytes) const {
+    return first - address <= size && bytes <= size - (first - address);
+  }
+};
+
+/// The memory of one run, and the list of its buffers. Allocations lie far apart and addresses are never
+/// reused, so an overrun or a stale pointer is always traced to the buffer that it came from.
+class Memory {
+ public:
+  /// Buffers are added to `buffers`, which must outlive this.
+  explicit Memory(std::vector<Buffer>& buffers);
+  Memory(const Memory&) = delete;
+  Memory& operator=(const Memory&) = delete;
+  ~Memory();
+
+  /// Gives `buffer` an address and poisoned storage. Null if the machine has no room for it.
+  Allocation* allocate(Buffer buffer);
+  /// Lets kernels reach `buffer`, which is host memory at its own address, through storage of ours.
+  Allocation* mirror(Buffer buffer);
+  void release(Allocation& allocation);
+  /// Lists a buffer that has no storage here: a shared, local or host array.
+  BufferId declare(Buffer buffer);
+
+  /// The allocation, live or freed, that an address lies in or is nearest to. Null for an address that is
+  /// nowhere near one, such as a host pointer. Allocations keep their place in memory for the whole run.
+  const Allocation* nearest(std::uint64_t address) const;
+  Allocation* nearest(std::uint64_t address);
+  const std::deque<Allocation>& allocations() const { return allocations_; }
+
+  /// The reference lasts until the next buffer is added.
+  Buffer& buffer(BufferId id) { return buffers_[id]; }
+  const Buffer& buffer(BufferId id) const { return buffers_[id]; }
+
+  /// Holds pinned and managed memory, for the program to map too. An allocation's offset in it is its
+  /// distance from STRIDELAB_DEVICE_BEGIN.
+  int shared_file() const { return shared_file_.get(); }
+
+ private:
+  std::byte* map_storage(Space space, std::uint64_t address, std::uint64_t size);
+  std::uint64_t gap() const;
+
+  std::vector<Buffer>& buffers_;
+  std::deque<Allocation> allocations_;  ///< In order of address.
+  std::deque<Allocation> mirrors_;
+  std::uint64_t end_of_last_;
+  UniqueFd shared_file_;
+};
+
+}  // namespace stridelab

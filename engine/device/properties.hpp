@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "recording/geometry.hpp"
+
+namespace stridelab {
+
+/// What a device tells programs about itself. The defaults are the limits of compute capability 7.5.
+struct DeviceProperties {
+  std::string name;
+  int major = 7;
+  int minor = 5;
+  std::uint32_t multiprocessors = 4;
+  std::uint64_t memory_bytes = std::uint64_t{4} << 30;
+
+  std::uint32_t threads_per_block = 1024;
+  Dim3 largest_block{1024, 1024, 64};
+  Dim3 largest_grid{2147483647, 65535, 65535};
+  std::uint32_t shared_bytes_per_block = 48 * 1024;
+  std::uint32_t shared_bytes_per_block_opt_in = 64 * 1024;
+
+  std::uint32_t threads_per_multiprocessor = 1024;
+  std::uint32_t blocks_per_multiprocessor = 16;
+  std::uint32_t shared_bytes_per_multiprocessor = 64 * 1024;
+  std::uint32_t registers_per_multiprocessor = 64 * 1024;
+};
+
+}  // namespace stridelab

@@ -1,0 +1,3 @@
+stridelab_library(recording
+  buffer.cpp element_type.cpp finding.cpp geometry.cpp launch.cpp recording.cpp source.cpp trace.cpp
+  USES stridelab_support)

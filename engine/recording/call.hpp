@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "recording/ids.hpp"
+#include "recording/source.hpp"
+
+namespace stridelab {
+
+enum class CallKind : std::uint8_t {
+  allocate,
+  free,
+  copy,
+  fill,
+  launch,
+  synchronize,  ///< The host waits for a stream, an event or the device.
+  record_event,
+  wait_event,     ///< A stream waits for an event.
+  host_function,  ///< A callback in a stream.
+  check_error,    ///< cudaGetLastError or cudaPeekAtLastError.
+  input,          ///< lab::input filled `target`.
+  result,         ///< lab::result handed over `source`.
+  verdict,        ///< lab::verdict.
+  other,          ///< Any other call, which is recorded only if it fails.
+};
+
+struct Place {
+  BufferId buffer = 0;
+  std::uint64_t offset = 0;  ///< In bytes.
+};
+
+/// One call that the host code made, into the CUDA runtime or the lab.
+struct Call {
+  CallKind kind = CallKind::other;
+  std::string function;  ///< "cudaMemcpy".
+  SourceLine line;
+  std::string error;  ///< The name of the error that it returned; empty for success.
+
+  std::optional<Place> source;
+  std::optional<Place> target;  ///< Also what is allocated or freed.
+  std::uint64_t bytes = 0;
+  std::optional<LaunchId> launch;
+
+  std::uint32_t stream = 0;     ///< Numbered in order of creation; 0 is the default stream.
+  bool blocks_host = true;      ///< False if, on a GPU, the call returns before its work is done.
+  std::vector<CallId> follows;  ///< The last work in each stream that must end before this starts.
+
+  bool succeeded() const { return error.empty(); }
+};
+
+}  // namespace stridelab

@@ -1,0 +1,19 @@
+#include "recording/launch.hpp"
+
+#include <fmt/format.h>
+
+namespace stridelab {
+
+std::string spelling(const Launch& launch) {
+  const std::string shared =
+      launch.dynamic_shared_bytes == 0 ? "" : fmt::format(", {}", launch.dynamic_shared_bytes);
+  return fmt::format("{}<<<{}, {}{}>>>", launch.kernel, to_string(launch.grid), to_string(launch.block),
+                     shared);
+}
+
+std::string describe(ThreadId thread, const Launch& launch) {
+  return fmt::format("thread {} of block {}", to_string(launch.block.at(thread.thread), launch.block),
+                     to_string(launch.grid.at(thread.block), launch.grid));
+}
+
+}  // namespace stridelab

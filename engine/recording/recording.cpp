@@ -1,0 +1,23 @@
+#include "recording/recording.hpp"
+
+#include <algorithm>
+
+namespace stridelab {
+
+const Snapshot* Recording::contents_after(BufferId buffer, CallId call) const {
+  auto later = std::ranges::upper_bound(snapshots, call, {}, &Snapshot::after);
+  while (later != snapshots.begin()) {
+    if ((--later)->buffer == buffer) return &*later;
+  }
+  return nullptr;
+}
+
+bool Recording::has(FindingKind kind) const {
+  return std::ranges::find(findings, kind, &Finding::kind) != findings.end();
+}
+
+bool Recording::has(Severity severity) const {
+  return std::ranges::find(findings, severity, &Finding::severity) != findings.end();
+}
+
+}  // namespace stridelab

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <span>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "analysis/detail_budget.hpp"
+#include "compile/compiler.hpp"
+#include "device/device.hpp"
+#include "recording/recording.hpp"
+
+namespace stridelab {
+
+/// Replaces the shape of one kernel's launches. An absent grid or block stays the program's own.
+struct ShapeOverride {
+  std::string kernel;  ///< Empty for the first of the student's kernels to be launched.
+  std::optional<Dim3> grid;
+  std::optional<Dim3> block;
+};
+
+struct Limits {
+  /// Warp instructions for one launch.
+  std::uint64_t instructions = 8'000'000'000;
+  /// Processor time that the host code may use. Waiting for the device or for input does not count.
+  std::chrono::milliseconds host_time{60'000};
+  /// Where output is captured: how long the host code may be idle, and how much it may print.
+  std::chrono::milliseconds host_idle_time{60'000};
+  std::uint64_t output_bytes = std::uint64_t{4} << 20;
+  std::uint64_t calls = 2'000'000;
+};
+
+/// Failures that the lab causes on purpose, to see whether the program notices. They raise no findings.
+/// Allocations and launches are counted from 0.
+struct InjectedFailures {
+  std::optional<std::uint32_t> allocation;  ///< Returns cudaErrorMemoryAllocation.
+  std::optional<std::uint32_t> launch;      ///< Is refused, as for a bad shape.
+  std::optional<std::uint32_t> kernel;      ///< Runs, and then later calls return cudaErrorIllegalAddress.
+};
+
+/// Lets a lesson's checks take part in a run.
+struct LessonHooks {
+  /// May change the array, which the program then sees.
+  using ArrayHook = std::function<void(const std::string& name, const ElementType&, std::span<std::byte>)>;
+
+  ArrayHook input;   ///< At lab::input, after the header's own data has been written.
+  ArrayHook result;  ///< At lab::result, after the array has been recorded.
+  /// After a kernel's store or atomic to an allocation. It may change the memory, as a faulty chip would.
+  std::function<void(const Access&, const Allocation&)> stored;
+};
+
+struct Progress {
+  std::string_view kernel;
+  std::uint64_t launch = 0;
+  std::uint64_t blocks_done = 0;
+  std::uint64_t blocks = 0;
+};
+
+struct RunOptions {
+  /// Makes the device. Empty for the simulator.
+  std::function<std::unique_ptr<Device>(DeviceContext)> make_device;
+  std::uint64_t seed = 0;
+  std::map<std::string, std::int64_t> parameters;  ///< For lab::param.
+  ShapeOverride shape;
+
+  std::vector<std::string> arguments;
+  /// If false the program uses the lab's own standard streams; if true it gets no input.
+  bool capture_output = true;
+  std::filesystem::path folder;      ///< Where the program starts; empty for the lab's own.
+  std::vector<std::string> wrapper;  ///< A command that the program is run under, such as a sandbox.
+
+  Limits limits;
+  DetailBudget detail;
+  InjectedFailures failures;
+  LessonHooks hooks;
+  std::function<void(const Progress&)> progress;  ///< Called now and then, on the calling thread.
+};
+
+/// Runs a program to its end. Whatever the program does, this returns its Recording; it throws an Error only
+/// if the run cannot start. Several runs may go on at once, on different threads.
+Recording run_program(const Program& program, const RunOptions& options, const std::stop_token& stop = {});
+
+}  // namespace stridelab

@@ -1,0 +1,84 @@
+#include "support/files.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+
+#include <array>
+#include <cstdlib>
+
+#include "support/error.hpp"
+#include "support/unique_fd.hpp"
+
+namespace stridelab {
+namespace {
+
+bool write_all(int fd, std::string_view contents) {
+  while (!contents.empty()) {
+    const ssize_t written = ::write(fd, contents.data(), contents.size());
+    if (written < 0 && errno != EINTR) return false;
+    if (written > 0) contents.remove_prefix(written);
+  }
+  return true;
+}
+
+// Renaming over /dev/stdout or a pipe would replace it, not write to it.
+bool write_in_place(const fs::path& path, std::string_view contents) {
+  const UniqueFd file(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
+  return file && write_all(file.get(), contents);
+}
+
+bool write_and_rename(const fs::path& path, std::string_view contents, const struct stat* existing) {
+  const fs::path draft = path.parent_path() / fmt::format(".{}.{}.tmp", path.filename().string(), ::gettid());
+  const UniqueFd file(::open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  if (!file) return false;
+  if (existing != nullptr) ::fchmod(file.get(), existing->st_mode);
+  if (write_all(file.get(), contents) && ::fsync(file.get()) == 0 &&
+      ::rename(draft.c_str(), path.c_str()) == 0) {
+    return true;
+  }
+  const int cause = errno;
+  ::unlink(draft.c_str());
+  errno = cause;
+  return false;
+}
+
+}  // namespace
+
+std::string read_file(const fs::path& path) {
+  const UniqueFd file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file) throw_system_error("Cannot read " + path.string());
+  std::string contents;
+  std::array<char, 1 << 16> chunk;
+  while (const ssize_t got = ::read(file.get(), chunk.data(), chunk.size())) {
+    if (got < 0 && errno != EINTR) throw_system_error("Cannot read " + path.string());
+    if (got > 0) contents.append(chunk.data(), got);
+  }
+  return contents;
+}
+
+void write_file_atomically(const fs::path& path, std::string_view contents) {
+  struct stat existing{};
+  bool written = false;
+  if (::stat(path.c_str(), &existing) != 0) {
+    written = write_and_rename(path, contents, nullptr);
+  } else if (!S_ISREG(existing.st_mode)) {
+    written = write_in_place(path, contents);
+  } else if (::access(path.c_str(), W_OK) == 0) {
+    written = write_and_rename(fs::canonical(path), contents, &existing);
+  }
+  if (!written) throw_system_error("Cannot write " + path.string());
+}
+
+TemporaryFolder::TemporaryFolder(const fs::path& parent) {
+  std::string name = (parent / "stridelab-XXXXXX").string();
+  if (::mkdtemp(name.data()) == nullptr) throw_system_error("Cannot make a folder in " + parent.string());
+  path_ = name;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+}  // namespace stridelab

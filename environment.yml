@@ -1,0 +1,30 @@
+name: stridelab
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  # Toolchain. nvcc 13.0 accepts GCC up to 15.
+  - gxx_linux-64=14.4
+  - sysroot_linux-64=2.34
+  - cmake=4.4
+  - ninja=1.13
+  - pkg-config
+  - cuda-version=13.0
+  - cuda-nvcc=13.0.88 # brings the runtime's headers, Thrust and CUB
+  # The window
+  - imgui=1.92.3
+  - glfw=3.5
+  - libgl-devel=1.7
+  - font-inter
+  - font-ttf-source-code-pro
+  - libpng=1.6
+  - zlib # headers, for CMake's FindPNG
+  # Libraries
+  - doctest=2.5
+  - nlohmann_json=3.12
+  - cli11=2.7
+  - tomlplusplus=3.3
+  - fmt=12
+  - xxhash=0.8
+  - elfutils=0.194
+  - liblzma-devel # libdw.pc requires it

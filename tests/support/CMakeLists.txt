@@ -1,0 +1,1 @@
+stridelab_test(support byte_set_test.cpp system_test.cpp USES stridelab_support)
