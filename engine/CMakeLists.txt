@@ -1,4 +1,4 @@
-foreach(stage support recording compile ptx isa device sim gpu analysis report client runtime course grading)
+foreach(stage support recording storage compile ptx isa device sim gpu analysis report client runtime course grading)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${stage}/CMakeLists.txt)
     add_subdirectory(${stage})
   endif()
