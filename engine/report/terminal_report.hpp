@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "recording/recording.hpp"
+
+namespace stridelab {
+
+struct TerminalStyle {
+  bool color = false;
+  int columns = 100;
+  bool counters = false;  ///< Adds a table of each kernel's counters, line by line.
+};
+
+/// One finding, laid out like a compiler's diagnostic.
+std::string render_finding(const Recording& recording, const Finding& finding, TerminalStyle style);
+/// Every finding, then a short summary of the run.
+std::string terminal_report(const Recording& recording, TerminalStyle style);
+
+}  // namespace stridelab
