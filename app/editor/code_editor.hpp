@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "editor/text_buffer.hpp"
+
+struct ImFont;
+
+// Lines are counted from 1 here, as the compiler counts them. Colours are packed as ImGui packs them.
+namespace stridelab::editor {
+
+struct EditorColors {
+  std::uint32_t text = 0;
+  std::uint32_t faint = 0;    ///< Line numbers.
+  std::uint32_t accent = 0;   ///< The cursor. The selection, matches and brackets are tints of it.
+  std::uint32_t keyword = 0;  ///< `for`, `int`, `__global__`.
+  std::uint32_t cuda = 0;     ///< `threadIdx`, `cudaMalloc`.
+  std::uint32_t number = 0;
+  std::uint32_t string = 0;
+  std::uint32_t comment = 0;
+  std::uint32_t directive = 0;  ///< `#include`.
+};
+
+/// A tinted line with a dot in the gutter and a label at the right. A line's first mark is the one shown.
+struct LineMark {
+  std::uint32_t line = 0;
+  std::uint32_t color = 0;  ///< Opaque. The line gets a tint of it.
+  std::string label;        ///< "out of bounds"; may be empty.
+  bool is_pointer = false;  ///< An arrow in place of the dot, shown beside any other mark: "now here".
+};
+
+/// A few characters between a line's number and its code, such as "17/32" active lanes.
+struct GutterNote {
+  std::uint32_t line = 0;
+  std::string text;
+  std::uint32_t color = 0;
+  float bar = 0;  ///< From 0 to 1: how much of a bar behind the text is filled.
+};
+
+struct EditorOptions {
+  EditorColors colors;
+  ImFont* code_font = nullptr;  ///< Monospaced. Labels and the find bar use the current font.
+  float font_size = 15;         ///< As for ImGui::PushFont: before the style's scaling.
+  bool read_only = false;       ///< Selecting, copying and finding still work.
+  std::span<const LineMark> marks;
+  std::span<const GutterNote> notes;
+};
+
+/// What the user did in one frame.
+struct EditorResponse {
+  bool edited = false;
+  bool focused = false;  ///< Keys go to the editor, so the caller should ignore plain ones. Escape leaves it.
+  std::optional<std::uint32_t> hovered_line;
+  std::optional<std::uint32_t> clicked_line;
+  bool hovers_mark = false;  ///< The mouse is on the dot or the label of `hovered_line`.
+  int font_size_steps = 0;   ///< Asked for with Ctrl and the wheel, + or -. The caller owns the size.
+  bool needs_frame = false;  ///< Draw once more without waiting for input: it is scrolling.
+};
+
+/// The code editor, as a Dear ImGui widget. It paints no background, and nothing in it moves while idle.
+class CodeEditor {
+ public:
+  CodeEditor();
+  CodeEditor(CodeEditor&&) noexcept;
+  CodeEditor& operator=(CodeEditor&&) noexcept;
+  ~CodeEditor();
+
+  /// Fills the room that is left in the current window.
+  EditorResponse draw(const char* id, TextBuffer& buffer, const EditorOptions& options);
+
+  /// Each of these takes effect at the next `draw`.
+  void scroll_to_line(std::uint32_t line);
+  /// Also puts the cursor there.
+  void go_to_line(std::uint32_t line);
+  void focus();
+  void open_find();
+
+ private:
+  class Widget;
+  std::unique_ptr<Widget> widget_;
+};
+
+}  // namespace stridelab::editor

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "editor/text_buffer.hpp"
+#include "editor/text_format.hpp"
+
+namespace stridelab::editor {
+
+/// A file that is being edited. It saves itself, follows what other editors save, and loses neither side's
+/// work. It looks at the file when asked, since change notices miss network and Windows drives.
+class Document {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  /// Call `update` at least this often. A call that finds nothing costs one stat, and needs no redraw.
+  static constexpr std::chrono::milliseconds update_interval{200};
+  /// How long typing must pause before the file is saved.
+  static constexpr std::chrono::milliseconds autosave_delay{700};
+
+  /// After `saved`, `reloaded` and `kept_both` the file holds the buffer's text, and is worth running again.
+  enum class Event : std::uint8_t {
+    none,
+    saved,
+    reloaded,   ///< Another editor saved it. Undo brings the earlier text back.
+    kept_both,  ///< Another editor saved it during unsaved edits. That version is now at `other_version`.
+    failed,     ///< `problem` says why. The text is still in the buffer, and saving is tried again.
+  };
+
+  /// Throws an Error if the file cannot be read, or is not text.
+  explicit Document(std::filesystem::path path);
+
+  const std::filesystem::path& path() const { return path_; }
+  TextBuffer& buffer() { return buffer_; }
+  const TextBuffer& buffer() const { return buffer_; }
+
+  Event update(Clock::time_point now = Clock::now());
+  /// Brings file and buffer together at once: call it before running, and before closing. Never throws.
+  Event save();
+
+  bool has_unsaved_edits() const;
+  /// A sentence for the user while saving fails, and otherwise empty.
+  const std::string& problem() const { return problem_; }
+  /// Where the other editor's text was kept at the last `kept_both`.
+  const std::filesystem::path& other_version() const { return other_version_; }
+
+ private:
+  /// Tells one state of a file from another without reading it.
+  struct Stamp {
+    std::uint64_t inode = 0;
+    std::int64_t size = 0;
+    std::int64_t changed_ns = 0;
+    bool operator==(const Stamp&) const = default;
+  };
+
+  std::optional<Stamp> current_stamp() const;
+  Event reconcile();
+  void load(std::string bytes);
+  void write();
+
+  std::filesystem::path path_;
+  TextBuffer buffer_;
+  TextFormat format_;
+  std::string saved_bytes_;  ///< What the file held when it was last read or written.
+  std::string saved_text_;
+  std::optional<Stamp> stamp_;
+  Clock::time_point stamp_seen_;
+  bool stamp_is_new_ = false;
+  std::uint64_t seen_revision_ = 0;
+  Clock::time_point last_edit_;
+  std::string problem_;
+  std::filesystem::path other_version_;
+};
+
+}  // namespace stridelab::editor
