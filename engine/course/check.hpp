@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "compile/compiler.hpp"
+#include "course/lesson.hpp"
+#include "course/step_result.hpp"
+
+namespace stridelab {
+
+struct CheckOptions {
+  /// Chooses the input data and the order in which warps run.
+  std::uint64_t seed = 0;
+  /// Tried besides the lesson's own sizes and shapes.
+  std::vector<ParameterValues> extra_cases;
+  /// Commands that the compiler and the program are run under, such as a sandbox.
+  std::vector<std::string> compiler_wrapper;
+  std::vector<std::string> program_wrapper;
+  /// doctest's own options. Its reporters print only if these name one.
+  std::vector<std::string> doctest_arguments;
+  /// Called on the checking thread as each step is decided, with its index.
+  std::function<void(std::size_t, const StepResult&)> step_done;
+};
+
+struct CheckResult {
+  enum class Status : std::uint8_t {
+    checked,
+    compile_error,
+    unsupported,  ///< The lab cannot run the program. That is no fault of the student's, so no step fails.
+    cancelled,
+  };
+
+  Status status = Status::checked;
+  /// One for each of the lesson's steps, but for those that doctest's filters leave out.
+  /// All are waiting unless the status is `checked`.
+  std::vector<StepResult> steps;
+  Compilation compilation;
+  std::optional<Finding> unsupported;
+
+  std::size_t steps_passed() const;
+  bool passed() const;
+};
+
+/// Compiles a program and runs the lesson's test cases on it. It may be called from any thread; doctest runs
+/// one set of cases at a time in a process, so calls take turns once they have compiled.
+/// Throws an Error if the file cannot be read, or the lesson's checks cannot be built or are at fault.
+CheckResult check_file(const Lesson& lesson, const std::filesystem::path& file,
+                       const CheckOptions& options = {}, const std::stop_token& stop = {});
+
+}  // namespace stridelab

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// A lesson, as its folder describes it. All text is plain: a blank line ends a paragraph, `backticks` mark
+// code, and a line that starts with four spaces is a line of code. Paragraphs hold no line breaks.
+namespace stridelab {
+
+/// Values for lab::param, by name.
+using ParameterValues = std::map<std::string, std::int64_t>;
+
+struct Step {
+  std::string title;  ///< Also the name of its test case.
+  std::string text;
+  std::vector<std::string> hints;  ///< Each gives away more than the last. A lesson may offer none.
+};
+
+/// The range of one of the program's lab::param values.
+struct Slider {
+  std::string name;
+  std::int64_t least = 1;
+  std::int64_t most = 1;
+};
+
+/// What the window shows first.
+struct OpeningView {
+  std::string view = "map";      ///< "map", "warps", "banks" or "timeline".
+  std::string colour = "block";  ///< "block", "thread", "warp", "pass", "count" or "sector".
+  std::string kernel;            ///< Whose launch to show; empty for the first.
+};
+
+/// The student predicts the picture, and then sees it by setting `parameters`.
+struct Question {
+  std::string text;
+  ParameterValues parameters;
+  std::vector<std::string> choices;
+  std::size_t answer = 0;  ///< Index into `choices`.
+  std::string explanation;
+};
+
+struct Lesson {
+  std::string id;  ///< "strided-add".
+  int number = 0;  ///< Its place in the course, from its folder's name.
+  int version = 1;
+  int minutes = 0;
+  std::string title;
+  std::string why;
+  std::vector<Step> steps;
+  std::vector<Slider> sliders;
+  OpeningView opening;
+  Question question;
+  std::string debrief;  ///< Shown beside the solution, once every step has passed.
+
+  std::filesystem::path folder;
+  std::filesystem::path starter;
+  std::filesystem::path solution;  ///< A hand-out for students lacks this file.
+};
+
+/// Reads `folder`/lesson.toml. Throws an Error that names the file, the line and what is wrong.
+Lesson read_lesson(const std::filesystem::path& folder);
+
+/// A folder with lessons/NN-id/ and solutions/NN-id.cu in it.
+class Course {
+ public:
+  /// An empty path means the lab's own course. Throws an Error if a lesson cannot be read, or there is none.
+  explicit Course(const std::filesystem::path& folder = {});
+
+  const std::vector<Lesson>& lessons() const { return lessons_; }
+  /// By its id, its number or its folder's name. Null if there is none.
+  const Lesson* find(std::string_view name) const;
+  /// As `find`, but throws an Error that lists the lessons.
+  const Lesson& lesson(std::string_view name) const;
+
+ private:
+  std::vector<Lesson> lessons_;
+};
+
+}  // namespace stridelab
