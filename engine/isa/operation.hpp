@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -21,14 +22,20 @@ namespace stridelab::isa {
 enum class Storage : std::uint8_t { predicate, b32, f32, b64, f64 };
 
 /// Where the operands lie, in bytes from the start of the register file: results first, then sources.
-/// All but predicates are aligned to 32 bytes. A result may be the same register as a source.
-using Slots = std::array<std::uint32_t, 6>;
+/// All but predicates are aligned to 32 bytes. A result may be the same register as a source, if the
+/// two are of one width.
+using Slots = std::array<std::uint32_t, 7>;
+
+/// An operation's modifiers, packed in a way that only its own function knows.
+using Mode = std::uint64_t;
 
 /// Writes the results of `lanes`, and leaves the other lanes as they were.
-using LaneFunction = void (*)(std::byte* registers, const Slots& slots, LaneMask lanes);
+using LaneFunction = void (*)(std::byte* registers, const Slots& slots, LaneMask lanes, Mode mode);
 
 struct Operation {
-  LaneFunction run = nullptr;
+  LaneFunction run = nullptr;       ///< The fastest that this processor can run.
+  LaneFunction portable = nullptr;  ///< Gives the same results on any processor.
+  Mode mode = 0;                    ///< To be passed to either.
   std::vector<Storage> results;
   std::vector<Storage> sources;
   bool writes_carry = false;  ///< The carry flag is then its last result, a predicate that PTX leaves out.
@@ -37,7 +44,10 @@ struct Operation {
 
 /// `spelling` is the opcode with all its modifiers and types: "fma.rn.f32". The counts are of the operands as
 /// written, with each member of `p|q` or `{a, b}` counted, so that mov's packing forms are operations too.
-std::optional<Operation> find_operation(std::string_view spelling, std::size_t results, std::size_t sources);
+/// The video instructions' operands may have selectors, such as the "b0" of `%r1.b0`: give one for each
+/// operand, the result first, and empty where it has none.
+std::optional<Operation> find_operation(std::string_view spelling, std::size_t results, std::size_t sources,
+                                        std::span<const std::string_view> selectors = {});
 
 /// The value that an atom or red leaves in memory, given what was there and its one or two operands.
 using AtomicFunction = std::uint64_t (*)(std::uint64_t old, std::uint64_t b, std::uint64_t c);

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "device/texture.hpp"
+
+// What the texture unit computes for one thread's tex or tld4.
+namespace stridelab::isa {
+
+enum class Geometry : std::uint8_t { line, plane, volume, layered_line, layered_plane, cube, layered_cube };
+
+/// From PTX's names: "1d", "2d", "3d", "a1d", "a2d", "cube" and "acube".
+std::optional<Geometry> find_geometry(std::string_view name);
+
+struct Lookup {
+  Geometry geometry = Geometry::line;
+  bool integer_coordinates = false;  ///< They are .s32, not .f32.
+  /// The bits of the coordinate vector, in PTX's order: a layered geometry has its layer first.
+  std::array<std::uint32_t, 4> coordinates{};
+  /// For tld4: the channel, 0 to 3, to take from each of the four texels around the point.
+  std::optional<std::uint32_t> gather;
+};
+
+/// The bits of the four results: floats or 32-bit integers, as the texture's format and read mode say.
+using Texel = std::array<std::uint32_t, 4>;
+
+/// `texels` runs from `texture.address` to the end of its allocation. Anything beyond it reads as zero.
+Texel sample(const Texture& texture, std::span<const std::byte> texels, const Lookup& lookup);
+
+}  // namespace stridelab::isa
