@@ -1,0 +1,163 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "recording/geometry.hpp"
+#include "recording/ids.hpp"
+
+// What a view yields: plain shapes, to be painted in order by the window or written out by an export.
+// Lengths are in the pixels of an ordinary screen, and y runs downwards.
+namespace stridelab::views {
+
+struct Color {
+  std::uint8_t r = 0, g = 0, b = 0, a = 0;
+
+  bool visible() const { return a != 0; }
+  Color with_alpha(float alpha) const { return {r, g, b, static_cast<std::uint8_t>(alpha * 255)}; }
+  bool operator==(const Color&) const = default;
+};
+
+/// From 0xRRGGBB.
+constexpr Color rgb(std::uint32_t hex) {
+  return {static_cast<std::uint8_t>(hex >> 16), static_cast<std::uint8_t>(hex >> 8),
+          static_cast<std::uint8_t>(hex), 255};
+}
+Color mix(Color from, Color to, float share);
+
+struct Point {
+  float x = 0, y = 0;
+};
+
+struct Rect {
+  float x = 0, y = 0, width = 0, height = 0;
+
+  float right() const { return x + width; }
+  float bottom() const { return y + height; }
+  Point center() const { return {x + width / 2, y + height / 2}; }
+  bool empty() const { return width <= 0 || height <= 0; }
+  bool contains(Point p) const { return p.x >= x && p.x < right() && p.y >= y && p.y < bottom(); }
+  Rect inset(float dx, float dy) const { return {x + dx, y + dy, width - 2 * dx, height - 2 * dy}; }
+  Rect inset(float by) const { return inset(by, by); }
+  Rect within(const Rect& bounds) const;
+
+  // Each of these gives up a band along one side, and returns it.
+  Rect cut_top(float size);
+  Rect cut_bottom(float size);
+  Rect cut_left(float size);
+  Rect cut_right(float size);
+};
+
+/// A rectangle; a disc if its radius is half its side. The stroke is centred on its edge.
+struct Box {
+  Rect rect;
+  Color fill;
+  float radius = 0;
+  Color stroke;
+  float stroke_width = 1;
+  bool dashed = false;
+};
+
+/// Inter Regular, Inter SemiBold and Source Code Pro.
+enum class Font : std::uint8_t { regular, bold, mono };
+enum class Align : std::uint8_t { left, center, right };
+
+/// One line of UTF-8 text.
+struct Label {
+  Point at;  ///< Its y is the middle of the line.
+  std::string text;
+  Color color;
+  float size = 13;  ///< The em, as in CSS.
+  Font font = Font::regular;
+  Align align = Align::left;
+};
+
+/// A straight line, or a quadratic Bézier arc if it has a control point.
+struct Line {
+  Point from;
+  Point to;
+  Color color;
+  float width = 1;
+  std::optional<Point> control;
+};
+
+/// A filled triangle: an arrow's head, or a mark in a corner.
+struct Triangle {
+  Point a, b, c;
+  Color fill;
+};
+
+using Shape = std::variant<Box, Label, Line, Triangle>;
+
+/// An element of a buffer. The index may lie outside it.
+struct Cell {
+  BufferId buffer = 0;
+  std::int64_t index = 0;
+  auto operator<=>(const Cell&) const = default;
+};
+
+/// A point on the timeline: a call has ended or, inside a launch, some of its steps have.
+struct Moment {
+  static constexpr std::uint32_t whole = ~std::uint32_t{0};
+
+  CallId call = 0;
+  std::uint32_t steps = whole;
+  auto operator<=>(const Moment&) const = default;
+};
+
+struct BlockTarget {
+  std::uint64_t block = 0;
+};
+struct BufferTarget {
+  BufferId buffer = 0;
+};
+struct SliceTarget {
+  BufferId buffer = 0;
+  std::uint64_t slice = 0;
+};
+struct AccessTarget {
+  std::uint32_t access = 0;  ///< A position in the trace of the launch that is shown.
+};
+
+/// What a pointer can be over.
+using Target = std::variant<Cell, ThreadId, BlockTarget, BufferTarget, SliceTarget, AccessTarget, Moment>;
+
+struct Hit {
+  Rect rect;
+  Target target;
+};
+
+/// Where a buffer's cells were put, so that they can be zoomed and dragged.
+struct GridPlacement {
+  BufferId buffer = 0;
+  Rect area;
+  double cell = 1;             ///< The side of one element.
+  double column = 0, row = 0;  ///< What lies at the area's top left corner.
+  double fitted_cell = 1;      ///< The side at which the whole buffer fits.
+};
+
+struct Drawing {
+  std::vector<Shape> shapes;
+  std::vector<Hit> hits;
+  std::vector<GridPlacement> grids;
+
+  void add(Shape shape) { shapes.push_back(std::move(shape)); }
+  /// Adds a label, and returns its width.
+  float text(Label label);
+  /// Adds a line with a head at its end.
+  void arrow(const Line& line);
+  /// The topmost target at a point, or null.
+  const Hit* hit_at(Point point) const;
+};
+
+/// Close to the width that the real fonts give, with no need to load them.
+float text_width(std::string_view text, float size, Font font = Font::regular);
+/// The text, cut short with an ellipsis if it is wider than `width`.
+std::string fitted(std::string text, float width, float size, Font font = Font::regular);
+
+}  // namespace stridelab::views

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "recording/recording.hpp"
+#include "views/touch_index.hpp"
+
+namespace stridelab::views {
+
+/// All threads run one line of one pass together. The simulator runs warp after warp, and a GPU in no fixed
+/// order, so this is an order to teach from and says nothing about time.
+struct Step {
+  std::uint32_t phase = 0;
+  std::uint32_t pass = 0;
+  SourceLine line;
+};
+
+/// The accesses of one warp.
+struct WarpRun {
+  WarpId warp;
+  std::uint32_t begin = 0, end = 0;
+  LaneMask busy = 0;     ///< Lanes that touched memory other than their own local memory.
+  LaneMask outside = 0;  ///< Lanes that went out of bounds.
+};
+
+/// The extents of a buffer. No columns means a plain row, which may be wrapped anywhere.
+struct Extents {
+  std::uint64_t columns = 0;
+  std::uint64_t rows = 0;  ///< In one slice; 0 if there is only one.
+};
+
+/// One launch's trace, in teaching order and indexed by thread and by element.
+class LaunchReplay {
+ public:
+  LaunchReplay(const Recording& recording, LaunchId id);
+
+  const Launch& launch() const { return launch_; }
+  const Trace& trace() const { return launch_.trace; }
+  const std::vector<Step>& steps() const { return steps_; }
+  std::uint32_t step_of(std::uint32_t access) const { return step_of_[access]; }
+  std::uint32_t passes() const { return passes_; }
+  /// The buffers that it touched or was given, the most telling first.
+  const std::vector<BufferId>& buffers() const { return buffers_; }
+  /// Unknown if the trace is cut short.
+  std::optional<std::uint64_t> idle_threads() const;
+
+  const std::vector<WarpRun>& warps() const { return warps_; }
+  /// Null if the warp touched nothing.
+  const WarpRun* warp_of(ThreadId thread) const;
+  /// The accesses of a thread's warp, in order.
+  std::span<const std::uint32_t> accesses_of(ThreadId thread) const;
+  /// The assignments of a thread's warp, in order.
+  std::span<const std::uint32_t> assignments_of(ThreadId thread) const;
+
+  const TracedAccess& access(Touch touch) const { return trace().accesses[touch.access()]; }
+  ThreadId thread(Touch touch) const { return access(touch).warp.thread(touch.lane()); }
+  std::int64_t pass(Touch touch) const { return trace().at(access(touch).passes, touch.lane()); }
+  std::int64_t offset(Touch touch) const { return trace().at(access(touch).offsets, touch.lane()); }
+  std::int64_t index(Touch touch) const;
+  /// Those of an element's touches that lie within the first `steps` steps.
+  std::span<const Touch> until(std::span<const Touch> touches, std::uint32_t steps) const;
+
+  /// Who touched each element. `owner` says whose copy of a shared or local buffer is meant.
+  const BufferTouches& touches(BufferId buffer, ThreadId owner = {}) const;
+  /// As declared, or else as the threads' indexing shows.
+  Extents extents(BufferId buffer) const;
+
+ private:
+  void group_by_warp();
+  void order_steps();
+  void list_buffers();
+  std::vector<std::uint32_t> in_step_order(std::vector<std::uint32_t> accesses) const;
+
+  const Recording& recording_;
+  const Launch& launch_;
+  std::vector<std::uint32_t> by_warp_;
+  std::vector<std::uint32_t> assignments_by_warp_;
+  std::vector<WarpRun> warps_;
+  std::vector<Step> steps_;
+  std::vector<std::uint32_t> step_of_;
+  std::uint32_t passes_ = 1;
+  std::uint64_t busy_threads_ = 0;
+  std::vector<BufferId> buffers_;
+  mutable std::map<std::pair<BufferId, ThreadId>, BufferTouches> touches_;
+  mutable std::map<BufferId, Extents> extents_;
+};
+
+}  // namespace stridelab::views

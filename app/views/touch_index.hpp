@@ -1,0 +1,95 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "recording/buffer.hpp"
+#include "recording/trace.hpp"
+
+namespace stridelab::views {
+
+/// One lane's part in one traced access.
+class Touch {
+ public:
+  Touch() = default;
+  Touch(std::uint32_t access, std::uint32_t lane) : packed_(access * warp_size + lane) {}
+
+  std::uint32_t access() const { return packed_ / warp_size; }
+  std::uint32_t lane() const { return packed_ % warp_size; }
+  auto operator<=>(const Touch&) const = default;
+
+ private:
+  std::uint32_t packed_ = 0;
+};
+
+/// The elements from `begin` up to, but not including, `end`.
+struct IndexRange {
+  std::int64_t begin = 0;
+  std::int64_t end = 0;
+};
+
+/// Elements, as ranges in ascending order.
+struct IndexSet {
+  std::vector<IndexRange> ranges;
+  std::uint64_t count = 0;
+
+  /// The range must lie above all that went before.
+  void append(IndexRange range);
+  bool contains(std::int64_t index) const { return !overlapping({index, index + 1}).empty(); }
+  std::span<const IndexRange> overlapping(IndexRange range) const;
+};
+
+/// For each element, the reads or the writes that touched it, in order.
+class TouchIndex {
+ public:
+  TouchIndex() = default;
+  /// `accesses` are positions in the trace, all to `buffer`. Lanes outside `lanes` are left out.
+  TouchIndex(const Trace& trace, const Buffer& buffer, std::span<const std::uint32_t> accesses,
+             LaneMask lanes);
+
+  std::span<const Touch> at(std::int64_t index) const;
+  bool empty() const { return touches_.empty(); }
+  /// False if the accesses were spread too widely for all of them to be indexed.
+  bool complete() const { return complete_; }
+  /// The most touches that any element had.
+  std::uint32_t most() const { return most_; }
+  const IndexSet& untouched() const { return untouched_; }
+  /// Elements with a byte that was touched more than once, other than by atomics.
+  const IndexSet& repeated() const { return repeated_; }
+
+ private:
+  void tally(const Trace& trace, const Buffer& buffer, bool whole_elements);
+
+  IndexRange span_;
+  /// Where each element's touches start. Dropped when every element has `most_` of them, as is usual.
+  std::vector<std::uint32_t> starts_;
+  std::vector<Touch> touches_;
+  std::uint32_t most_ = 0;
+  bool complete_ = true;
+  IndexSet untouched_;
+  IndexSet repeated_;
+};
+
+/// An element outside its buffer, and those who touched it, in order.
+struct StrayCell {
+  std::int64_t index = 0;
+  std::vector<Touch> reads;
+  std::vector<Touch> writes;
+};
+
+struct BufferTouches {
+  BufferTouches(const Trace& trace, const Buffer& buffer, std::span<const std::uint32_t> accesses,
+                LaneMask lanes);
+
+  /// These two also answer for elements that are out of bounds.
+  std::span<const Touch> reads_at(std::int64_t index) const;
+  std::span<const Touch> writes_at(std::int64_t index) const;
+
+  TouchIndex reads;
+  TouchIndex writes;
+  std::vector<StrayCell> strays;  ///< In ascending order.
+  std::uint64_t untouched = 0;    ///< Elements that were neither read nor written.
+};
+
+}  // namespace stridelab::views

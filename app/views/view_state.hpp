@@ -1,0 +1,73 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "views/drawing.hpp"
+
+namespace stridelab::views {
+
+enum class ColorBy : std::uint8_t { block, thread, warp, pass, count, sector, value };
+inline constexpr std::array<std::string_view, 7> color_by_names{"Block", "Thread", "Warp", "Pass",
+                                                                "Count", "Sector", "Value"};
+
+/// Which accesses the map shows. Atomics count as writes.
+enum class Touching : std::uint8_t { both, reads, writes };
+inline constexpr std::array<std::string_view, 3> touching_names{"Reads and writes", "Reads", "Writes"};
+
+enum class Picture : std::uint8_t {
+  map,   ///< Who touched what.
+  flow,  ///< The reads that led up to one written cell.
+  warp,  ///< One instruction's lanes, and the sectors or banks that they touch.
+};
+inline constexpr std::array<std::string_view, 3> picture_names{"Map", "Flow", "Warp"};
+
+/// How one buffer is laid out and zoomed.
+struct BufferLook {
+  std::uint64_t columns = 0;  ///< 0 to infer the shape.
+  std::uint64_t rows = 0;     ///< In one slice; 0 for a single slice.
+  std::uint64_t slice = 0;
+  double zoom = 1;             ///< 1 fits the whole buffer.
+  double column = 0, row = 0;  ///< What lies at the top left corner.
+
+  bool operator==(const BufferLook&) const = default;
+};
+
+/// "Who touches this element?" The element is ViewState::cell.
+struct Prediction {
+  std::optional<ThreadId> guess;
+  bool revealed = false;
+
+  bool operator==(const Prediction&) const = default;
+};
+
+/// All that the viewer has chosen. Any state may be drawn with any recording: what does not apply is ignored.
+struct ViewState {
+  Picture picture = Picture::map;
+  ColorBy color_by = ColorBy::block;
+  Touching touching = Touching::both;
+  bool arcs = true;
+
+  std::optional<Moment> moment;  ///< Absent for Replay::opening_moment.
+  float progress = 1;            ///< How far a copy has travelled, from 0 to 1, while the timeline plays.
+
+  std::optional<Cell> cell;
+  std::optional<ThreadId> thread;
+  std::optional<ThreadId> rival;        ///< The second party to a race.
+  std::optional<std::uint32_t> access;  ///< The instruction that the warp picture shows.
+  std::optional<ThreadId> hovered_thread;
+  std::uint32_t lit_line = 0;  ///< A line of the main file, whose cells and threads stand out.
+
+  std::string main_buffer;                  ///< The one that is drawn large; empty to let the map choose.
+  std::map<std::string, BufferLook> looks;  ///< By name, so that they outlast a run.
+  std::optional<Prediction> prediction;
+
+  bool hides_answers() const { return prediction && !prediction->revealed; }
+  bool operator==(const ViewState&) const = default;
+};
+
+}  // namespace stridelab::views

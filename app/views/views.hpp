@@ -1,0 +1,55 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "views/drawing.hpp"
+#include "views/replay.hpp"
+#include "views/theme.hpp"
+#include "views/view_state.hpp"
+
+// The views. Each adds shapes to a Drawing, inside the area that it is given and at a cost that follows
+// that area. None paints its background, which is Theme::panel.
+namespace stridelab::views {
+
+/// What every view is drawn from.
+struct View {
+  View(const Replay& replay, const ViewState& state, const Theme& theme);
+
+  const Replay& replay;
+  const Recording& recording;
+  const ViewState& state;
+  const Theme& theme;
+
+  Moment moment;
+  const LaunchReplay* launch = nullptr;  ///< The launch that is shown; null if the program made none.
+  std::uint32_t steps = 0;               ///< How many of its steps have been taken.
+  std::optional<ThreadId> thread;        ///< The hovered thread, or else the chosen one, if it exists.
+  std::optional<Cell> cell;              ///< The chosen cell, if the launch touched its buffer.
+
+  bool launch_ended() const { return steps >= launch->steps().size(); }
+  /// Whose copy of a shared or local buffer is shown.
+  ThreadId owner() const;
+};
+
+/// The picture that ViewState::picture names, with its legend.
+void draw_picture(Drawing& drawing, const View& view, Rect area);
+
+/// Host and device buffers, with their values.
+void draw_memory(Drawing& drawing, const View& view, Rect area);
+float memory_height(const View& view, float width);
+
+/// The calls, with a lane for each stream, and a caption that says what is happening.
+void draw_timeline(Drawing& drawing, const View& view, Rect area);
+float timeline_height(const View& view);
+
+/// The followed thread's coordinates, variables and accesses.
+void draw_thread(Drawing& drawing, const View& view, Rect area);
+
+/// All of one page, for an export: a title, the memory, the picture and the timeline, on a background.
+Drawing draw_page(const View& view, float width, float height);
+
+/// A tooltip: a heading, and then lines of detail. Empty if there is nothing to say.
+std::vector<std::string> describe(const View& view, const Target& target);
+
+}  // namespace stridelab::views
