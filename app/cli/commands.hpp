@@ -2,18 +2,16 @@
 
 #include <functional>
 
-namespace CLI {
-class App;
-}
+#include "cli/arguments.hpp"
 
 namespace stridelab::cli {
 
 enum class ExitStatus { ok = 0, failed = 1, bad_usage = 2, unsupported = 3 };
 
-/// A subcommand that has added itself to the parser. `execute` is called if the user chose it. An Error that
+/// A subcommand that has added itself to the Parser. `execute` is called if the user chose it. An Error that
 /// it throws is printed, and ends the lab with ExitStatus::bad_usage.
 struct Subcommand {
-  CLI::App* parser = nullptr;
+  Arguments arguments;
   std::function<ExitStatus()> execute;
 };
 

@@ -28,6 +28,8 @@ class ByteSet {
   bool contains_all(ByteRange range) const { return find(range, false) == range.end; }
   bool contains_any(ByteRange range) const { return find(range, true) != range.end; }
   bool empty() const { return !contains_any(extent()); }
+  /// A range that holds every member. It starts at the first, and may end up to a chunk past the last.
+  ByteRange bounds() const { return {find(extent(), true), extent().end}; }
   /// The lowest byte that is in both sets.
   std::optional<std::uint64_t> first_common(const ByteSet& other) const;
   /// The members within `range`, as ranges that are in order and do not touch.

@@ -49,6 +49,9 @@ struct ChildPlan {
   if (plan.own_group) ::setpgid(0, 0);
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);
   ::signal(SIGPIPE, SIG_DFL);
+  sigset_t none;
+  sigemptyset(&none);
+  ::sigprocmask(SIG_SETMASK, &none, nullptr);
   // Moved out of the way first, since one's new number may be another's old one.
   for (PassedFd& fd : plan.passed) fd.ours = ::fcntl(fd.ours, F_DUPFD_CLOEXEC, first_spare_fd);
   for (const PassedFd& fd : plan.passed) ::dup2(fd.ours, fd.theirs);

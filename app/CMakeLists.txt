@@ -1,0 +1,14 @@
+include_directories(${CMAKE_CURRENT_SOURCE_DIR})
+
+foreach(part views editor export window)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt AND (STRIDELAB_GUI OR NOT part STREQUAL window))
+    add_subdirectory(${part})
+  endif()
+endforeach()
+
+add_executable(stridelab main.cpp cli/arguments.cpp cli/terminal.cpp)
+target_compile_definitions(stridelab PRIVATE STRIDELAB_VERSION="${PROJECT_VERSION}"
+                                             STRIDELAB_GUI=$<BOOL:${STRIDELAB_GUI}>)
+target_link_libraries(stridelab PRIVATE CLI11::CLI11 stridelab_support)
+# Parsing a command line needs no speed, and optimising CLI11 takes long.
+set_source_files_properties(cli/arguments.cpp PROPERTIES COMPILE_OPTIONS -O0)

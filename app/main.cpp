@@ -1,0 +1,36 @@
+#include <cstdio>
+#include <exception>
+
+#include "cli/commands.hpp"
+#include "support/error.hpp"
+
+namespace {
+
+using namespace stridelab::cli;
+
+std::vector<Subcommand> add_commands(Parser& /*parser*/) { return {}; }
+
+int run_command_line(std::vector<std::string> words) {
+  Parser parser("Stridelab runs a CUDA program, with or without a GPU, and shows what its threads did.",
+                "stridelab " STRIDELAB_VERSION);
+  const std::vector<Subcommand> commands = add_commands(parser);
+  if (const auto status = parser.parse(std::move(words), "open")) return *status;
+  for (const Subcommand& command : commands) {
+    if (command.arguments.chosen()) return static_cast<int>(command.execute());
+  }
+  return static_cast<int>(ExitStatus::bad_usage);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  try {
+    return run_command_line({argv + 1, argv + argc});
+  } catch (const stridelab::Error& error) {
+    std::fprintf(stderr, "stridelab: %s\n", error.what());
+    return static_cast<int>(ExitStatus::bad_usage);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "stridelab: the lab itself failed: %s\n", error.what());
+    return static_cast<int>(ExitStatus::unsupported);
+  }
+}
