@@ -17,6 +17,8 @@ namespace stridelab {
 /// PTX's memory orders. `weak` is a plain access.
 enum class Ordering : std::uint8_t { weak, volatile_access, relaxed, acquire, release, acquire_release };
 enum class Scope : std::uint8_t { block, device, system };
+/// `add` includes inc and dec.
+enum class AtomicKind : std::uint8_t { other, add, exchange, compare };
 
 /// One instruction's access to one buffer. If its lanes reach several buffers, there is an event for each.
 struct Access {
@@ -28,6 +30,7 @@ struct Access {
   Op op = Op::read;
   Ordering ordering = Ordering::weak;
   Scope scope = Scope::device;
+  AtomicKind atomic = AtomicKind::other;
   std::uint8_t width = 0;          ///< Bytes for each lane.
   bool continues_request = false;  ///< The previous event came from the same instruction.
 
@@ -48,6 +51,8 @@ struct Access {
 
   /// 32 times `width` bytes: what each lane read, wrote, or left behind with an atomic.
   const std::byte* values = nullptr;
+  /// For an atomic, laid out as `values`: what each lane found there.
+  const std::byte* previous = nullptr;
   /// Each thread's iteration of the innermost source loop. Null outside loops, or if no detail is wanted.
   const PerLane<std::uint32_t>* passes = nullptr;
 };
