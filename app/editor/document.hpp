@@ -58,9 +58,11 @@ class Document {
   };
 
   std::optional<Stamp> current_stamp() const;
-  Event reconcile();
-  void load(std::string bytes);
-  void write();
+  /// Throws an Error where `save` gives `failed`.
+  Event reconcile(bool restore_if_missing);
+  void remember(std::string bytes);
+  void keep_other_version(const std::string& bytes);
+  Event attempt(bool restore_if_missing, Clock::time_point now);
 
   std::filesystem::path path_;
   TextBuffer buffer_;
@@ -69,11 +71,12 @@ class Document {
   std::string saved_text_;
   std::optional<Stamp> stamp_;
   Clock::time_point stamp_seen_;
-  bool stamp_is_new_ = false;
+  bool stamp_is_new_ = true;  ///< The file has not been read since it settled on this stamp.
   std::uint64_t seen_revision_ = 0;
-  Clock::time_point last_edit_;
+  Clock::time_point next_save_;
   std::string problem_;
   std::filesystem::path other_version_;
+  bool other_version_is_news_ = false;
 };
 
 }  // namespace stridelab::editor

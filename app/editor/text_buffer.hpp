@@ -39,7 +39,7 @@ class TextBuffer {
 
   const std::string& text() const { return text_; }
   std::string_view text(TextRange range) const { return {text_.data() + range.begin, range.size()}; }
-  /// Changes with every edit, and is never the same for two buffers that differ.
+  /// A hash of the text, for those who keep what they have worked out from it.
   std::uint64_t revision() const { return revision_; }
 
   std::size_t line_count() const { return line_starts_.size(); }

@@ -1,0 +1,259 @@
+#include "editor/code_editor.hpp"
+
+#include <imgui.h>
+#include <imgui_internal.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+#include <vector>
+
+#include "editor/find_bar.hpp"
+#include "editor/keyboard.hpp"
+#include "editor/motion.hpp"
+#include "editor/painter.hpp"
+
+namespace stridelab::editor {
+namespace {
+
+Grid measure_grid(const TextBuffer& buffer, const EditorOptions& options) {
+  Grid grid;
+  ImGui::PushFont(options.code_font, options.font_size);
+  grid.font = ImGui::GetFont();
+  grid.font_size = ImGui::GetFontSize();
+  grid.column_width = std::max(std::round(ImGui::GetFontBaked()->GetCharAdvance('0')), 1.0F);
+  ImGui::PopFont();
+  grid.line_height = std::round(1.25F * grid.font_size);
+
+  std::size_t note_columns = 0;
+  for (const GutterNote& note : options.notes)
+    note_columns = std::max(note_columns, columns_in(note.text) + 2);
+  const std::size_t digits = std::max<std::size_t>(std::to_string(buffer.line_count()).size(), 2);
+  grid.numbers_right = (3 + digits) * grid.column_width;
+  grid.notes_right = grid.numbers_right + note_columns * grid.column_width;
+  grid.gutter_width = grid.notes_right + std::round(1.5F * grid.column_width);
+  return grid;
+}
+
+/// The nearest scroll position to `scroll` at which a view of this size shows all from `low` to `high`.
+float showing(float scroll, float view, float low, float high) {
+  return std::max(std::min(std::max(scroll, high - view), low), 0.0F);
+}
+
+}  // namespace
+
+class CodeEditor::Widget {
+ public:
+  EditorResponse draw(TextBuffer& buffer, const EditorOptions& options) {
+    const std::uint64_t revision = buffer.revision();
+    response_ = {};
+    if (std::exchange(wants_find, false)) find_bar_.open(buffer);
+    const FindBar::Response bar = find_bar_.draw(buffer, options.read_only);
+    shows_cursor_ = bar.moved;
+    response_.needs_frame = bar.moved;
+
+    study(buffer);
+    grid_ = measure_grid(buffer, options);
+    ImGui::SetNextWindowContentSize({grid_.gutter_width + (widest_line_ + 2) * grid_.column_width,
+                                     (buffer.line_count() + 1) * grid_.line_height});
+    constexpr ImGuiWindowFlags flags = ImGuiWindowFlags_HorizontalScrollbar | ImGuiWindowFlags_NoNavInputs |
+                                       ImGuiWindowFlags_NoBackground | ImGuiWindowFlags_NoMove;
+    if (ImGui::BeginChild("code", {}, ImGuiChildFlags_None, flags)) draw_code(buffer, options);
+    ImGui::EndChild();
+
+    if (bar.closed) wants_focus = true;
+    response_.focused |= bar.focused;
+    response_.edited = buffer.revision() != revision;
+    response_.needs_frame |= response_.edited || wants_find || wants_focus;
+    return response_;
+  }
+
+  std::optional<std::uint32_t> line_to_show;
+  std::optional<std::uint32_t> line_for_cursor;
+  bool wants_focus = false;
+  bool wants_find = false;
+
+ private:
+  /// What the mouse took hold of: a place, a word or a line. Dragging selects more of the same.
+  struct Grip {
+    int clicks = 1;
+    TextRange range;
+  };
+
+  void study(const TextBuffer& buffer) {
+    if (studied_revision_ == buffer.revision()) return;
+    studied_revision_ = buffer.revision();
+    tokens_ = highlight(buffer.text());
+    widest_line_ = 0;
+    for (std::size_t line = 0; line < buffer.line_count(); ++line) {
+      widest_line_ = std::max(widest_line_, columns_in(buffer.line(line)));
+    }
+  }
+
+  void draw_code(TextBuffer& buffer, const EditorOptions& options) {
+    const ImGuiWindow& window = *ImGui::GetCurrentWindow();
+    grid_.view_min = window.InnerRect.Min;
+    grid_.view_max = window.InnerRect.Max;
+    grid_.scroll = scroll_ = window.Scroll;
+
+    // The key that brought the focus here is not typed.
+    const bool had_focus = ImGui::IsWindowFocused();
+    if (std::exchange(wants_focus, false)) ImGui::SetWindowFocus();
+    handle_mouse(buffer);
+    if (had_focus) handle_keys(buffer, options.read_only);
+    response_.focused = ImGui::IsWindowFocused();
+    if (response_.focused && !options.read_only) ask_for_text(buffer);
+    scroll(buffer);
+
+    study(buffer);
+    const auto matches = find_bar_.is_open() ? find_bar_.matches(buffer) : std::span<const TextRange>();
+    const bool on_mark = paint({buffer, options, tokens_, matches, response_.focused}, grid_);
+    response_.hovers_mark = on_mark && response_.hovered_line;
+  }
+
+  void handle_mouse(TextBuffer& buffer) {
+    const ImGuiIO& io = ImGui::GetIO();
+    const ImRect view(grid_.view_min, grid_.view_max);
+    const ImGuiID id = ImGui::GetID("text");
+    bool hovered = false;
+    bool held = false;
+    ImGui::ItemAdd(view, id, nullptr, ImGuiItemFlags_NoNav);
+    const bool pressed = ImGui::ButtonBehavior(view, id, &hovered, &held, ImGuiButtonFlags_PressedOnClick);
+    if (!hovered && !held) return;
+
+    const float row = std::floor(grid_.line_at(io.MousePos.y));
+    const bool in_gutter = io.MousePos.x < grid_.code_left();
+    if (hovered) {
+      if (row >= 0 && row < buffer.line_count()) response_.hovered_line = static_cast<std::uint32_t>(row) + 1;
+      if (!in_gutter) ImGui::SetMouseCursor(ImGuiMouseCursor_TextInput);
+      if (io.KeyCtrl && io.MouseWheel != 0) response_.font_size_steps += io.MouseWheel > 0 ? 1 : -1;
+    }
+    if (pressed) {
+      response_.clicked_line = response_.hovered_line;
+      grip_.clicks = in_gutter ? 3 : ImGui::GetMouseClickedCount(ImGuiMouseButton_Left);
+      const std::size_t anchor = buffer.selection().anchor;
+      grip_.range = io.KeyShift ? TextRange{anchor, anchor} : range_under_mouse(buffer, row);
+    }
+    if (pressed || (held && ImGui::IsMousePosValid() && ImGui::IsMouseDragging(ImGuiMouseButton_Left, 1))) {
+      const TextRange range = range_under_mouse(buffer, row);
+      buffer.select(range.begin < grip_.range.begin
+                        ? Selection{grip_.range.end, range.begin}
+                        : Selection{grip_.range.begin, std::max(range.end, grip_.range.end)});
+      if (!pressed) scroll_towards(io.MousePos);
+    }
+  }
+
+  TextRange range_under_mouse(const TextBuffer& buffer, float row) const {
+    std::size_t offset = row < 0 ? 0 : buffer.text().size();
+    if (row >= 0 && row < buffer.line_count()) {
+      offset = offset_at(buffer, static_cast<std::size_t>(row), grid_.column_at(ImGui::GetMousePos().x));
+    }
+    if (grip_.clicks >= 3) return with_ending(buffer, whole_lines(buffer, {offset, offset}));
+    return grip_.clicks == 2 ? word_at(buffer.text(), offset) : TextRange{offset, offset};
+  }
+
+  /// The further a drag is outside the view, the faster it scrolls.
+  void scroll_towards(ImVec2 mouse) {
+    const float share = std::min(12 * ImGui::GetIO().DeltaTime, 1.0F);
+    const auto step = [&](float at, float low, float high) {
+      const float beyond = at - std::max(low, std::min(at, high));
+      return std::copysign(std::ceil(std::abs(beyond) * share), beyond);
+    };
+    scroll_.x = std::clamp(scroll_.x + step(mouse.x, grid_.code_left(), grid_.view_max.x), 0.0F,
+                           ImGui::GetScrollMaxX());
+    scroll_.y = std::clamp(scroll_.y + step(mouse.y, grid_.view_min.y, grid_.view_max.y), 0.0F,
+                           ImGui::GetScrollMaxY());
+  }
+
+  void handle_keys(TextBuffer& buffer, bool read_only) {
+    // ImGui's navigation would otherwise act on these too.
+    for (const ImGuiKey key : {ImGuiKey_Escape, ImGuiKey_LeftAlt, ImGuiKey_RightAlt}) {
+      ImGui::SetKeyOwner(key, ImGui::GetID("text"));
+    }
+    const int page_lines =
+        std::max(static_cast<int>((grid_.view_max.y - grid_.view_min.y) / grid_.line_height) - 1, 1);
+    const KeyRequests keys = keyboard_.handle(buffer, read_only, page_lines);
+    if (keys.match_steps != 0) find_bar_.step(buffer, keys.match_steps > 0);
+    if (keys.escape && !find_bar_.is_open()) ImGui::FocusWindow(ImGui::GetCurrentWindow()->ParentWindow);
+    if (keys.escape) find_bar_.close();
+    wants_find |= keys.find;
+    shows_cursor_ |= keys.show_cursor || keys.match_steps != 0;
+    scroll_.y = std::max(scroll_.y + keys.scroll_lines * grid_.line_height, 0.0F);
+    response_.font_size_steps += keys.font_size_steps;
+    response_.needs_frame |= keys.key_is_held || keys.escape;
+  }
+
+  /// Tells ImGui, and through it the system's input method, that text is being typed and where.
+  void ask_for_text(const TextBuffer& buffer) const {
+    const std::size_t cursor = buffer.selection().cursor;
+    ImGuiContext& context = *ImGui::GetCurrentContext();
+    context.WantTextInputNextFrame = 1;
+    ImGuiPlatformImeData& input_method = context.PlatformImeData;
+    input_method.WantVisible = input_method.WantTextInput = true;
+    input_method.InputPos = {grid_.x_of(column_of(buffer, cursor)), grid_.y_of(buffer.line_of(cursor))};
+    input_method.InputLineHeight = grid_.line_height;
+    ImGui::SetNextFrameWantCaptureKeyboard(true);
+  }
+
+  void scroll(TextBuffer& buffer) {
+    const auto index_of = [&](std::uint32_t line) {
+      return std::clamp<std::size_t>(line, 1, buffer.line_count()) - 1;
+    };
+    if (const auto line = std::exchange(line_for_cursor, std::nullopt)) {
+      buffer.select(Selection::at(home_of(buffer, buffer.line_range(index_of(*line)).begin)));
+    }
+    const float height = grid_.view_max.y - grid_.view_min.y;
+    if (const auto line = std::exchange(line_to_show, std::nullopt)) {
+      // A line in view stays where it is, so that a timeline's loop does not shake the page.
+      const float top = index_of(*line) * grid_.line_height;
+      if (showing(scroll_.y, height, top, top + grid_.line_height) != scroll_.y) {
+        scroll_.y = std::max(top - std::floor(height / 3 / grid_.line_height) * grid_.line_height, 0.0F);
+      }
+    }
+    if (shows_cursor_) {
+      const std::size_t cursor = buffer.selection().cursor;
+      const float top = buffer.line_of(cursor) * grid_.line_height;
+      const float left = column_of(buffer, cursor) * grid_.column_width;
+      scroll_.y = showing(scroll_.y, height, top - grid_.line_height, top + 2 * grid_.line_height);
+      scroll_.x = showing(scroll_.x, grid_.view_max.x - grid_.code_left(), left - 8 * grid_.column_width,
+                          left + 2 * grid_.column_width);
+    }
+    if (scroll_.x == grid_.scroll.x && scroll_.y == grid_.scroll.y) return;
+    ImGui::SetScrollX(scroll_.x);
+    ImGui::SetScrollY(scroll_.y);
+    response_.needs_frame = true;
+  }
+
+  Keyboard keyboard_;
+  FindBar find_bar_;
+  Grip grip_;
+
+  std::optional<std::uint64_t> studied_revision_;
+  std::vector<Token> tokens_;
+  std::size_t widest_line_ = 0;
+
+  // These last for one frame.
+  Grid grid_;
+  ImVec2 scroll_;
+  bool shows_cursor_ = false;
+  EditorResponse response_;
+};
+
+CodeEditor::CodeEditor() : widget_(std::make_unique<Widget>()) {}
+CodeEditor::CodeEditor(CodeEditor&&) noexcept = default;
+CodeEditor& CodeEditor::operator=(CodeEditor&&) noexcept = default;
+CodeEditor::~CodeEditor() = default;
+
+EditorResponse CodeEditor::draw(const char* id, TextBuffer& buffer, const EditorOptions& options) {
+  ImGui::PushID(id);
+  const EditorResponse response = widget_->draw(buffer, options);
+  ImGui::PopID();
+  return response;
+}
+
+void CodeEditor::scroll_to_line(std::uint32_t line) { widget_->line_to_show = line; }
+void CodeEditor::go_to_line(std::uint32_t line) { widget_->line_to_show = widget_->line_for_cursor = line; }
+void CodeEditor::focus() { widget_->wants_focus = true; }
+void CodeEditor::open_find() { widget_->wants_find = true; }
+
+}  // namespace stridelab::editor

@@ -1,0 +1,134 @@
+#include "editor/document.hpp"
+
+#include <fmt/format.h>
+#include <sys/stat.h>
+
+#include <utility>
+
+#include "support/error.hpp"
+#include "support/files.hpp"
+
+namespace stridelab::editor {
+namespace {
+
+constexpr std::uintmax_t most_mebibytes = 8;
+// Some editors empty or move a file before they write it, so a change is believed only once it has lasted.
+constexpr std::chrono::milliseconds settling_time{100};
+
+std::string read_source(const fs::path& path) {
+  std::error_code error;
+  const fs::file_status status = fs::status(path, error);
+  if (!error && !fs::is_regular_file(status)) throw Error(fmt::format("{} is not a file.", path.string()));
+  if (!error && fs::file_size(path) > most_mebibytes << 20) {
+    throw Error(
+        fmt::format("{} is too large to edit here: the limit is {} MiB.", path.string(), most_mebibytes));
+  }
+  return read_file(path);
+}
+
+void require_text(const fs::path& path, std::string_view bytes) {
+  if (bytes.find('\0') == std::string_view::npos) return;
+  throw Error(fmt::format("{} is not plain text. If it is source code, save it as UTF-8.", path.string()));
+}
+
+}  // namespace
+
+Document::Document(fs::path path) : path_(std::move(path)), stamp_(current_stamp()) {
+  std::string bytes = read_source(path_);
+  require_text(path_, bytes);
+  remember(std::move(bytes));
+  buffer_ = TextBuffer(saved_text_);
+  seen_revision_ = buffer_.revision();
+}
+
+bool Document::has_unsaved_edits() const { return buffer_.text() != saved_text_; }
+
+Document::Event Document::update(Clock::time_point now) {
+  if (buffer_.revision() != seen_revision_) {
+    seen_revision_ = buffer_.revision();
+    next_save_ = now + autosave_delay;
+  }
+  if (const auto stamp = current_stamp(); stamp != stamp_) {
+    stamp_ = stamp;
+    stamp_seen_ = now;
+    stamp_is_new_ = true;
+  }
+  if (stamp_is_new_ && now - stamp_seen_ < settling_time) return Event::none;
+
+  const bool unsaved = has_unsaved_edits();
+  const bool due = unsaved ? now >= next_save_ : stamp_is_new_;
+  if (!due) return Event::none;
+  const std::string known_problem = problem_;
+  const Event event = attempt(unsaved, now);
+  return event == Event::failed && problem_ == known_problem ? Event::none : event;
+}
+
+Document::Event Document::save() { return attempt(true, Clock::now()); }
+
+Document::Event Document::attempt(bool restore_if_missing, Clock::time_point now) {
+  stamp_is_new_ = false;
+  next_save_ = now + autosave_delay;
+  try {
+    const Event event = reconcile(restore_if_missing);
+    const bool had_problem = !std::exchange(problem_, {}).empty();
+    if (std::exchange(other_version_is_news_, false)) return Event::kept_both;
+    return event == Event::none && had_problem ? Event::saved : event;
+  } catch (const std::exception& error) {
+    problem_ = error.what();
+    if (!problem_.ends_with('.')) problem_ += '.';
+    if (has_unsaved_edits()) problem_ += " Your latest edits are not saved.";
+    return Event::failed;
+  }
+}
+
+// The file is read whatever its stamp says, since two saves in one clock tick can share a stamp.
+Document::Event Document::reconcile(bool restore_if_missing) {
+  const bool unsaved = has_unsaved_edits();
+  if (fs::exists(path_)) {
+    if (std::string bytes = read_source(path_); bytes != saved_bytes_) {
+      if (!unsaved) {
+        require_text(path_, bytes);
+        remember(std::move(bytes));
+        buffer_.replace_all(saved_text_);
+        return Event::reloaded;
+      }
+      const std::string theirs = to_plain_text(bytes);
+      if (theirs != buffer_.text() && theirs != saved_text_) keep_other_version(bytes);
+      remember(std::move(bytes));
+    }
+    if (!unsaved) return Event::none;
+  } else if (!restore_if_missing) {
+    throw Error(
+        fmt::format("{} was moved or deleted. Editing or running it saves it again.", path_.string()));
+  }
+  std::string bytes = to_file_bytes(buffer_.text(), format_);
+  write_file_atomically(path_, bytes);
+  saved_bytes_ = std::move(bytes);
+  saved_text_ = buffer_.text();
+  return Event::saved;
+}
+
+void Document::remember(std::string bytes) {
+  format_ = detect_format(bytes);
+  saved_text_ = to_plain_text(bytes);
+  saved_bytes_ = std::move(bytes);
+}
+
+void Document::keep_other_version(const std::string& bytes) {
+  fs::path copy = path_;
+  for (int number = 1; fs::exists(fs::symlink_status(copy)); ++number) {
+    copy.replace_filename(
+        fmt::format("{}.outside-{}{}", path_.stem().string(), number, path_.extension().string()));
+  }
+  write_file_atomically(copy, bytes);
+  other_version_ = copy;
+  other_version_is_news_ = true;
+}
+
+std::optional<Document::Stamp> Document::current_stamp() const {
+  struct stat status{};
+  if (::stat(path_.c_str(), &status) != 0) return std::nullopt;
+  return Stamp{status.st_ino, status.st_size, status.st_ctim.tv_sec * 1'000'000'000 + status.st_ctim.tv_nsec};
+}
+
+}  // namespace stridelab::editor

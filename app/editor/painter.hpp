@@ -1,0 +1,45 @@
+#pragma once
+
+#include <imgui.h>
+
+#include <cstddef>
+#include <span>
+
+#include "editor/code_editor.hpp"
+#include "editor/highlight.hpp"
+
+namespace stridelab::editor {
+
+/// Where lines and columns fall on the screen. Characters sit on a grid of whole pixels.
+struct Grid {
+  ImFont* font = nullptr;
+  float font_size = 0;  ///< In pixels.
+  float column_width = 0;
+  float line_height = 0;
+  float numbers_right = 0;  ///< This and the next two count from the left of the view.
+  float notes_right = 0;
+  float gutter_width = 0;
+  ImVec2 view_min;  ///< The part of the window that scroll bars leave free.
+  ImVec2 view_max;
+  ImVec2 scroll;
+
+  float code_left() const { return view_min.x + gutter_width; }
+  float x_of(std::size_t column) const { return code_left() + column * column_width - scroll.x; }
+  float y_of(std::size_t line) const { return view_min.y + line * line_height - scroll.y; }
+  float column_at(float x) const { return (x - x_of(0)) / column_width; }
+  float line_at(float y) const { return (y - y_of(0)) / line_height; }
+};
+
+/// All that one frame of the editor shows.
+struct Page {
+  const TextBuffer& buffer;
+  const EditorOptions& options;
+  std::span<const Token> tokens;
+  std::span<const TextRange> matches;
+  bool focused = false;
+};
+
+/// Paints the lines that are in view. Gives true if the mouse is on a mark's dot or label.
+bool paint(const Page& page, const Grid& grid);
+
+}  // namespace stridelab::editor
