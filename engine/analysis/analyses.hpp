@@ -8,6 +8,7 @@
 
 #include "analysis/detail_budget.hpp"
 #include "device/events.hpp"
+#include "device/memory.hpp"
 #include "recording/recording.hpp"
 
 namespace stridelab {
@@ -29,7 +30,7 @@ class Analyses {
   /// The student's name for what a host address points into, if it has one.
   using HostNamer = std::function<std::optional<std::string>(std::uint64_t address)>;
 
-  Analyses(Recording& recording, DetailBudget budget, HostNamer host_name);
+  Analyses(Recording& recording, const Memory& memory, DetailBudget budget, HostNamer host_name);
   ~Analyses();
 
   /// The launch is already listed in the Recording, with its call. The observer lasts until `end_launch`.

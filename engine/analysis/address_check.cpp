@@ -1,0 +1,242 @@
+#include "analysis/address_check.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+#include <span>
+
+#include "analysis/phrases.hpp"
+#include "support/words.hpp"
+
+namespace stridelab::analysis {
+namespace {
+
+/// The sites of one line, in the order in which they went wrong.
+using LineFaults = std::span<const BadAccesses>;
+
+/// "Thread 4 of block 2 read dx[100] and dy[100], and wrote dy[100]."
+std::string what_first_thread_did(const LaunchScope& scope, LineFaults faults) {
+  std::map<Op, std::vector<std::string>> elements;
+  for (const BadAccesses& bad : faults) {
+    if (bad.thread != faults.front().thread) continue;
+    add_once(elements[bad.site.op], element_at(scope.buffer(bad.site.buffer), bad.offset));
+  }
+  std::string deeds;
+  for (const auto& [op, names] : elements) {
+    deeds += fmt::format("{}{} {}", deeds.empty() ? "" : ", and ", past_tense(op), listed(names));
+  }
+  return fmt::format("{} {}.", capitalized(scope.name(faults.front().thread)), deeds);
+}
+
+/// "Both hold 100 ints, so the last index is 99."
+std::string what_buffers_hold(const LaunchScope& scope, LineFaults faults) {
+  const Buffer& buffer = scope.buffer(faults.front().site.buffer);
+  std::vector<BufferId> named;
+  bool alike = true;
+  for (const BadAccesses& bad : faults) {
+    if (bad.thread != faults.front().thread) continue;
+    const Buffer& other = scope.buffer(bad.site.buffer);
+    add_once(named, bad.site.buffer);
+    alike &= other.bytes == buffer.bytes && other.type == buffer.type && other.shape == buffer.shape;
+  }
+  std::string holds = buffer.name + " holds";
+  if (alike && named.size() > 1) holds = named.size() == 2 ? "Both hold" : "Each holds";
+  const std::uint64_t elements = buffer.elements();
+  if (elements == 0)
+    return fmt::format("{} {}, which is no room for one.", holds, counted(buffer.bytes, "byte"));
+  const std::string size = counted_elements(buffer, elements);
+  if (faults.front().offset < 0) return fmt::format("{} {}, and indices start at 0.", holds, size);
+  if (buffer.shape.size() > 1 && buffer.pitch == 0) {
+    return fmt::format("{} {}, so the last is {}.", holds, size,
+                       buffer.element_name(static_cast<std::int64_t>(elements) - 1));
+  }
+  return fmt::format("{} {}, so the last index is {}.", holds, size, elements - 1);
+}
+
+std::string why_bounds_matter(Space space) {
+  if (space == Space::shared) {
+    return "On a GPU this can land in another shared variable and give no error, or stop the kernel.";
+  }
+  if (space == Space::local) {
+    return "On a GPU this can land in the thread's other variables, and give no error.";
+  }
+  return "The result may still look right on a GPU, because nothing checks the memory just outside an "
+         "allocation. It can belong to another array.";
+}
+
+std::string hint_before_start(std::int64_t lowest) {
+  if (lowest < -(1 << 24)) return "The index is wild: did it overflow an int, or come from unset memory?";
+  return "The first element has no neighbour before it: do the first threads need a case of their own?";
+}
+
+std::string hint_about_size(const Launch& launch, const Buffer& buffer, std::uint64_t needed) {
+  const std::string& type = buffer.type.name;
+  const bool is_dynamic = buffer.space == Space::shared && buffer.bytes == launch.dynamic_shared_bytes;
+  if (is_dynamic && buffer.bytes == 0) {
+    return fmt::format(
+        "An extern __shared__ array gets its size from the launch's third argument, which is missing here: "
+        "{}<<<{}, {}, {} * sizeof({})>>>.",
+        launch.kernel, to_string(launch.grid), to_string(launch.block), needed, type);
+  }
+  if (!is_dynamic && !buffer.allocated_by) return {};
+  const char* const source = is_dynamic ? "the launch's third argument" : "the allocation";
+  if (buffer.type.size > 1 && (needed == buffer.bytes || buffer.bytes % buffer.type.size != 0)) {
+    return fmt::format("{} hold {}: is sizeof({}) missing from {}?", counted(buffer.bytes, "byte"),
+                       counted_elements(buffer, buffer.elements()), type, source);
+  }
+  if (buffer.type.size == 8 && needed > 2 && needed * 4 == buffer.bytes) {
+    return fmt::format("There is room for just half: does {} use the size of another type than {}?", source,
+                       type);
+  }
+  if (buffer.allocated_by && buffer.bytes == sizeof(void*) && needed > buffer.elements() + 1) {
+    return "8 bytes is the size of a pointer: was sizeof applied to the pointer, and not to the data?";
+  }
+  return {};
+}
+
+std::string hint_past_end(const Launch& launch, const Buffer& buffer, std::uint64_t highest) {
+  constexpr std::uint64_t wrapped = std::uint64_t{1} << 32;
+  if (highest < wrapped && wrapped - highest < 65536) {
+    return fmt::format(
+        "That is -{} as an unsigned number: threadIdx and blockIdx are unsigned, so an index "
+        "made from them wraps round where it would go below 0.",
+        wrapped - highest);
+  }
+  const std::uint64_t needed = highest + 1;
+  if (std::string hint = hint_about_size(launch, buffer, needed); !hint.empty()) return hint;
+  const std::uint64_t elements = buffer.elements();
+  if (buffer.space == Space::shared && needed == launch.block.count() && needed > elements + 1) {
+    return fmt::format("The block has {}: does {} need an element for each?", counted(needed, "thread"),
+                       buffer.name);
+  }
+  if (buffer.allocated_by && needed == launch.threads()) {
+    return fmt::format("The launch has {} for {}: is a guard such as if (i < n) missing?",
+                       counted(needed, "thread"), counted(elements, "element"));
+  }
+  if (highest == elements) {
+    return "It is off by just one: does a test let the index equal the size (<= for <, or > for >=), or "
+           "does the last element look for a neighbour?";
+  }
+  if (buffer.space == Space::shared && needed > launch.block.count() && needed == launch.threads()) {
+    return "Each block has its own shared array: should the index be threadIdx.x, with no block offset?";
+  }
+  if (!buffer.allocated_by) {
+    return fmt::format("These indices need {}: is {} declared too small?", counted(needed, "element"),
+                       buffer.name);
+  }
+  return {};
+}
+
+void word_out_of_bounds(const LaunchScope& scope, LineFaults faults, Finding& finding) {
+  const BadAccesses& first = faults.front();
+  const Buffer& buffer = scope.buffer(first.site.buffer);
+  const bool before = first.offset < 0;
+  const std::int64_t furthest = before ? first.lowest : first.highest;
+  // A wide access can start inside the buffer and still end outside it.
+  const std::int64_t index = buffer.index_of(before ? furthest : furthest + first.width - 1);
+  const std::int64_t distance = before ? -index : index - static_cast<std::int64_t>(buffer.elements()) + 1;
+  const std::string amount = distance == 1 ? "one element" : counted(distance, "element");
+  finding.title = fmt::format("{} reaches {} {}{}", capitalized(scope.name(first.site.line)), amount,
+                              before ? "before the start" : "past the end",
+                              finding.related_buffers.empty() ? " of " + buffer.name : "");
+  finding.what = what_first_thread_did(scope, faults);
+  if (first.width > buffer.type.size) {
+    finding.what += fmt::format(" The access is {} bytes wide.", first.width);
+  }
+  finding.what += " " + what_buffers_hold(scope, faults);
+  if (buffer.index_of(furthest) != buffer.index_of(first.offset)) {
+    finding.what += fmt::format(" The line goes as far as {}.", element_at(buffer, furthest));
+  }
+  finding.why = why_bounds_matter(buffer.space);
+  finding.hint = before ? hint_before_start(index) : hint_past_end(scope.launch(), buffer, index);
+}
+
+void word_misaligned(const LaunchScope& scope, LineFaults faults, Finding& finding) {
+  const BadAccesses& first = faults.front();
+  const Buffer& buffer = scope.buffer(first.site.buffer);
+  finding.title = fmt::format("{} {} {} bytes at an address that is no multiple of {}",
+                              capitalized(scope.name(first.site.line)), present_tense(first.site.op),
+                              first.width, first.width);
+  finding.what = fmt::format("{} {} {} bytes at once, starting {} into {}.",
+                             capitalized(scope.name(first.thread)), past_tense(first.site.op), first.width,
+                             counted(std::abs(first.offset), "byte"), buffer.name);
+  finding.why = fmt::format(
+      "A GPU can move {0} bytes only at an address that is a multiple of {0}. It stops the kernel, and later "
+      "calls return cudaErrorMisalignedAddress.",
+      first.width);
+  finding.hint =
+      buffer.space == Space::shared
+          ? "If several arrays are carved out of one, put those with the widest elements first."
+          : "Is a pointer cast to a wider type? Move the smaller pieces one by one, or start at an "
+            "offset that is a multiple of the wider type's size.";
+}
+
+void word_use_after_free(const LaunchScope& scope, LineFaults faults, Finding& finding) {
+  const BadAccesses& first = faults.front();
+  const Buffer& buffer = scope.buffer(first.site.buffer);
+  finding.title = fmt::format("{} {} {} after it was freed", capitalized(scope.name(first.site.line)),
+                              present_tense(first.site.op), buffer.name);
+  finding.what = what_first_thread_did(scope, faults);
+  finding.why = "A GPU often still holds the old values, so this can look right until the memory is reused.";
+  if (!buffer.freed_by) return;
+  const Call& freeing = scope.recording().calls[*buffer.freed_by];
+  finding.what +=
+      fmt::format(" {} had already freed {} at {}.", freeing.function, buffer.name, scope.name(freeing.line));
+  finding.hint = fmt::format("Free {} only after the last launch that uses it.", buffer.name);
+  relate(finding, freeing.line);
+}
+
+Finding describe_line(const LaunchScope& scope, FindingKind kind, LineFaults faults) {
+  const BadAccesses& first = faults.front();
+  Finding finding = scope.start_finding(kind, first.site.line);
+  finding.buffer = first.site.buffer;
+  finding.index = scope.buffer(first.site.buffer).index_of(first.offset);
+  finding.thread = first.thread;
+  for (const BadAccesses& bad : faults) {
+    relate(finding, bad.site.buffer);
+    finding.count = std::max(finding.count, bad.count);
+  }
+  if (kind == FindingKind::out_of_bounds) word_out_of_bounds(scope, faults, finding);
+  if (kind == FindingKind::misaligned_access) word_misaligned(scope, faults, finding);
+  if (kind == FindingKind::use_after_free) word_use_after_free(scope, faults, finding);
+  return finding;
+}
+
+}  // namespace
+
+void AddressCheck::note_bad(const Access& access, const Site& site) {
+  if (access.freed) {
+    note(FindingKind::use_after_free, access, site, access.lanes);
+    return;
+  }
+  note(FindingKind::misaligned_access, access, site, access.misaligned);
+  note(FindingKind::out_of_bounds, access, site, access.outside & ~access.misaligned);
+}
+
+void AddressCheck::note(FindingKind kind, const Access& access, const Site& site, LaneMask lanes) {
+  if (lanes == 0) return;
+  BadAccesses& bad = bad_[{kind, site.id}];
+  if (bad.count == 0) {
+    const std::uint32_t lane = first_lane(lanes);
+    const std::int64_t offset = (*access.offsets)[lane];
+    bad = {site, scope_.now(), access.warp.thread(lane), offset, access.width, offset, offset};
+  }
+  for_each_lane(lanes, [&](std::uint32_t lane) {
+    bad.lowest = std::min(bad.lowest, (*access.offsets)[lane]);
+    bad.highest = std::max(bad.highest, (*access.offsets)[lane]);
+    ++bad.count;
+  });
+}
+
+void AddressCheck::finish() {
+  std::map<std::pair<FindingKind, SourceLine>, std::vector<BadAccesses>> lines;
+  for (const auto& [key, bad] : bad_) lines[{key.first, bad.site.line}].push_back(bad);
+  for (auto& [key, faults] : lines) {
+    std::ranges::sort(faults, {}, &BadAccesses::moment);
+    scope_.add(faults.front().moment, describe_line(scope_, key.first, faults));
+  }
+}
+
+}  // namespace stridelab::analysis

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <tuple>
+
+#include "analysis/analyses.hpp"
+#include "analysis/launch_scope.hpp"
+
+namespace stridelab::analysis {
+
+/// Puts into words the faults that a device found by itself.
+class FaultCheck {
+ public:
+  FaultCheck(LaunchScope& scope, const Analyses::HostNamer& host_name)
+      : scope_(scope), host_name_(host_name) {}
+
+  void faulted(const Fault& fault);
+  void finish();
+
+ private:
+  struct Seen {
+    Moment moment = 0;
+    Finding finding;
+  };
+
+  LaunchScope& scope_;
+  const Analyses::HostNamer& host_name_;
+  /// By the kind of fault, its line, and whether a GPU tolerates it.
+  std::map<std::tuple<std::size_t, SourceLine, bool>, Seen> seen_;
+};
+
+}  // namespace stridelab::analysis

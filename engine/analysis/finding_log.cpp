@@ -1,0 +1,167 @@
+#include "analysis/finding_log.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <initializer_list>
+#include <utility>
+
+#include "analysis/phrases.hpp"
+
+namespace stridelab::analysis {
+namespace {
+
+using enum FindingKind;
+
+bool is_one_of(FindingKind kind, std::initializer_list<FindingKind> kinds) {
+  return std::ranges::find(kinds, kind) != kinds.end();
+}
+
+bool names(const Finding& finding, BufferId buffer) {
+  return finding.buffer == buffer || std::ranges::count(finding.related_buffers, buffer) > 0;
+}
+
+/// Two findings, of which the second may be a mere consequence of the first.
+struct Pair {
+  const Recording& recording;
+  const Finding& cause;
+  const Finding& echo;
+  bool cause_came_first = false;
+
+  bool same_launch() const { return cause.launch && cause.launch == echo.launch; }
+  bool same_thread() const { return same_launch() && cause.thread && cause.thread == echo.thread; }
+  bool same_buffer() const { return echo.buffer && names(cause, *echo.buffer); }
+
+  /// The cause kept a launch from doing its work, and that launch was given the echo's buffer.
+  bool spoiled_launch_had_buffer() const {
+    if (!cause.launch || !echo.buffer || same_launch()) return false;
+    return std::ranges::count(recording.launches[*cause.launch].arguments, *echo.buffer) > 0;
+  }
+
+  /// Poison makes an index or a pointer that is nowhere near right.
+  bool echo_is_wild() const {
+    constexpr std::int64_t wild = 1 << 24;
+    if (!echo.index || !echo.buffer) return true;
+    const auto elements = static_cast<std::int64_t>(recording.buffers[*echo.buffer].elements());
+    return *echo.index < -wild || *echo.index > elements + wild;
+  }
+
+  bool is_same_mistake_again() const {
+    if (!cause_came_first) return cause.severity < echo.severity && same_launch();
+    switch (echo.kind) {
+      case out_of_bounds:
+        return same_thread() || (same_buffer() && (same_launch() || cause.index == echo.index));
+      case misaligned_access:
+      case race:
+      case same_value_race: return same_launch() && same_buffer();
+      case uninitialized_read:
+      case use_after_free:
+      case missing_sync: return same_buffer();
+      case bad_copy: return same_buffer() && cause.hint == echo.hint;
+      case barrier_divergence: return same_launch() && cause.severity <= echo.severity;
+      case host_pointer_on_device:
+      case bad_warp_mask: return same_launch();
+      default: return false;
+    }
+  }
+
+  bool explains_unset_read() const {
+    // A read that came too early finds nothing there, unless the racing write is this same line's update.
+    if (cause.kind == race) {
+      return same_launch() && same_buffer() && (cause.line != echo.line || !cause.related_lines.empty());
+    }
+    if (cause.kind == missing_sync) return same_buffer();
+    if (cause.kind == barrier_divergence) return same_launch() && cause.severity == Severity::error;
+    if (!cause_came_first) return false;
+    if (is_one_of(cause.kind, {bad_copy, api_error, use_after_free, out_of_bounds}) && same_buffer())
+      return true;
+    return is_one_of(cause.kind, {bad_launch, host_pointer_on_device, misaligned_access, assertion}) &&
+           spoiled_launch_had_buffer();
+  }
+
+  bool explains() const {
+    if (cause.kind == echo.kind) return is_same_mistake_again();
+    switch (echo.kind) {
+      case uninitialized_read: return explains_unset_read();
+      case out_of_bounds:
+      case misaligned_access:
+      case host_pointer_on_device:
+        return cause_came_first && same_launch() && echo_is_wild() &&
+               is_one_of(cause.kind,
+                         {uninitialized_read, out_of_bounds, use_after_free, host_pointer_on_device});
+      case race:
+        return same_launch() && cause.severity == Severity::error &&
+               is_one_of(cause.kind, {barrier_divergence, bad_warp_mask, misaligned_access});
+      case leak: return cause.kind == bad_free && same_buffer();
+      default: return false;
+    }
+  }
+
+  /// Advice on speed or style would only distract from a kernel that is wrong.
+  bool silences() const {
+    return is_one_of(echo.kind, {uncoalesced, bank_conflict, divergence, same_value_race}) &&
+           cause.severity == Severity::error && same_launch();
+  }
+};
+
+void relate_buffers(Finding& finding, const Finding& other) {
+  if (other.buffer) relate(finding, *other.buffer);
+  for (const BufferId buffer : other.related_buffers) relate(finding, buffer);
+}
+
+void fold(Finding& cause, const Finding& echo) {
+  relate(cause, echo.line);
+  if (cause.kind != echo.kind) return;
+  for (const SourceLine line : echo.related_lines) relate(cause, line);
+  relate_buffers(cause, echo);
+}
+
+}  // namespace
+
+void FindingLog::add(Finding finding) {
+  const auto [place, is_new] =
+      places_.try_emplace({finding.kind, finding.severity, finding.line}, findings_.size());
+  if (is_new) {
+    findings_.push_back(std::move(finding));
+    return;
+  }
+  Finding& first = findings_[place->second];
+  // One line's accesses to several buffers are one occurrence.
+  const bool same_launch = first.launch && first.launch == finding.launch;
+  first.count = same_launch ? std::max(first.count, finding.count) : first.count + finding.count;
+  for (const SourceLine line : finding.related_lines) relate(first, line);
+  // A line in a loop can allocate without end.
+  constexpr std::size_t most_related_buffers = 64;
+  if (first.related_buffers.size() < most_related_buffers) relate_buffers(first, finding);
+}
+
+std::vector<Finding> FindingLog::finish(const Recording& recording) {
+  // Each finding points to its cause, or to itself. An echo can have echoes of its own.
+  std::vector<std::size_t> causes(findings_.size());
+  for (std::size_t i = 0; i < causes.size(); ++i) causes[i] = i;
+  const auto root = [&](std::size_t i) {
+    while (causes[i] != i) i = causes[i];
+    return i;
+  };
+  std::vector<bool> silenced(findings_.size());
+  for (std::size_t echo = 0; echo < findings_.size(); ++echo) {
+    for (std::size_t cause = 0; cause < findings_.size() && causes[echo] == echo; ++cause) {
+      if (root(cause) == echo) continue;
+      const Pair pair{recording, findings_[cause], findings_[echo], cause < echo};
+      if (pair.silences()) silenced[echo] = true;
+      if (pair.explains()) causes[echo] = cause;
+    }
+  }
+  for (std::size_t i = 0; i < findings_.size(); ++i) {
+    if (root(i) != i) fold(findings_[root(i)], findings_[i]);
+  }
+  std::vector<Finding> kept;
+  for (std::size_t i = 0; i < findings_.size(); ++i) {
+    if (root(i) == i && !silenced[i]) kept.push_back(std::move(findings_[i]));
+  }
+  std::ranges::stable_sort(kept, {}, &Finding::severity);
+  findings_.clear();
+  places_.clear();
+  return kept;
+}
+
+}  // namespace stridelab::analysis

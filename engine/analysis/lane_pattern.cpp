@@ -1,0 +1,108 @@
+#include "analysis/lane_pattern.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace stridelab::analysis {
+namespace {
+
+constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;
+
+// A wild offset may be any 64 bits, so differences wrap.
+std::int64_t difference(std::int64_t a, std::int64_t b) {
+  return static_cast<std::int64_t>(static_cast<std::uint64_t>(a) - static_cast<std::uint64_t>(b));
+}
+
+bool fits(const LanePattern& pattern, const PerLane<std::int64_t>& offsets, std::int64_t start) {
+  std::int64_t misfit = 0;
+  if (pattern.lanes == all_lanes) {
+#pragma GCC unroll 16
+    for (std::uint32_t lane = 0; lane < warp_size; ++lane) {
+      misfit |= difference(offsets[lane], start) ^ pattern.deltas[lane];
+    }
+  } else {
+    for_each_lane(pattern.lanes, [&](std::uint32_t lane) {
+      misfit |= difference(offsets[lane], start) ^ pattern.deltas[lane];
+    });
+  }
+  return misfit == 0;
+}
+
+void measure(LanePattern& pattern, const Access& access, LaneMask lanes, std::int64_t start) {
+  std::int64_t low = 0;
+  std::int64_t high = 0;
+  std::int64_t phases = 0;
+  bool in_order = lanes == all_lanes;
+  for_each_lane(lanes, [&](std::uint32_t lane) {
+    const std::int64_t delta = difference((*access.offsets)[lane], start);
+    pattern.deltas[lane] = delta;
+    low = std::min(low, delta);
+    high = std::max(high, delta);
+    phases |= delta;
+    in_order &= delta == std::int64_t{lane} * access.width;
+  });
+  pattern.lanes = lanes;
+  pattern.lane_count = std::popcount(lanes);
+  pattern.width = access.width;
+  pattern.low = low;
+  pattern.high = high + access.width;
+  pattern.in_order = in_order;
+  pattern.evenly_spaced = access.evenly_spaced;
+  pattern.stride = access.stride;
+  pattern.repeats = in_order ? 0 : repeated_lanes(pattern.deltas, lanes);
+  pattern.dense = phases % access.width == 0 &&
+                  pattern.high - low == std::int64_t{std::popcount(lanes & ~pattern.repeats)} * access.width;
+  pattern.sectors = {};
+  pattern.shared_costs = {};
+}
+
+}  // namespace
+
+void PlacedPattern::insert_into(ByteSet& set) const {
+  if (pattern->dense) {
+    set.insert(span());
+  } else {
+    for_each_lane(pattern->lanes & ~pattern->repeats, [&](std::uint32_t lane) { set.insert(bytes(lane)); });
+  }
+}
+
+LaneMask repeated_lanes(const PerLane<std::int64_t>& keys, LaneMask lanes) {
+  std::array<std::uint8_t, 256> table{};  // Open addressing. An entry is a lane plus 1.
+  LaneMask repeated = 0;
+  for_each_lane(lanes, [&](std::uint32_t lane) {
+    auto at = static_cast<std::uint8_t>(static_cast<std::uint64_t>(keys[lane]) * golden_ratio >> 56);
+    while (table[at] != 0 && keys[table[at] - 1] != keys[lane]) ++at;
+    if (table[at] != 0) {
+      repeated |= LaneMask{1} << lane;
+    } else {
+      table[at] = lane + 1;
+    }
+  });
+  return repeated;
+}
+
+PlacedPattern PatternCache::find(const Access& access, LaneMask lanes) {
+  const PerLane<std::int64_t>& offsets = *access.offsets;
+  const std::int64_t start = offsets[first_lane(lanes) % warp_size];
+  const auto last = static_cast<std::uint64_t>(difference(offsets[std::bit_width(lanes | 1) - 1], start));
+  const LaneMask others = lanes & (lanes - 1);
+  const auto second =
+      others == 0 ? 0 : static_cast<std::uint64_t>(difference(offsets[first_lane(others)], start));
+  const std::uint64_t key = (std::uint64_t{lanes} << 32) + (last << 16) + (second << 6) + access.width;
+
+  std::uint16_t& place = places_[key * golden_ratio >> (64 - index_bits)];
+  if (place == 0) {
+    patterns_.emplace_back();
+    place = patterns_.size();
+  }
+  LanePattern& pattern = patterns_[place - 1];
+  const bool same_spacing = access.evenly_spaced && pattern.evenly_spaced && access.stride == pattern.stride;
+  if (pattern.lanes != lanes || pattern.width != access.width ||
+      !(same_spacing || fits(pattern, offsets, start))) {
+    measure(pattern, access, lanes, start);
+    pattern.serial = ++serial_;
+  }
+  return {&pattern, start};
+}
+
+}  // namespace stridelab::analysis

@@ -1,0 +1,45 @@
+#include "analysis/launch_scope.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+namespace stridelab::analysis {
+
+const Site& LaunchScope::find_site(const Access& access) {
+  const auto [site, is_new] = site_ids_.try_emplace({access.line, access.buffer, access.op}, sites_.size());
+  if (is_new) {
+    const auto [use, is_first] = use_ids_.try_emplace(access.buffer, used_buffers_.size());
+    if (is_first) used_buffers_.push_back(access.buffer);
+    sites_.push_back({access.line, access.buffer, access.op, use->second, site->second});
+  }
+  return recent_[recent_place(access)] = sites_[site->second];
+}
+
+Finding LaunchScope::start_finding(FindingKind kind, SourceLine line) const {
+  const CallId call = launch().call;
+  if (!line.known() && call < recording_.calls.size()) line = recording_.calls[call].line;
+  return {.kind = kind, .line = line, .call = call, .launch = launch_};
+}
+
+void LaunchScope::add(Moment moment, Finding finding) {
+  if (launch().overridden) {
+    finding.what += fmt::format(" The launch was overridden to be {}.", spelling(launch()));
+  }
+  findings_.emplace(moment, std::move(finding));
+}
+
+std::vector<Finding> LaunchScope::take_findings() {
+  std::vector<Finding> findings;
+  findings.reserve(findings_.size());
+  for (auto& [moment, finding] : std::exchange(findings_, {})) findings.push_back(std::move(finding));
+  return findings;
+}
+
+std::string LaunchScope::name(SourceLine line) const {
+  if (!line.known()) return "library code";
+  if (line.file == 0 || line.file >= recording_.sources.size()) return fmt::format("line {}", line.line);
+  return fmt::format("line {} of {}", line.line, recording_.sources[line.file].path);
+}
+
+}  // namespace stridelab::analysis

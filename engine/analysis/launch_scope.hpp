@@ -1,0 +1,103 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "analysis/lane_pattern.hpp"
+#include "recording/recording.hpp"
+
+namespace stridelab::analysis {
+
+/// Buffers are numbered from 0 in the order in which a launch first touches them, and so are sites, so that
+/// observers can keep their state in short vectors.
+using UseId = std::uint32_t;
+using SiteId = std::uint32_t;
+
+/// One line's reads, writes or atomics on one buffer.
+struct Site {
+  SourceLine line;
+  BufferId buffer = 0;
+  Op op = Op::read;
+  UseId use = 0;
+  SiteId id = 0;
+};
+
+/// An access, with what every observer needs to know of it.
+struct Touch {
+  const Access& access;
+  const Site& site;
+  PlacedPattern place;
+};
+
+/// Orders the findings of one launch by when they were first seen.
+using Moment = std::uint32_t;
+
+/// What the observers of one launch share.
+class LaunchScope {
+ public:
+  LaunchScope(const Recording& recording, LaunchId launch) : recording_(recording), launch_(launch) {}
+
+  const Recording& recording() const { return recording_; }
+  const Launch& launch() const { return recording_.launches[launch_]; }
+  /// The reference lasts only for the present event, since a device may add buffers as it goes.
+  const Buffer& buffer(BufferId id) const { return recording_.buffers[id]; }
+
+  const Site& site_of(const Access& access) {
+    const Site& recent = recent_[recent_place(access)];
+    const bool same = recent.line == access.line && recent.buffer == access.buffer && recent.op == access.op;
+    return same && recent.id != no_site ? recent : find_site(access);
+  }
+  const std::vector<Site>& sites() const { return sites_; }
+  const std::vector<BufferId>& used_buffers() const { return used_buffers_; }
+
+  Moment now() { return moments_++; }
+  /// An error on `line`, or on the launch's own line if that is unknown.
+  Finding start_finding(FindingKind kind, SourceLine line) const;
+  void add(Moment moment, Finding finding);
+  /// In the order in which they happened.
+  std::vector<Finding> take_findings();
+
+  /// "thread 26 of block 7".
+  std::string name(ThreadId thread) const { return describe(thread, launch()); }
+  /// "line 26", "line 3 of tile.cuh", or "library code".
+  std::string name(SourceLine line) const;
+
+ private:
+  static constexpr SiteId no_site = ~SiteId{0};
+  static constexpr std::uint32_t recent_sites = 128;
+
+  static std::uint32_t recent_place(const Access& access) {
+    return (access.line.line * 11 + access.buffer * 3 + static_cast<std::uint32_t>(access.op)) % recent_sites;
+  }
+  static constexpr std::array<Site, recent_sites> no_sites() {
+    std::array<Site, recent_sites> sites;
+    sites.fill({.id = no_site});
+    return sites;
+  }
+  const Site& find_site(const Access& access);
+
+  const Recording& recording_;
+  LaunchId launch_;
+  std::array<Site, recent_sites> recent_ = no_sites();
+  std::map<std::tuple<SourceLine, BufferId, Op>, SiteId> site_ids_;
+  std::map<BufferId, UseId> use_ids_;
+  std::vector<Site> sites_;
+  std::vector<BufferId> used_buffers_;
+  Moment moments_ = 0;
+  std::multimap<Moment, Finding> findings_;
+};
+
+/// The element at `index`, which is made first if the vector is too short.
+template <class T>
+T& grown_to(std::vector<T>& items, std::size_t index) {
+  if (index >= items.size()) [[unlikely]] {
+    items.resize(index + 1);
+  }
+  return items[index];
+}
+
+}  // namespace stridelab::analysis

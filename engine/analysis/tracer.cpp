@@ -1,0 +1,77 @@
+#include "analysis/tracer.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "analysis/launch_scope.hpp"
+
+namespace stridelab::analysis {
+
+void Tracer::block_started(std::uint32_t slot) {
+  grown_to(phases_, slot) = 0;
+  // The device sends none for this block, so there will be no assignment to find the room gone.
+  if (!wants_assignments()) trace_.has_all_assignments = false;
+}
+
+void Tracer::charge(std::uint64_t& room, std::size_t record_bytes, std::size_t listed_before) const {
+  const std::size_t listed = trace_.listed_numbers.size() - listed_before;
+  room -= std::min<std::uint64_t>(room, record_bytes + listed * sizeof(std::int64_t));
+}
+
+void Tracer::keep(const Access& access) {
+  if (allowance_.bytes.accesses == 0) {
+    trace_.has_all_accesses = false;
+    trace_.has_all_values = false;
+    if (access.outside == 0 || allowance_.bad_accesses == 0) return;
+    --allowance_.bad_accesses;
+  }
+  const std::size_t listed_before = trace_.listed_numbers.size();
+  TracedAccess& traced = trace_.accesses.emplace_back(TracedAccess{.warp = access.warp,
+                                                                   .line = access.line,
+                                                                   .buffer = access.buffer,
+                                                                   .lanes = access.lanes,
+                                                                   .outside = access.outside,
+                                                                   .phase = phases_[access.slot],
+                                                                   .width = access.width,
+                                                                   .op = access.op});
+  if (access.evenly_spaced && std::in_range<std::int32_t>(access.stride)) {
+    traced.offsets = {.base = access.base, .stride = static_cast<std::int32_t>(access.stride)};
+  } else {
+    traced.offsets = trace_.pack(*access.offsets, access.lanes);
+  }
+  if (access.passes != nullptr) {
+    PerLane<std::int64_t> passes;
+    std::ranges::copy(*access.passes, passes.begin());
+    traced.passes = trace_.pack(passes, access.lanes);
+  }
+  keep_values(access, traced);
+  charge(allowance_.bytes.accesses, sizeof traced, listed_before);
+}
+
+void Tracer::keep_values(const Access& access, TracedAccess& traced) {
+  const std::uint64_t bytes = std::uint64_t{access.width} * warp_size;
+  if (access.values == nullptr || allowance_.bytes.values < bytes) trace_.has_all_values = false;
+  if (!trace_.has_all_values) return;
+  traced.values = trace_.keep_values(access.values, access.width);
+  allowance_.bytes.values -= bytes;
+}
+
+void Tracer::assigned(const Assignment& assignment) {
+  if (!wants_assignments()) {
+    trace_.has_all_assignments = false;
+    return;
+  }
+  const std::size_t listed_before = trace_.listed_numbers.size();
+  trace_.assignments.push_back({.warp = assignment.warp,
+                                .line = assignment.line,
+                                .variable = assignment.variable,
+                                .lanes = assignment.lanes,
+                                .phase = phases_[assignment.slot],
+                                .position = static_cast<std::uint32_t>(trace_.accesses.size()),
+                                .values = trace_.pack(*assignment.values, assignment.lanes)});
+  charge(allowance_.bytes.assignments, sizeof(TracedAssignment), listed_before);
+}
+
+Trace Tracer::finish() { return std::move(trace_); }
+
+}  // namespace stridelab::analysis

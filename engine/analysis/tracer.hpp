@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "analysis/detail_budget.hpp"
+#include "device/events.hpp"
+
+namespace stridelab::analysis {
+
+/// What is left of a run's room for traces.
+struct TraceAllowance {
+  DetailBudget bytes;
+  /// Accesses that are out of bounds are kept when the bytes have run out, up to this many.
+  std::uint32_t bad_accesses = 4096;
+};
+
+/// Keeps a launch's accesses and assignments, for as long as the run's allowance lasts.
+class Tracer {
+ public:
+  explicit Tracer(TraceAllowance& allowance) : allowance_(allowance) {}
+
+  void block_started(std::uint32_t slot);
+  void barrier_passed(std::uint32_t slot) { ++phases_[slot]; }
+  void accessed(const Access& access) {
+    if (trace_.has_all_accesses || access.outside != 0) keep(access);
+  }
+  void assigned(const Assignment& assignment);
+
+  bool wants_passes() const { return trace_.has_all_accesses && allowance_.bytes.accesses > 0; }
+  bool wants_assignments() const { return trace_.has_all_assignments && allowance_.bytes.assignments > 0; }
+  Trace finish();
+
+ private:
+  void keep(const Access& access);
+  void keep_values(const Access& access, TracedAccess& traced);
+  /// Takes the room of a record, and of the numbers listed since there were `listed_before`.
+  void charge(std::uint64_t& room, std::size_t record_bytes, std::size_t listed_before) const;
+
+  TraceAllowance& allowance_;
+  Trace trace_;
+  std::vector<std::uint32_t> phases_;  ///< By slot.
+};
+
+}  // namespace stridelab::analysis

@@ -1,0 +1,248 @@
+#include "analysis/unset_check.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <span>
+
+#include "analysis/phrases.hpp"
+#include "support/words.hpp"
+
+namespace stridelab::analysis {
+namespace {
+
+bool is_poison(std::span<const std::byte> bytes) {
+  return std::ranges::all_of(bytes, [](std::byte byte) { return byte == poison; });
+}
+
+/// An exchange gives a value to what it finds unset, as a store does.
+bool uses_old_value(const Access& access) {
+  return access.op == Op::read || (access.op == Op::atomic && access.atomic != AtomicKind::exchange);
+}
+
+bool is_struct(const Buffer& buffer) { return buffer.type.encoding == Encoding::opaque; }
+
+std::string why_unset_matters(Space space) {
+  switch (space) {
+    case Space::shared:
+      return "Shared memory starts with whatever an earlier block left in it, so a GPU's answer can change "
+             "from run to run.";
+    case Space::local: return "A thread's own arrays and variables start with rubbish in them, not zeros.";
+    default:
+      return "Allocating memory does not clear it. A GPU often hands out zeros at first, so this can look "
+             "right until the memory is reused.";
+  }
+}
+
+std::string hint_for_nothing_set(const Buffer& buffer, Op op) {
+  if (buffer.space == Space::shared) {
+    return fmt::format("Give {} its starting values in the kernel, and then call __syncthreads().",
+                       buffer.name);
+  }
+  if (buffer.space == Space::local) return fmt::format("Give {} a value where it is declared.", buffer.name);
+  if (buffer.space != Space::global)
+    return fmt::format("Fill {} on the host before the launch.", buffer.name);
+  if (op == Op::atomic) {
+    return fmt::format(
+        "An atomic builds on the old value: give {} a starting value before the launch, with "
+        "cudaMemset or cudaMemcpy.",
+        buffer.name);
+  }
+  return fmt::format("Nothing has been put in {}: is a cudaMemcpy or cudaMemset missing before the launch?",
+                     buffer.name);
+}
+
+std::string hint_for_start_set(const Buffer& buffer, std::uint64_t set_bytes) {
+  const std::string set = counted_elements(buffer, set_bytes / buffer.type.size);
+  if (buffer.space == Space::shared) {
+    return fmt::format(
+        "This block had set only the first {}: do the threads with no data need to store a "
+        "neutral value, such as 0?",
+        set);
+  }
+  if (buffer.type.size > 1 && set_bytes == buffer.elements() && buffer.space != Space::local) {
+    return fmt::format(
+        "Only the first {} were set, which hold {}: is sizeof({}) missing from the size of a "
+        "cudaMemcpy or cudaMemset?",
+        counted(set_bytes, "byte"), set, buffer.type.name);
+  }
+  return fmt::format("Only the first {} of {} had been set.", set, grouped(buffer.elements()));
+}
+
+}  // namespace
+
+void UnsetCheck::block_started(std::uint32_t slot) {
+  for (Copy& copy : grown_to(blocks_, slot).shared) {
+    copy.own.erase({0, copy.size});
+    copy.opened = false;
+  }
+}
+
+void UnsetCheck::local_created(WarpId warp, std::uint32_t slot, LaneMask lanes, BufferId buffer) {
+  if (scope_.launch().in_library || scope_.buffer(buffer).in_library) return;
+  LocalCopy& copy = grown_to(blocks_[slot].locals, warp.warp)[buffer];
+  copy.resize(scope_.buffer(buffer).bytes);
+  for (LaneMask& writers : copy) writers &= ~lanes;
+}
+
+void UnsetCheck::open(Copy& copy, const Access& access) {
+  const Buffer& buffer = scope_.buffer(access.buffer);
+  copy.opened = true;
+  copy.size = buffer.bytes;
+  // Libraries load unset scratch memory on purpose, and then ignore it.
+  copy.complete = buffer.in_library || (access.space == Space::shared && scope_.launch().in_library);
+  if (access.space == Space::shared) return;
+  copy.lasting = &set_bytes_[access.buffer];
+  if (buffer.in_library) copy.lasting->insert({0, copy.size});
+  copy.complete = copy.lasting->contains_all({0, copy.size});
+}
+
+void UnsetCheck::accessed(const Touch& touch) {
+  const Access& access = touch.access;
+  if (access.space == Space::local) {
+    check_local(touch);
+    return;
+  }
+  Copy& copy =
+      grown_to(access.space == Space::shared ? blocks_[access.slot].shared : lasting_, touch.site.use);
+  if (!copy.opened) open(copy, access);
+  if (copy.complete) return;
+  if (uses_old_value(access)) check(touch, copy);
+  if (access.op != Op::read) {
+    touch.place.insert_into(copy.set());
+    copy.changed = true;
+  }
+}
+
+void UnsetCheck::check(const Touch& touch, Copy& copy) {
+  const Space space = touch.access.space;
+  ByteSet& set = copy.set();
+  if (space == Space::shared && std::exchange(copy.changed, false)) {
+    copy.complete = set.contains_all({0, copy.size});
+  }
+  const LanePattern& pattern = *touch.place.pattern;
+  const ByteRange span = touch.place.span();
+  constexpr std::uint64_t widest_quick_span = 4096;
+  if (span.size() > widest_quick_span || !set.contains_all(span)) {
+    LaneMask unset = 0;
+    for_each_lane(pattern.lanes, [&](std::uint32_t lane) {
+      if (set.contains_any(touch.place.bytes(lane))) return;
+      if ((space == Space::managed || space == Space::pinned) && host_wrote(touch, lane)) return;
+      unset |= LaneMask{1} << lane;
+    });
+    note_unset(touch, unset, [&](std::uint32_t, ByteRange range) { return set.contains_any(range); });
+  }
+  note_fields(touch);
+}
+
+// The host writes this memory unseen, so poison is the only sign that it did not. A narrow element can hold
+// that value by chance, and then its surroundings decide.
+bool UnsetCheck::host_wrote(const Touch& touch, std::uint32_t lane) const {
+  const Access& access = touch.access;
+  const std::byte* found = access.op == Op::atomic ? access.previous : access.values;
+  if (found == nullptr || !is_poison({found + std::size_t{lane} * access.width, access.width})) return true;
+  const Buffer& buffer = scope_.buffer(access.buffer);
+  const Allocation* allocation = memory_.nearest(buffer.address);
+  if ((buffer.type.size >= 4 && !is_struct(buffer)) || access.op == Op::atomic || allocation == nullptr)
+    return false;
+  const std::uint64_t unit = is_struct(buffer) ? buffer.type.size : 4096;
+  const std::uint64_t begin = touch.place.bytes(lane).begin / unit * unit;
+  return !is_poison({allocation->data + begin, std::min(unit, allocation->size - begin)});
+}
+
+void UnsetCheck::check_local(const Touch& touch) {
+  const Access& access = touch.access;
+  auto& copies = grown_to(blocks_[access.slot].locals, access.warp.warp);
+  const auto found = copies.find(access.buffer);
+  if (found == copies.end()) return;
+  LocalCopy& copy = found->second;
+  const auto writers = [&](ByteRange range) {
+    LaneMask lanes = 0;
+    for (std::uint64_t byte = range.begin; byte < range.end; ++byte) lanes |= copy[byte];
+    return lanes;
+  };
+  LaneMask unset = 0;
+  const auto visit = [&](ByteRange range, LaneMask lanes) {
+    if (access.op == Op::read) {
+      unset |= lanes & ~writers(range);
+    } else {
+      for (std::uint64_t byte = range.begin; byte < range.end; ++byte) copy[byte] |= lanes;
+    }
+  };
+  const LanePattern& pattern = *touch.place.pattern;
+  if (touch.place.span().size() == pattern.width) {
+    visit(touch.place.span(), pattern.lanes);
+  } else {
+    for_each_lane(pattern.lanes,
+                  [&](std::uint32_t lane) { visit(touch.place.bytes(lane), LaneMask{1} << lane); });
+  }
+  if (access.op != Op::read) return;
+  note_unset(touch, unset,
+             [&](std::uint32_t lane, ByteRange range) { return has_lane(writers(range), lane); });
+  note_fields(touch);
+}
+
+template <class IsSet>
+void UnsetCheck::note_unset(const Touch& touch, LaneMask lanes, IsSet any_set) {
+  if (lanes == 0) return;
+  const Buffer& buffer = scope_.buffer(touch.access.buffer);
+  const std::uint64_t size = buffer.type.size;
+  SiteState& site = sites_[touch.site.id];
+  for_each_lane(lanes, [&](std::uint32_t lane) {
+    const std::uint64_t offset = touch.place.bytes(lane).begin;
+    const std::uint64_t element = offset / size * size;
+    const bool is_field =
+        is_struct(buffer) && any_set(lane, {element, std::min(element + size, buffer.bytes)});
+    Reads& reads = is_field ? site.fields : site.whole;
+    if (reads.count++ > 0) return;
+    reads.moment = scope_.now();
+    reads.thread = touch.access.warp.thread(lane);
+    reads.offset = static_cast<std::int64_t>(offset);
+    reads.any_set = any_set(lane, {0, buffer.bytes});
+    if (!reads.any_set || !any_set(lane, {0, 1}) || any_set(lane, {offset, buffer.bytes})) return;
+    reads.set_before = offset;
+    while (!any_set(lane, {reads.set_before - 1, reads.set_before})) --reads.set_before;
+  });
+}
+
+// A line that reads every byte of a struct is copying it, and may take unset fields along.
+void UnsetCheck::note_fields(const Touch& touch) {
+  const Buffer& buffer = scope_.buffer(touch.access.buffer);
+  if (!is_struct(buffer)) return;
+  const std::uint64_t begin = static_cast<std::uint64_t>(touch.place.start) % buffer.type.size;
+  sites_[touch.site.id].fields_read.insert({begin, begin + touch.access.width});
+}
+
+Finding UnsetCheck::describe(const Site& site, const Reads& reads, bool is_field) const {
+  const Buffer& buffer = scope_.buffer(site.buffer);
+  Finding finding = scope_.start_finding(FindingKind::uninitialized_read, site.line);
+  finding.buffer = site.buffer;
+  finding.index = buffer.index_of(reads.offset);
+  finding.thread = reads.thread;
+  finding.count = reads.count;
+  finding.title = fmt::format("{} {} {}{} before it has a value", capitalized(scope_.name(site.line)),
+                              present_tense(site.op), reads.any_set ? "part of " : "", buffer.name);
+  const std::string field =
+      is_field ? fmt::format("the field at byte {} of ", reads.offset % buffer.type.size) : "";
+  finding.what = fmt::format("{} {} {}{}, which nothing had written.", capitalized(scope_.name(reads.thread)),
+                             past_tense(site.op), field, element_at(buffer, reads.offset));
+  finding.why = why_unset_matters(buffer.space);
+  if (!reads.any_set) finding.hint = hint_for_nothing_set(buffer, site.op);
+  if (reads.set_before > 0 && !is_field) finding.hint = hint_for_start_set(buffer, reads.set_before);
+  return finding;
+}
+
+void UnsetCheck::finish() {
+  for (const auto& [id, state] : sites_) {
+    const Site& site = scope_.sites()[id];
+    const bool copies = state.fields_read.contains_all({0, scope_.buffer(site.buffer).type.size});
+    if (state.whole.count > 0) {
+      scope_.add(state.whole.moment, describe(site, state.whole, false));
+    } else if (state.fields.count > 0 && !copies) {
+      scope_.add(state.fields.moment, describe(site, state.fields, true));
+    }
+  }
+}
+
+}  // namespace stridelab::analysis

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <vector>
+
+#include "analysis/launch_scope.hpp"
+#include "device/memory.hpp"
+
+namespace stridelab::analysis {
+
+/// Which bytes of each allocation have been given a value, over a whole run.
+using SetBytes = std::map<BufferId, ByteSet>;
+
+/// Finds reads of memory that nothing has written. A read counts only if none of its bytes was written,
+/// since a wide load may take in a struct's padding.
+class UnsetCheck {
+ public:
+  UnsetCheck(LaunchScope& scope, const Memory& memory, SetBytes& set_bytes)
+      : scope_(scope), memory_(memory), set_bytes_(set_bytes) {}
+
+  void block_started(std::uint32_t slot);
+  void local_created(WarpId warp, std::uint32_t slot, LaneMask lanes, BufferId buffer);
+  void accessed(const Touch& touch);
+  void finish();
+
+ private:
+  /// One copy of a buffer: the only one, or a block's.
+  struct Copy {
+    ByteSet own;
+    ByteSet* lasting = nullptr;  ///< Stands in for `own` if the buffer outlives the launch.
+    std::uint64_t size = 0;
+    bool opened = false;
+    bool complete = false;  ///< Nothing more can be found in it.
+    bool changed = false;   ///< Written since `complete` was worked out.
+
+    ByteSet& set() { return lasting != nullptr ? *lasting : own; }
+  };
+  /// For each byte of a local buffer, the lanes of one warp that have written it.
+  using LocalCopy = std::vector<LaneMask>;
+  struct Block {
+    std::vector<Copy> shared;                           ///< By UseId.
+    std::vector<std::map<BufferId, LocalCopy>> locals;  ///< By warp.
+  };
+  struct Reads {
+    Moment moment = 0;
+    ThreadId thread;
+    std::int64_t offset = 0;
+    std::uint64_t count = 0;
+    std::uint64_t set_before = 0;  ///< How many bytes had a value, if those were all at the start.
+    bool any_set = false;
+  };
+  struct SiteState {
+    Reads whole;   ///< Of elements with no value at all.
+    Reads fields;  ///< Of the unset part of a struct that is partly set.
+    ByteSet fields_read;
+  };
+
+  void open(Copy& copy, const Access& access);
+  void check(const Touch& touch, Copy& copy);
+  void check_local(const Touch& touch);
+  bool host_wrote(const Touch& touch, std::uint32_t lane) const;
+  template <class IsSet>
+  void note_unset(const Touch& touch, LaneMask lanes, IsSet any_set);
+  void note_fields(const Touch& touch);
+  Finding describe(const Site& site, const Reads& reads, bool is_field) const;
+
+  LaunchScope& scope_;
+  const Memory& memory_;
+  SetBytes& set_bytes_;
+  std::vector<Copy> lasting_;  ///< By UseId.
+  std::vector<Block> blocks_;  ///< By slot.
+  std::map<SiteId, SiteState> sites_;
+};
+
+}  // namespace stridelab::analysis

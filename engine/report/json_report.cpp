@@ -1,0 +1,144 @@
+#include "report/json_report.hpp"
+
+#include <array>
+#include <nlohmann/json.hpp>
+
+namespace stridelab {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int format_version = 1;
+
+template <class Triple>
+Json triple(Triple value) {
+  return Json::array({value.x, value.y, value.z});
+}
+
+void add_line(Json& object, const Recording& recording, SourceLine line) {
+  const bool known = line.known() && line.file < recording.sources.size();
+  object["file"] = known ? Json(recording.sources[line.file].path) : Json();
+  object["line"] = known ? Json(line.line) : Json();
+}
+
+void add_thread(Json& object, const std::string& prefix, const Launch* launch,
+                std::optional<ThreadId> thread) {
+  const bool known = launch != nullptr && thread;
+  object[prefix + "block"] = known ? triple(launch->grid.at(thread->block)) : Json();
+  object[prefix + "thread"] = known ? triple(launch->block.at(thread->thread)) : Json();
+}
+
+Json finding_json(const Recording& recording, const Finding& finding) {
+  Json object;
+  object["kind"] = to_string(finding.kind);
+  object["severity"] = to_string(finding.severity);
+  object["title"] = finding.title;
+  object["message"] = finding.message();
+  add_line(object, recording, finding.line);
+  object["related_lines"] = Json::array();
+  object["related_files"] = Json::array();
+  for (const SourceLine line : finding.related_lines) {
+    object["related_lines"].push_back(line.line);
+    object["related_files"].push_back(recording.sources.at(line.file).path);
+  }
+  object["buffer"] = finding.buffer ? Json(recording.buffers.at(*finding.buffer).name) : Json();
+  object["related_buffers"] = Json::array();
+  for (const BufferId buffer : finding.related_buffers) {
+    object["related_buffers"].push_back(recording.buffers.at(buffer).name);
+  }
+  object["index"] = finding.index ? Json(*finding.index) : Json();
+  object["launch"] = finding.launch ? Json(*finding.launch) : Json();
+  const Launch* launch = finding.launch ? &recording.launches.at(*finding.launch) : nullptr;
+  add_thread(object, "", launch, finding.thread);
+  add_thread(object, "other_", launch, finding.other_thread);
+  object["count"] = finding.count;
+  return object;
+}
+
+Json counters_json(const Counters& counters, bool with_zeros) {
+  Json object = Json::object();
+  for (const CounterField& field : counter_fields) {
+    if (with_zeros || counters.*field.value != 0) object[std::string(field.name)] = counters.*field.value;
+  }
+  return object;
+}
+
+Json use_json(const Recording& recording, const BufferUse& use) {
+  const Buffer& buffer = recording.buffers.at(use.buffer);
+  Json object;
+  object["buffer"] = buffer.name;
+  object["space"] = to_string(buffer.space);
+  object["reads"] = use.reads;
+  object["writes"] = use.writes;
+  object["atomics"] = use.atomics;
+  object["out_of_bounds"] = use.outside;
+  return object;
+}
+
+Json launch_json(const Recording& recording, const Launch& launch) {
+  const Call& call = recording.calls.at(launch.call);
+  Json object;
+  object["kernel"] = launch.kernel;
+  object["grid"] = triple(launch.grid);
+  object["block"] = triple(launch.block);
+  object["dynamic_shared_bytes"] = launch.dynamic_shared_bytes;
+  add_line(object, recording, call.line);
+  object["stream"] = call.stream;
+  object["error"] = call.succeeded() ? Json() : Json(call.error);
+  object["in_library"] = launch.in_library;
+  object["overridden"] = launch.overridden;
+  object["counters"] = counters_json(launch.counters, true);
+  object["lines"] = Json::array();
+  for (const LineCounters& line : launch.lines) {
+    Json entry;
+    add_line(entry, recording, line.line);
+    entry["counters"] = counters_json(line.counters, false);
+    object["lines"].push_back(std::move(entry));
+  }
+  object["buffers"] = Json::array();
+  for (const BufferUse& use : launch.uses) object["buffers"].push_back(use_json(recording, use));
+  return object;
+}
+
+Json program_json(const Recording& recording) {
+  constexpr std::array endings = {"exited", "crashed", "stopped", "cancelled"};
+  Json object;
+  object["exit_code"] = recording.exit_code;
+  object["ending"] = endings.at(static_cast<std::size_t>(recording.ending));
+  object["device"] = recording.device;
+  object["optimized"] = recording.optimized;
+  object["seed"] = recording.seed;
+  object["parameters"] = Json::object();
+  for (const Parameter& parameter : recording.parameters)
+    object["parameters"][parameter.name] = parameter.value;
+  return object;
+}
+
+std::string compact(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+/// One item to a line, so that a million launches never make one tree.
+template <class Item, class Convert>
+void append_list(std::string& text, const Recording& recording, const std::vector<Item>& items,
+                 Convert convert) {
+  text += '[';
+  for (const Item& item : items) {
+    text += &item == items.data() ? "\n  " : ",\n  ";
+    text += compact(convert(recording, item));
+  }
+  text += ']';
+}
+
+}  // namespace
+
+std::string json_report(const Recording& recording) {
+  std::string text = "{\"format\":" + std::to_string(format_version);
+  text += ",\n \"program\":" + compact(program_json(recording));
+  text += ",\n \"findings\":";
+  append_list(text, recording, recording.findings, finding_json);
+  text += ",\n \"launches\":";
+  append_list(text, recording, recording.launches, launch_json);
+  text += "}\n";
+  return text;
+}
+
+}  // namespace stridelab

@@ -1,0 +1,227 @@
+#include "report/terminal_report.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <string_view>
+#include <vector>
+
+#include "report/text_map.hpp"
+#include "report/text_table.hpp"
+#include "support/words.hpp"
+
+namespace stridelab {
+namespace {
+
+// Select Graphic Rendition codes.
+constexpr std::string_view bold = "1";
+constexpr std::string_view faint = "2";
+constexpr std::string_view green = "1;32";
+constexpr std::array<std::string_view, 3> severity_colors = {"1;31", "1;33", "1;36"};
+
+constexpr std::size_t most_related_lines = 4;
+constexpr std::string_view indent = "  ";
+
+std::string painted(std::string_view text, std::string_view code, TerminalStyle style) {
+  return style.color ? fmt::format("\x1b[{}m{}\x1b[0m", code, text) : std::string(text);
+}
+
+std::string_view color_of(Severity severity) {
+  return severity_colors.at(static_cast<std::size_t>(severity));
+}
+
+std::size_t text_width(TerminalStyle style) { return std::clamp(style.columns, 40, 110) - indent.size(); }
+
+/// Source text must not move the cursor or change the terminal's state.
+std::string printable(std::string_view text) {
+  std::string result;
+  for (const char letter : text) {
+    if (letter == '\t') {
+      result += "    ";
+    } else {
+      result += static_cast<unsigned char>(letter) < ' ' || letter == '\x7f' ? '?' : letter;
+    }
+  }
+  return result;
+}
+
+std::string paragraph(std::string_view label, const std::string& words, TerminalStyle style) {
+  if (words.empty()) return {};
+  std::string text = std::string(indent) + (label.empty() ? "" : painted(label, green, style));
+  std::size_t column = label.size();
+  const std::string clean = printable(words);
+  for (std::string_view rest = clean; !rest.empty();) {
+    const std::string_view word = rest.substr(0, rest.find(' '));
+    rest.remove_prefix(std::min(rest.size(), word.size() + 1));
+    if (column > 0 && column + 1 + word.size() > text_width(style)) {
+      text.append("\n").append(indent);
+      column = 0;
+    }
+    text.append(column > 0 ? " " : "").append(word);
+    column += word.size() + (column > 0 ? 1 : 0);
+  }
+  return text + "\n";
+}
+
+bool has_source(const Recording& recording, SourceLine line) {
+  return line.known() && line.file < recording.sources.size();
+}
+
+/// The finding's lines in source order, with its own underlined.
+std::string quote_source(const Recording& recording, const Finding& finding, TerminalStyle style) {
+  std::vector<SourceLine> lines = finding.related_lines;
+  lines.resize(std::min(lines.size(), most_related_lines));
+  lines.push_back(finding.line);
+  std::erase_if(lines, [&](SourceLine line) { return !has_source(recording, line); });
+  std::ranges::sort(lines);
+  std::string text;
+  std::uint32_t file = finding.line.file;
+  for (const SourceLine line : lines) {
+    const SourceFile& source = recording.sources[line.file];
+    if (line.file != file) text += fmt::format("{}in {}:\n", indent, printable(source.path));
+    file = line.file;
+    const std::string code = printable(source.line(line.line));
+    text += fmt::format("{} {}\n", painted(fmt::format("{:>5} |", line.line), faint, style), code);
+    const std::size_t begin = code.find_first_not_of(' ');
+    if (line != finding.line || begin == std::string::npos) continue;
+    const std::size_t comment = code.find(" //", begin);
+    const std::string underline = "^" + std::string(code.find_last_not_of(' ', comment) - begin, '~');
+    text += fmt::format("{} {:{}}{}\n", painted("      |", faint, style), "", begin,
+                        painted(underline, color_of(finding.severity), style));
+  }
+  return text;
+}
+
+std::string ratio(std::uint64_t amount, std::uint64_t requests) {
+  return requests == 0 ? ""
+                       : fmt::format("{:.1f}", static_cast<double>(amount) / static_cast<double>(requests));
+}
+
+TextRow counter_row(std::string name, const Counters& counters) {
+  const auto number = [](std::uint64_t value) { return value == 0 ? std::string() : grouped(value); };
+  const std::uint64_t global = counters.global_load_requests + counters.global_store_requests;
+  const std::uint64_t sectors = counters.global_load_sectors + counters.global_store_sectors;
+  return {std::move(name),
+          ratio(counters.active_lanes, counters.warp_steps),
+          number(global),
+          number(sectors),
+          ratio(sectors, global),
+          number(counters.shared_load_requests + counters.shared_store_requests),
+          number(counters.shared_load_wavefronts + counters.shared_store_wavefronts),
+          number(counters.shared_load_bank_conflicts + counters.shared_store_bank_conflicts),
+          number(counters.global_atomic_requests + counters.shared_atomic_requests)};
+}
+
+/// All the launches of one kernel in one shape.
+struct KernelTotals {
+  std::string spelling;
+  std::uint64_t launches = 0;
+  Counters counters;
+  std::map<SourceLine, Counters> lines;
+};
+
+std::vector<KernelTotals> totals_by_kernel(const Recording& recording) {
+  std::vector<KernelTotals> kernels;
+  std::map<std::string, std::size_t> places;
+  for (const Launch& launch : recording.launches) {
+    if (launch.counters == Counters{}) continue;
+    const auto [place, is_new] = places.try_emplace(spelling(launch), kernels.size());
+    if (is_new) kernels.push_back({.spelling = place->first});
+    KernelTotals& totals = kernels[place->second];
+    ++totals.launches;
+    totals.counters += launch.counters;
+    for (const LineCounters& line : launch.lines) totals.lines[line.line] += line.counters;
+  }
+  return kernels;
+}
+
+std::string counter_tables(const Recording& recording, TerminalStyle style) {
+  std::string text;
+  for (const KernelTotals& kernel : totals_by_kernel(recording)) {
+    std::vector<TextRow> rows = {{"", "active", "global", "", "sectors a", "shared", "", "bank", "atomic"},
+                                 {"line", "lanes", "requests", "sectors", "request", "requests", "wavefronts",
+                                  "conflicts", "requests"}};
+    for (const auto& [line, counters] : kernel.lines) {
+      const std::string file = line.file == 0 ? "" : recording.sources.at(line.file).path + ":";
+      rows.push_back(counter_row(file + std::to_string(line.line), counters));
+    }
+    rows.push_back(counter_row("all", kernel.counters));
+    text += painted(kernel.spelling, bold, style);
+    text += kernel.launches == 1 ? "\n" : fmt::format(", {} together\n", counted(kernel.launches, "launch"));
+    for (const std::string& line : lay_out_table(rows)) text += fmt::format("{}{}\n", indent, line);
+    text += "\n";
+  }
+  return text;
+}
+
+std::string how_it_ended(const Recording& recording) {
+  switch (recording.ending) {
+    case Ending::crashed: return " The program crashed.";
+    case Ending::stopped: return " The lab stopped the program.";
+    case Ending::cancelled: return " The run was cancelled before its end.";
+    case Ending::exited: break;
+  }
+  return recording.exit_code == 0 ? ""
+                                  : fmt::format(" The program exited with status {}.", recording.exit_code);
+}
+
+std::string summary(const Recording& recording, TerminalStyle style) {
+  std::vector<std::string> tallies;
+  if (!recording.has(Severity::error) && !recording.has(Severity::warning)) {
+    tallies.push_back(painted("no mistakes found", green, style));
+  }
+  for (const Severity severity : {Severity::error, Severity::warning, Severity::note}) {
+    const auto count = std::ranges::count(recording.findings, severity, &Finding::severity);
+    if (count > 0) tallies.push_back(painted(counted(count, to_string(severity)), color_of(severity), style));
+  }
+  std::uint64_t launches = 0;
+  std::uint64_t threads = 0;
+  for (const Launch& launch : recording.launches) {
+    if (!recording.calls.at(launch.call).succeeded()) continue;
+    ++launches;
+    threads += launch.threads();
+  }
+  const std::string work =
+      launches == 0 ? "No kernel ran"
+                    : fmt::format("{} ran {}", counted(launches, "launch"), counted(threads, "thread"));
+  return fmt::format("stridelab: {}. {}{}.{}\n", fmt::join(tallies, ", "), work,
+                     launches == 0 || recording.device.empty() ? "" : " on " + recording.device,
+                     how_it_ended(recording));
+}
+
+}  // namespace
+
+std::string render_finding(const Recording& recording, const Finding& finding, TerminalStyle style) {
+  const std::string place =
+      has_source(recording, finding.line)
+          ? fmt::format("{}:{}:", printable(recording.sources[finding.line.file].path), finding.line.line)
+          : "stridelab:";
+  std::string text =
+      fmt::format("{} {} {} {}\n", painted(place, bold, style),
+                  painted(fmt::format("{}:", to_string(finding.severity)), color_of(finding.severity), style),
+                  painted(printable(finding.title), bold, style),
+                  painted(fmt::format("[{}]", to_string(finding.kind)), faint, style));
+  text += quote_source(recording, finding, style);
+  const bool repeated = finding.count > 1 && finding.severity != Severity::note;
+  text += paragraph(
+      "", finding.what + (repeated ? fmt::format(" This happened {} times.", grouped(finding.count)) : ""),
+      style);
+  if (const auto map = text_map(recording, finding, text_width(style) - indent.size()); !map.empty()) {
+    text += "\n";
+    for (const std::string& line : map) text += fmt::format("{0}{0}{1}\n", indent, line);
+    text += "\n";
+  }
+  return text + paragraph("", finding.why, style) + paragraph("hint:", finding.hint, style);
+}
+
+std::string terminal_report(const Recording& recording, TerminalStyle style) {
+  std::string text;
+  for (const Finding& finding : recording.findings) text += render_finding(recording, finding, style) + "\n";
+  if (style.counters) text += counter_tables(recording, style);
+  return text + summary(recording, style);
+}
+
+}  // namespace stridelab

@@ -1,0 +1,144 @@
+#include "report/text_map.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <optional>
+
+#include "report/text_table.hpp"
+
+namespace stridelab {
+namespace {
+
+constexpr std::int64_t most_elements = 9;
+constexpr std::array row_names = {"read by", "written by", "updated by"};  // By Op.
+
+/// The threads that did one thing to one element.
+struct Visitors {
+  std::optional<ThreadId> shown;
+  bool several = false;
+};
+using Column = std::array<Visitors, row_names.size()>;
+
+class TextMap {
+ public:
+  TextMap(const Recording& recording, const Finding& finding)
+      : finding_(finding),
+        launch_(recording.launches[*finding.launch]),
+        buffer_(recording.buffers[*finding.buffer]),
+        size_(static_cast<std::int64_t>(buffer_.elements())),
+        first_(*finding.index - most_elements) {
+    for (const TracedAccess& access : launch_.trace.accesses) {
+      if (access.buffer == *finding.buffer) add(access);
+    }
+  }
+
+  bool shows_finding() const {
+    return std::ranges::any_of(column(*finding_.index),
+                               [](const Visitors& cell) { return cell.shown.has_value(); });
+  }
+
+  std::vector<std::string> draw(std::int64_t elements) const {
+    // The window leans towards the buffer, since what lies outside is mostly empty.
+    const std::int64_t index = *finding_.index;
+    std::int64_t begin = index - elements / 2;
+    begin =
+        std::max(std::min(begin, std::max(size_, index + 2) - elements), std::min<std::int64_t>(index, 0));
+    const std::int64_t end = std::min(begin + elements, std::max(size_, index + 2));
+
+    std::vector<TextRow> rows = {{buffer_.name}};
+    for (const char* name : row_names) rows.push_back({name});
+    rows.push_back({""});
+    std::array<bool, row_names.size()> used{};
+    for (std::int64_t at = begin; at < end; ++at) {
+      if (at > begin && (at == 0 || at == size_)) {
+        for (TextRow& row : rows) row.emplace_back(&row == &rows.back() ? "" : "|");
+      }
+      const std::string label = buffer_.element_name(at).substr(buffer_.name.size());
+      rows.front().push_back(label);
+      for (std::size_t op = 0; op < used.size(); ++op) {
+        used[op] = used[op] || column(at)[op].shown;
+        rows[op + 1].push_back(cell_text(column(at)[op]));
+      }
+      rows.back().emplace_back(at == index ? label.size() : 0, '^');
+    }
+    for (std::size_t op = used.size(); op > 0; --op) {
+      if (!used[op - 1]) rows.erase(rows.begin() + static_cast<std::ptrdiff_t>(op));
+    }
+    std::vector<std::string> lines = lay_out_table(rows);
+    if (index < 0 || index >= size_) lines.back() += index < 0 ? " before the start" : " past the end";
+    return lines;
+  }
+
+  std::string legend(const std::vector<std::string>& lines) const {
+    const auto drawn = [&](char mark) {
+      return std::any_of(lines.begin() + 1, lines.end(),
+                         [&](const std::string& line) { return line.find(mark) != std::string::npos; });
+    };
+    std::string text = names_blocks() ? "block:thread" : "threads";
+    if (buffer_.space == Space::shared) {
+      text += " of block " + to_string(launch_.grid.at(finding_.thread->block), launch_.grid);
+    }
+    if (drawn('+')) text += "; + and others";
+    if (drawn('?')) text += "; ? not recorded";
+    return "(" + text + ")";
+  }
+
+ private:
+  const Column& column(std::int64_t index) const { return columns_.at(index - first_); }
+  bool names_blocks() const { return launch_.grid.count() > 1 && buffer_.space != Space::shared; }
+
+  void add(const TracedAccess& access) {
+    const bool per_block = buffer_.space == Space::shared || buffer_.space == Space::local;
+    if (per_block && access.warp.block != finding_.thread->block) return;
+    for_each_lane(access.lanes, [&](std::uint32_t lane) {
+      const ThreadId thread = access.warp.thread(lane);
+      if (buffer_.space == Space::local && thread != finding_.thread) return;
+      const std::int64_t offset = launch_.trace.at(access.offsets, lane);
+      const std::int64_t last =
+          std::min(buffer_.index_of(offset + access.width - 1), first_ + 2 * most_elements);
+      for (std::int64_t at = std::max(buffer_.index_of(offset), first_); at <= last; ++at) {
+        Visitors& cell = columns_.at(at - first_)[static_cast<std::size_t>(access.op)];
+        cell.several |= cell.shown && cell.shown != thread;
+        if (!cell.shown || (!is_named(*cell.shown) && is_named(thread))) cell.shown = thread;
+      }
+    });
+  }
+
+  bool is_named(ThreadId thread) const {
+    return thread == finding_.thread || thread == finding_.other_thread;
+  }
+
+  std::string cell_text(const Visitors& cell) const {
+    if (!cell.shown) return launch_.trace.has_all_accesses ? "." : "?";
+    std::string text = to_string(launch_.block.at(cell.shown->thread), launch_.block);
+    if (names_blocks()) text = to_string(launch_.grid.at(cell.shown->block), launch_.grid) + ":" + text;
+    std::erase(text, ' ');
+    return cell.several ? text + "+" : text;
+  }
+
+  const Finding& finding_;
+  const Launch& launch_;
+  const Buffer& buffer_;
+  std::int64_t size_;
+  std::int64_t first_;  ///< The index of the first column.
+  std::array<Column, 2 * most_elements + 1> columns_{};
+};
+
+}  // namespace
+
+std::vector<std::string> text_map(const Recording& recording, const Finding& finding, std::size_t columns) {
+  if (!finding.launch || !finding.buffer || !finding.index || !finding.thread) return {};
+  const TextMap map(recording, finding);
+  if (!map.shows_finding()) return {};
+  std::vector<std::string> lines;
+  for (std::int64_t elements = most_elements; elements >= 3; --elements) {
+    lines = map.draw(elements);
+    if (std::ranges::all_of(lines, [&](const std::string& line) { return line.size() <= columns; })) break;
+  }
+  lines.push_back(map.legend(lines));
+  return lines;
+}
+
+}  // namespace stridelab
