@@ -1,3 +1,5 @@
+# What ./lab installs. It shows the next line to whoever is about to wait for it.
+# Size: About 380 MB to download, and 1.8 GB on disk.
 name: stridelab
 channels:
   - conda-forge
