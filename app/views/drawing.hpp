@@ -134,11 +134,14 @@ struct Hit {
 
 /// Where a buffer's cells were put, so that they can be zoomed and dragged.
 struct GridPlacement {
+  static constexpr double largest_cell = 96;
+
   BufferId buffer = 0;
   Rect area;
   double cell = 1;             ///< The side of one element.
   double column = 0, row = 0;  ///< What lies at the area's top left corner.
   double fitted_cell = 1;      ///< The side at which the whole buffer fits.
+  std::int64_t columns = 1, rows = 1;
 };
 
 struct Drawing {
@@ -149,6 +152,10 @@ struct Drawing {
   void add(Shape shape) { shapes.push_back(std::move(shape)); }
   /// Adds a label, and returns its width.
   float text(Label label);
+  /// Adds a label in the middle of `rect`, in the largest size up to `size` that fits, if one can be read.
+  void text_inside(const Rect& rect, std::string text, Color color, float size, Font font = Font::mono);
+  /// Adds a label on a rounded background.
+  void pill(Point center, std::string text, Color fill);
   /// Adds a line with a head at its end.
   void arrow(const Line& line);
   /// The topmost target at a point, or null.

@@ -12,6 +12,9 @@
 
 namespace stridelab::views {
 
+inline constexpr std::uint64_t sector_bytes = 32;
+inline constexpr std::uint64_t bank_bytes = 4;
+
 /// All threads run one line of one pass together. The simulator runs warp after warp, and a GPU in no fixed
 /// order, so this is an order to teach from and says nothing about time.
 struct Step {

@@ -25,6 +25,7 @@ struct Theme {
 
   /// The colour of a block, warp or sector. The shaded form tells neighbouring threads apart.
   Color category(std::uint64_t number, bool shaded = false) const;
+  Color shade(Color color) const { return mix(color, panel, dark ? 0.27F : 0.36F); }
 };
 
 const Theme& dark_theme();

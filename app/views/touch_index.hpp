@@ -89,7 +89,6 @@ struct BufferTouches {
   TouchIndex reads;
   TouchIndex writes;
   std::vector<StrayCell> strays;  ///< In ascending order.
-  std::uint64_t untouched = 0;    ///< Elements that were neither read nor written.
 };
 
 }  // namespace stridelab::views

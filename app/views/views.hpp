@@ -30,6 +30,12 @@ struct View {
   bool launch_ended() const { return steps >= launch->steps().size(); }
   /// Whose copy of a shared or local buffer is shown.
   ThreadId owner() const;
+  /// `thread`, or else the first that did anything.
+  ThreadId thread_or_first() const;
+  /// The buffer that the map draws large, if the launch has any.
+  std::optional<BufferId> main_buffer() const;
+  /// The latest write to a cell so far; failing that, the latest read.
+  std::optional<Touch> last_touch(Cell cell) const;
 };
 
 /// The picture that ViewState::picture names, with its legend.
@@ -48,6 +54,9 @@ void draw_thread(Drawing& drawing, const View& view, Rect area);
 
 /// All of one page, for an export: a title, the memory, the picture and the timeline, on a background.
 Drawing draw_page(const View& view, float width, float height);
+
+/// "Who touches dy[37]?", and once revealed, the answer and whether the guess was right.
+std::string prediction_text(const View& view);
 
 /// A tooltip: a heading, and then lines of detail. Empty if there is nothing to say.
 std::vector<std::string> describe(const View& view, const Target& target);

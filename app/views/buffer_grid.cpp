@@ -1,0 +1,423 @@
+#include "views/buffer_grid.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "support/words.hpp"
+#include "views/pictures.hpp"
+
+namespace stridelab::views {
+namespace {
+
+constexpr float heading_height = 22;
+constexpr float stray_row_height = 32;
+constexpr double largest_fitted_cell = 40;
+constexpr float least_mark = 8;
+
+std::int64_t divided_up(std::int64_t amount, std::int64_t by) { return (amount + by - 1) / by; }
+
+double fitting_cell(std::int64_t columns, std::int64_t rows, const Rect& area) {
+  return std::min({largest_fitted_cell, std::max(1.0, double{area.width}) / columns,
+                   std::max(1.0, double{area.height}) / rows});
+}
+
+/// A round number of columns, which follows from the size alone, so that an element stays where it is
+/// while the launch's shape is dragged.
+std::int64_t wrapping_columns(std::int64_t elements, const Rect& area) {
+  std::vector<std::int64_t> choices;
+  for (std::int64_t power = 8; power < 2 * elements; power *= 2) choices.push_back(power);
+  if (elements % 16 != 0 || elements % 100 == 0) {
+    for (std::int64_t ten = 10; ten < elements; ten *= 10) {
+      choices.insert(choices.end(), {ten, 2 * ten, 5 * ten / 2, 4 * ten, 5 * ten});
+    }
+  }
+  std::int64_t best = elements;
+  double best_cell = fitting_cell(elements, 1, area);
+  for (const std::int64_t columns : choices) {
+    const double cell = fitting_cell(columns, divided_up(elements, columns), area);
+    // Fewer rows leave room for other buffers, and are worth slightly smaller cells.
+    const double worth = std::min(cell, 26.0);
+    const double best_worth = std::min(best_cell, 26.0);
+    if (worth > best_worth || (worth == best_worth && columns > best && columns < elements)) {
+      best = columns;
+      best_cell = cell;
+    }
+  }
+  return best;
+}
+
+std::int64_t bin_size(double cell, double least) {
+  return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(std::ceil(least / cell))));
+}
+
+Rect at_least(const Rect& rect, float side) {
+  return rect.inset(std::min(0.0F, (rect.width - side) / 2), std::min(0.0F, (rect.height - side) / 2));
+}
+
+/// Leaves a gap between cells that are large enough to spare one.
+Rect face(const Rect& rect) {
+  const auto gap = [](float side) { return side >= 18 ? 1.0F : side >= 5 ? 0.5F : 0.0F; };
+  return rect.inset(gap(rect.width), gap(rect.height));
+}
+
+float corner(const Rect& rect) { return std::min(rect.width, rect.height) >= 14 ? 3 : 0; }
+
+BufferLook look_of(const View& view, BufferId buffer) {
+  const auto found = view.state.looks.find(view.recording.buffers[buffer].name);
+  return found == view.state.looks.end() ? BufferLook{} : found->second;
+}
+
+}  // namespace
+
+Extents shown_extents(const View& view, BufferId buffer) {
+  const BufferLook look = look_of(view, buffer);
+  return look.columns > 0 ? Extents{look.columns, look.rows} : view.launch->extents(buffer);
+}
+
+BufferGrid::BufferGrid(const View& view, BufferId buffer, Rect area, Form form, float budget)
+    : view_(view), coloring_(view, buffer), form_(form) {
+  has_strays_ = !coloring_.touches().strays.empty() && !view.state.hides_answers();
+  heading_ = area.cut_top(heading_height);
+  area.cut_left(
+      std::max(30.0F, text_width(std::to_string(coloring_.buffer().elements()), 10.5F, Font::mono) + 8));
+  if (has_strays_) form == Form::grid ? area.cut_bottom(stray_row_height) : area.cut_right(14);
+  cells_ = area;
+  const BufferLook look = form == Form::grid ? look_of(view, buffer) : BufferLook{};
+  choose_shape(look);
+  aim(look, budget);
+}
+
+void BufferGrid::choose_shape(const BufferLook& look) {
+  const auto elements = static_cast<std::int64_t>(coloring_.buffer().elements());
+  const std::int64_t some = std::max<std::int64_t>(elements, 1);
+  end_ = elements;
+  columns_ = some;
+  if (form_ == Form::strip) return;
+  const Extents extents = shown_extents(view_, coloring_.id());
+  shaped_ = extents.columns > 0;
+  columns_ = shaped_ ? std::min<std::uint64_t>(extents.columns, some) : wrapping_columns(some, cells_);
+  rows_ = divided_up(some, columns_);
+  if (extents.rows > 0 && extents.rows < static_cast<std::uint64_t>(rows_)) {
+    slices_ = divided_up(rows_, extents.rows);
+    rows_ = extents.rows;
+    slice_ = std::min<std::uint64_t>(look.slice, slices_ - 1);
+    first_ = slice_ * rows_ * columns_;
+    end_ = std::min(elements, first_ + rows_ * columns_);
+  }
+}
+
+void BufferGrid::aim(const BufferLook& look, float budget) {
+  if (form_ == Form::strip) {
+    cell_width_ = std::min(largest_fitted_cell, std::max(1.0, double{cells_.width}) / columns_);
+    cell_height_ = 22;
+  } else {
+    fitted_cell_ = fitting_cell(columns_, rows_, cells_);
+    cell_width_ = cell_height_ =
+        std::clamp(fitted_cell_ * look.zoom, fitted_cell_, GridPlacement::largest_cell);
+  }
+  cells_.width = std::min<double>(cells_.width, columns_ * cell_width_);
+  cells_.height = std::min<double>(cells_.height, rows_ * cell_height_);
+  const double seen_columns = cells_.width / cell_width_;
+  const double seen_rows = cells_.height / cell_height_;
+  left_ = std::clamp(look.column, 0.0, std::max(0.0, columns_ - seen_columns));
+  top_ = std::clamp(look.row, 0.0, std::max(0.0, rows_ - seen_rows));
+
+  const double least = std::max(3.0F, std::sqrt(std::max(0.0F, cells_.width * cells_.height) / budget));
+  bin_columns_ = bin_size(cell_width_, least);
+  bin_rows_ = rows_ == 1 ? 1 : bin_size(cell_height_, least);
+  const auto seen = [](double start, double extent, std::int64_t bin, std::int64_t limit) {
+    return IndexRange{static_cast<std::int64_t>(start) / bin * bin,
+                      std::min(limit, static_cast<std::int64_t>(std::ceil(start + extent)))};
+  };
+  seen_columns_ = seen(left_, seen_columns, bin_columns_, columns_);
+  seen_rows_ = seen(top_, seen_rows, bin_rows_, rows_);
+}
+
+float BufferGrid::height() const {
+  if (form_ == Form::strip) return strip_height;
+  return heading_height + std::max(cells_.height, least_mark) + (has_strays_ ? stray_row_height : 0);
+}
+
+Rect BufferGrid::bin_rect(std::int64_t column, std::int64_t row) const {
+  const Rect whole{static_cast<float>(cells_.x + (column - left_) * cell_width_),
+                   static_cast<float>(cells_.y + (row - top_) * cell_height_),
+                   static_cast<float>(bin_columns_ * cell_width_),
+                   static_cast<float>(bin_rows_ * cell_height_)};
+  return whole.within(cells_);
+}
+
+std::optional<Rect> BufferGrid::rect_of(std::int64_t index) const {
+  if (index < first_ || index >= end_) {
+    const auto& strays = coloring_.touches().strays;
+    for (std::size_t place = 0; place < strays_in_sight(); ++place) {
+      if (strays[place].index == index) return stray_rect(place);
+    }
+    return std::nullopt;
+  }
+  const std::int64_t column = (index - first_) % columns_;
+  const std::int64_t row = (index - first_) / columns_;
+  const Rect rect = bin_rect(column - column % bin_columns_, row - row % bin_rows_);
+  if (rect.empty()) return std::nullopt;
+  return at_least(face(rect), 4);
+}
+
+void BufferGrid::draw(Drawing& drawing) const {
+  draw_heading(drawing);
+  if (cells_.empty()) return;
+  for (std::int64_t row = seen_rows_.begin; row < seen_rows_.end; row += bin_rows_) draw_row(drawing, row);
+  if (coloring_.marks_faults()) {
+    for (std::int64_t row = seen_rows_.begin; row < seen_rows_.end; row += bin_rows_)
+      draw_faults(drawing, row);
+  }
+  if (form_ == Form::grid) {
+    draw_row_labels(drawing);
+    drawing.grids.push_back(
+        {coloring_.id(), cells_, cell_width_, left_, top_, fitted_cell_, columns_, rows_});
+  }
+  draw_strays(drawing);
+  draw_findings(drawing);
+}
+
+void BufferGrid::draw_heading(Drawing& drawing) const {
+  const Buffer& buffer = coloring_.buffer();
+  const Theme& theme = view_.theme;
+  const Launch& launch = view_.launch->launch();
+  Rect rest = heading_;
+  const float y = rest.center().y - 1;
+  drawing.hits.push_back({rest, BufferTarget{coloring_.id()}});
+  if (slices_ > 1) {
+    const auto button = [&](const char* sign, std::int64_t slice) {
+      const Rect rect = rest.cut_right(20).inset(1, 2);
+      drawing.add(Box{rect, theme.raised, 4});
+      drawing.text_inside(rect, sign, theme.text, 14, Font::bold);
+      drawing.hits.push_back(
+          {rect, SliceTarget{coloring_.id(), static_cast<std::uint64_t>(slice % slices_)}});
+    };
+    button("›", slice_ + 1);
+    button("‹", slice_ + slices_ - 1);
+    rest.cut_right(10 + drawing.text({{rest.right() - 4, y},
+                                      fmt::format("z = {}", slice_),
+                                      theme.text,
+                                      12,
+                                      Font::regular,
+                                      Align::right}));
+  }
+  rest.cut_left(
+      10 +
+      drawing.text(
+          {{rest.x, y}, fitted(buffer.name, rest.width * 0.6F, 13, Font::mono), theme.text, 13, Font::mono}));
+  std::string words =
+      shaped_ && rows_ > 1 ? fmt::format("{} × {}", rows_, columns_) : grouped(buffer.elements());
+  if (slices_ > 1) words.insert(0, fmt::format("{} × ", slices_));
+  words += fmt::format(" × {}", buffer.type.name);
+  if (buffer.space == Space::shared) {
+    words += ", shared in block " + to_string(launch.grid.at(view_.owner().block), launch.grid);
+  } else if (buffer.space == Space::local) {
+    words += ", local to " + stridelab::describe(view_.owner(), launch);
+  } else if (buffer.space != Space::global) {
+    words += fmt::format(", {}", to_string(buffer.space));
+  }
+  words += coloring_.leading().empty() && !has_strays_ ? ", not " : ", ";
+  words += coloring_.shows_writes() ? "written" : "read";
+  if (binned() && form_ == Form::grid) words += ", " + grouped(bin_columns_ * bin_rows_) + " to a square";
+  drawing.text({{rest.x, y}, fitted(words, rest.width, 12), theme.muted, 12});
+}
+
+void BufferGrid::draw_row(Drawing& drawing, std::int64_t row) const {
+  for (std::int64_t column = seen_columns_.begin; column < seen_columns_.end; column += bin_columns_) {
+    const std::int64_t index = first_ + row * columns_ + column;
+    const Rect rect = bin_rect(column, row);
+    if (index >= end_ || rect.empty()) continue;
+    draw_cell(drawing, index, face(rect));
+    drawing.hits.push_back({rect, Cell{coloring_.id(), index}});
+  }
+}
+
+void BufferGrid::draw_cell(Drawing& drawing, std::int64_t index, const Rect& rect) const {
+  const bool roomy = !binned() && cell_width_ >= 5;
+  const CellPaint paint = coloring_.paint(index, roomy);
+  Box box{rect, paint.fill, corner(rect)};
+  if (paint.touch && roomy) {
+    const bool just_now =
+        !view_.launch_ended() && view_.launch->step_of(paint.touch->access()) + 1 == view_.steps;
+    if (view_.thread == view_.launch->thread(*paint.touch) || just_now) box.stroke = view_.theme.text;
+  }
+  drawing.add(box);
+  if (!binned() && rect.width >= 12 && rect.height >= 12) {
+    drawing.text_inside(rect, coloring_.label(index, paint),
+                        paint.touch ? ink_on(paint.fill) : ink_on(paint.fill).with_alpha(0.7F),
+                        std::max(12.0F, rect.height * 0.36F));
+  }
+}
+
+std::vector<bool> BufferGrid::bins_holding(const IndexSet& set, std::int64_t row) const {
+  const IndexRange band{first_ + row * columns_, std::min(end_, first_ + (row + bin_rows_) * columns_)};
+  std::vector<bool> bins(divided_up(seen_columns_.end - seen_columns_.begin, bin_columns_));
+  const auto mark = [&](std::int64_t from, std::int64_t to) {
+    from = std::max(from, seen_columns_.begin) - seen_columns_.begin;
+    to = std::min(to, seen_columns_.end) - seen_columns_.begin;
+    if (from < to)
+      std::fill(bins.begin() + from / bin_columns_, bins.begin() + divided_up(to, bin_columns_), true);
+  };
+  const auto ranges = set.overlapping(
+      bin_rows_ > 1 ? band : IndexRange{band.begin + seen_columns_.begin, band.begin + seen_columns_.end});
+  // Where faults are this many, a sample of them marks the band well enough.
+  const std::size_t step = (ranges.size() / 512) | 1U;
+  for (std::size_t i = 0; i < ranges.size(); i += step) {
+    const std::int64_t begin = std::max(ranges[i].begin, band.begin);
+    const std::int64_t column = (begin - first_) % columns_;
+    const std::int64_t end = column + std::min(ranges[i].end, band.end) - begin;
+    mark(column, end);
+    mark(0, end - columns_);
+  }
+  return bins;
+}
+
+void BufferGrid::draw_faults(Drawing& drawing, std::int64_t row) const {
+  const bool ended = view_.launch_ended();
+  if (binned() && !ended) return;
+  const auto missed = bins_holding(coloring_.leading().untouched(), row);
+  const auto repeated = bins_holding(coloring_.leading().repeated(), row);
+  // A lone fault is drawn large enough to see. In a crowd they would only hide each other.
+  const auto mark_rect = [&](const std::vector<bool>& bins, std::size_t bin, const Rect& rect) {
+    const bool alone = (bin == 0 || !bins[bin - 1]) && (bin + 1 == bins.size() || !bins[bin + 1]);
+    return alone ? at_least(rect, least_mark) : rect;
+  };
+  for (std::size_t bin = 0; bin < missed.size(); ++bin) {
+    if (!missed[bin] && !repeated[bin]) continue;
+    const std::int64_t column = seen_columns_.begin + static_cast<std::int64_t>(bin) * bin_columns_;
+    const Rect rect = face(bin_rect(column, row));
+    if (rect.empty()) continue;
+    if (missed[bin] && ended && coloring_.complete())
+      mark_missed(drawing, view_.theme, mark_rect(missed, bin, rect));
+    if (repeated[bin] && (ended || coloring_.writes_so_far(first_ + row * columns_ + column).size() > 1)) {
+      mark_repeated(drawing, view_.theme, mark_rect(repeated, bin, rect));
+    }
+  }
+}
+
+void BufferGrid::draw_row_labels(Drawing& drawing) const {
+  const std::int64_t every = bin_size(cell_height_, 15);
+  for (std::int64_t row = divided_up(seen_rows_.begin, every) * every; row < seen_rows_.end; row += every) {
+    const auto y =
+        static_cast<float>(cells_.y + (row - top_) * cell_height_ + std::max(cell_height_ / 2, 4.0));
+    if (y < cells_.y || y > cells_.bottom() - 3) continue;
+    const std::int64_t number = shaped_ ? row : row * columns_ + seen_columns_.begin;
+    drawing.text(
+        {{cells_.x - 6, y}, std::to_string(number), view_.theme.muted, 10.5F, Font::mono, Align::right});
+  }
+}
+
+std::size_t BufferGrid::strays_in_sight() const {
+  if (!has_strays_) return 0;
+  if (form_ == Form::strip) return 1;
+  const float room = heading_.right() - cells_.x - 190;
+  return std::min<std::size_t>(coloring_.touches().strays.size(),
+                               std::max(1.0F, room / stray_rect(0).width - 1));
+}
+
+Rect BufferGrid::stray_rect(std::size_t place) const {
+  if (form_ == Form::strip) return {cells_.right() + 3, cells_.y + 1, 10, 20};
+  const float side = std::clamp(static_cast<float>(fitted_cell_), 22.0F, stray_row_height - 2);
+  return Rect{cells_.x + place * side, cells_.bottom() + 2, side, side}.inset(1);
+}
+
+void BufferGrid::draw_strays(Drawing& drawing) const {
+  const auto& strays = coloring_.touches().strays;
+  const Theme& theme = view_.theme;
+  std::optional<Rect> last;
+  for (std::size_t place = 0; place < strays_in_sight(); ++place) {
+    const CellPaint paint = coloring_.paint(strays[place].index, true);
+    if (!paint.touch) continue;
+    last = stray_rect(place);
+    mark_outside(drawing, theme, *last);
+    drawing.text_inside(*last, std::to_string(view_.launch->thread(*paint.touch).thread), theme.bad, 12);
+    drawing.hits.push_back({*last, Cell{coloring_.id(), strays[place].index}});
+  }
+  if (!last || form_ == Form::strip) return;
+  const std::int64_t low = strays.front().index;
+  const std::int64_t high = strays.back().index;
+  const char* where = high < 0 ? "before the start" : low < 0 ? "outside, at both ends" : "past the end";
+  const std::string words = low == high ? fmt::format("[{}] is {}", low, where)
+                                        : fmt::format("[{}] to [{}] are {}", low, high, where);
+  const float x = last->right() + 10;
+  drawing.text({{x, last->center().y}, fitted(words, heading_.right() - x, 12), theme.bad, 12});
+}
+
+void BufferGrid::draw_findings(Drawing& drawing) const {
+  if (view_.state.hides_answers() || !view_.launch_ended()) return;
+  for (const Finding& finding : view_.recording.findings) {
+    const bool here = finding.launch &&
+                      &view_.recording.launches[*finding.launch] == &view_.launch->launch() &&
+                      finding.buffer == coloring_.id() && finding.index >= first_ && finding.index < end_;
+    if (!here || finding.severity != Severity::error) continue;
+    if (const auto rect = rect_of(*finding.index)) {
+      const Rect ring = at_least(*rect, 12).inset(-2);
+      drawing.add(
+          Box{.rect = ring, .radius = ring.height / 2, .stroke = view_.theme.bad, .stroke_width = 2.5F});
+    }
+  }
+}
+
+std::vector<std::int64_t> BufferGrid::indices_of(ThreadId thread, bool leading_only) const {
+  const LaunchReplay& launch = *view_.launch;
+  const Space space = coloring_.buffer().space;
+  if (space == Space::shared && thread.block != view_.owner().block) return {};
+  if (view_.state.hides_answers() || (space == Space::local && thread != view_.owner())) return {};
+  const bool any = !leading_only && view_.state.touching == Touching::both;
+  const auto accesses = launch.accesses_of(thread);
+  std::vector<std::int64_t> indices;
+  for (const std::uint32_t position : accesses.first(std::min<std::size_t>(accesses.size(), 2048))) {
+    if (launch.step_of(position) >= view_.steps) break;
+    const Touch touch(position, thread.thread % warp_size);
+    const TracedAccess& access = launch.access(touch);
+    if (access.buffer != coloring_.id() || !has_lane(access.lanes, touch.lane())) continue;
+    if (!any && (access.op != Op::read) != coloring_.shows_writes()) continue;
+    if (indices.empty() || indices.back() != launch.index(touch)) indices.push_back(launch.index(touch));
+  }
+  return indices;
+}
+
+void BufferGrid::draw_thread(Drawing& drawing, ThreadId thread, Color color) const {
+  for (const std::int64_t index : indices_of(thread, false)) {
+    if (const auto rect = rect_of(index)) {
+      drawing.add(Box{.rect = *rect,
+                      .radius = corner(*rect),
+                      .stroke = color,
+                      .stroke_width = rect->width < 10 ? 1.2F : 2});
+    }
+  }
+}
+
+void BufferGrid::draw_arcs(Drawing& drawing, ThreadId thread) const {
+  constexpr std::size_t most_arcs = 64;
+  constexpr std::size_t most_labels = 3;
+  const std::vector<std::int64_t> indices = indices_of(thread, true);
+  const Theme& theme = view_.theme;
+  std::vector<std::pair<Point, std::int64_t>> labels;
+  for (std::size_t i = 1; i < std::min(indices.size(), most_arcs + 1); ++i) {
+    const auto from = rect_of(indices[i - 1]);
+    const auto to = rect_of(indices[i]);
+    if (!from || !to) continue;
+    // The ends sit high in their cells, clear of the numbers.
+    const Point a{from->center().x, from->y + from->height * 0.18F};
+    const Point b{to->center().x, to->y + to->height * 0.18F};
+    const float length = std::hypot(b.x - a.x, b.y - a.y);
+    const float bulge = length < 1 ? 0 : std::min(10 + length * 0.12F, 34.0F) / length * (b.x < a.x ? -1 : 1);
+    const Point control{(a.x + b.x) / 2 + (b.y - a.y) * bulge, (a.y + b.y) / 2 - (b.x - a.x) * bulge};
+    drawing.add(Line{a, b, theme.panel.with_alpha(0.7F), 4, control});
+    drawing.arrow({a, b, theme.text, 1.5F, control});
+    const std::int64_t distance = indices[i] - indices[i - 1];
+    if (labels.size() < most_labels &&
+        std::ranges::count(labels, distance, &decltype(labels)::value_type::second) == 0) {
+      const Point middle{(a.x + b.x) / 4 + control.x / 2, (a.y + b.y) / 4 + control.y / 2};
+      labels.emplace_back(length < 50 && a.y == b.y ? Point{middle.x, middle.y - 8} : middle, distance);
+    }
+  }
+  for (const auto& [at, distance] : labels) drawing.pill(at, fmt::format("{:+}", distance), theme.text);
+}
+
+}  // namespace stridelab::views

@@ -1,0 +1,172 @@
+#include "views/coloring.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace stridelab::views {
+
+Color block_color(const View& view, std::uint64_t block) {
+  // Counted like this, no block has the colour of one beside, above or behind it.
+  const Index3 at = view.launch->launch().grid.at(block);
+  return view.theme.category(std::uint64_t{at.x} + 2 * std::uint64_t{at.y} + 3 * std::uint64_t{at.z});
+}
+
+Color thread_color(const View& view, ThreadId thread, bool alternate) {
+  const Dim3 block = view.launch->launch().block;
+  const Theme& theme = view.theme;
+  if (view.state.color_by == ColorBy::thread) {
+    const std::uint64_t global = thread.block * block.count() + thread.thread;
+    return theme.category(global, global / theme.series.size() % 2 != 0);
+  }
+  const Color color = view.state.color_by == ColorBy::warp
+                          ? theme.category(thread.block * ((block.count() + warp_size - 1) / warp_size) +
+                                           thread.thread / warp_size)
+                          : block_color(view, thread.block);
+  const Index3 at = block.at(thread.thread);
+  return alternate && (at.x + at.y) % 2 != 0 ? theme.shade(color) : color;
+}
+
+bool touches_memory(const View& view, std::uint32_t line) {
+  if (line == 0 || view.launch == nullptr) return false;
+  return std::ranges::any_of(view.launch->launch().lines, [line](const LineCounters& entry) {
+    const Counters& c = entry.counters;
+    return entry.line == SourceLine{0, line} && c.global_load_requests + c.global_store_requests +
+                                                        c.global_atomic_requests + c.shared_load_requests +
+                                                        c.shared_store_requests + c.shared_atomic_requests >
+                                                    0;
+  });
+}
+
+Coloring::Coloring(const View& view, BufferId buffer)
+    : view_(view),
+      id_(buffer),
+      buffer_(view.recording.buffers[buffer]),
+      touches_(view.launch->touches(buffer, view.owner())),
+      dims_other_lines_(touches_memory(view, view.state.lit_line)) {
+  const Touching touching = view.state.touching;
+  const auto& uses = view.launch->launch().uses;
+  const auto use = std::ranges::find(uses, buffer, &BufferUse::buffer);
+  const bool written = use != uses.end() && use->writes + use->atomics > 0;
+  shows_writes_ = touching == Touching::writes || (touching == Touching::both && written);
+  switch (view.state.color_by) {
+    case ColorBy::pass: most_ = view.launch->passes(); break;
+    case ColorBy::count:
+      most_ = std::max(1U, (touching == Touching::writes ? 0 : touches_.reads.most()) +
+                               (touching == Touching::reads ? 0 : touches_.writes.most()));
+      break;
+    case ColorBy::value: find_value_range(); break;
+    default: break;
+  }
+}
+
+void Coloring::find_value_range() {
+  least_ = std::numeric_limits<double>::infinity();
+  most_ = -least_;
+  const std::uint64_t elements = buffer_.elements();
+  const std::uint64_t step = (elements / 1024) | 1U;
+  for (std::uint64_t index = 0; index < elements; index += step) {
+    const Value held = value(static_cast<std::int64_t>(index));
+    if (held.state != Value::State::known) continue;
+    if (const auto number = numeric_value(buffer_.type, held.bytes.data());
+        number && std::isfinite(*number)) {
+      least_ = std::min(least_, *number);
+      most_ = std::max(most_, *number);
+    }
+  }
+  if (least_ > most_) least_ = most_ = 0;
+}
+
+bool Coloring::complete() const { return view_.launch->trace().has_all_accesses && leading().complete(); }
+
+bool Coloring::marks_faults() const {
+  return shows_writes_ && !touches_.writes.empty() && !view_.state.hides_answers() &&
+         buffer_.space != Space::shared && buffer_.space != Space::local;
+}
+
+std::span<const Touch> Coloring::writes_so_far(std::int64_t index) const {
+  if (view_.state.touching == Touching::reads) return {};
+  return view_.launch->until(touches_.writes_at(index), view_.steps);
+}
+
+std::span<const Touch> Coloring::reads_so_far(std::int64_t index) const {
+  if (view_.state.touching == Touching::writes) return {};
+  return view_.launch->until(touches_.reads_at(index), view_.steps);
+}
+
+Value Coloring::value(std::int64_t index) const {
+  return view_.replay.value({id_, index}, view_.moment, view_.owner());
+}
+
+/// In shared memory, the bank.
+std::uint64_t Coloring::sector(std::int64_t index) const {
+  const std::uint64_t address = buffer_.address + index * buffer_.type.size;
+  if (buffer_.space == Space::shared) return address / bank_bytes % warp_size;
+  return address / sector_bytes - buffer_.address / sector_bytes;
+}
+
+Color Coloring::along_ramp(double amount) const {
+  return ramp(most_ > least_ ? (amount - least_) / (most_ - least_) : 0.25);
+}
+
+Color Coloring::touch_color(std::int64_t index, const CellPaint& paint, bool alternate) const {
+  switch (view_.state.color_by) {
+    case ColorBy::pass: return along_ramp(view_.launch->pass(*paint.touch) + 1);
+    case ColorBy::count: return along_ramp(paint.count);
+    case ColorBy::sector: return view_.theme.category(sector(index));
+    default: return thread_color(view_, view_.launch->thread(*paint.touch), alternate);
+  }
+}
+
+bool Coloring::on_lit_line(std::int64_t index) const {
+  const auto any_on_line = [this](std::span<const Touch> touches) {
+    return std::ranges::any_of(touches.last(std::min<std::size_t>(touches.size(), 16)), [this](Touch touch) {
+      return view_.launch->access(touch).line == SourceLine{0, view_.state.lit_line};
+    });
+  };
+  return any_on_line(writes_so_far(index)) || any_on_line(reads_so_far(index));
+}
+
+CellPaint Coloring::paint(std::int64_t index, bool alternate) const {
+  CellPaint paint{.fill = view_.theme.raised};
+  if (view_.state.hides_answers()) return paint;
+  const auto writes = writes_so_far(index);
+  const auto reads = writes.empty() || view_.state.color_by == ColorBy::count ? reads_so_far(index)
+                                                                              : std::span<const Touch>();
+  paint.count = writes.size() + reads.size();
+  if (paint.count > 0) paint.touch = writes.empty() ? reads.back() : writes.back();
+  paint.only_read = shows_writes_ && writes.empty() && !reads.empty();
+
+  if (view_.state.color_by == ColorBy::value) {
+    if (const Value held = value(index); held.state == Value::State::known) {
+      paint.fill = along_ramp(numeric_value(buffer_.type, held.bytes.data()).value_or(least_));
+    }
+  } else if (paint.touch) {
+    paint.fill = touch_color(index, paint, alternate);
+    if (paint.only_read) paint.fill = mix(paint.fill, view_.theme.panel, 0.6F);
+  }
+  if (dims_other_lines_ && !on_lit_line(index)) paint.fill = mix(paint.fill, view_.theme.panel, 0.75F);
+  return paint;
+}
+
+std::string Coloring::label(std::int64_t index, const CellPaint& paint) const {
+  if (view_.state.hides_answers()) return std::to_string(index);
+  if (view_.state.color_by == ColorBy::value) return value(index).text(buffer_.type);
+  if (!paint.touch) return "";
+  const ThreadId thread = view_.launch->thread(*paint.touch);
+  const Dim3 block = view_.launch->launch().block;
+  switch (view_.state.color_by) {
+    case ColorBy::thread: return std::to_string(thread.block * block.count() + thread.thread);
+    case ColorBy::warp: return std::to_string(paint.touch->lane());
+    case ColorBy::pass: return std::to_string(view_.launch->pass(*paint.touch) + 1);
+    case ColorBy::count: return std::to_string(paint.count);
+    case ColorBy::sector: return std::to_string(sector(index));
+    default: break;
+  }
+  const Index3 at = block.at(thread.thread);
+  return block.y > 1 && block.z == 1 ? fmt::format("{},{}", at.x, at.y) : std::to_string(thread.thread);
+}
+
+}  // namespace stridelab::views

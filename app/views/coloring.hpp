@@ -1,0 +1,70 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "views/views.hpp"
+
+namespace stridelab::views {
+
+/// A thread's colour, which its cells share when they are coloured by block, thread or warp.
+/// `alternate` shades every other thread of a block.
+Color thread_color(const View& view, ThreadId thread, bool alternate = true);
+Color block_color(const View& view, std::uint64_t block);
+
+/// What has happened to one element by the view's moment.
+struct CellPaint {
+  Color fill;
+  std::optional<Touch> touch;  ///< The latest of those that the view shows.
+  std::size_t count = 0;
+  bool only_read = false;  ///< In a buffer that the launch also writes.
+};
+
+/// Colours one buffer's cells as the view asks.
+class Coloring {
+ public:
+  Coloring(const View& view, BufferId buffer);
+
+  BufferId id() const { return id_; }
+  const Buffer& buffer() const { return buffer_; }
+  const BufferTouches& touches() const { return touches_; }
+  /// Whether this buffer's picture is of its writes, or else of its reads.
+  bool shows_writes() const { return shows_writes_; }
+  const TouchIndex& leading() const { return shows_writes_ ? touches_.writes : touches_.reads; }
+  /// Whether the trace holds all that happened to this buffer.
+  bool complete() const;
+  /// Missed and repeated elements are marked only where they tend to be mistakes: in a kernel's output.
+  bool marks_faults() const;
+  /// The touches so far that the view shows, to an element inside the buffer or outside it.
+  std::span<const Touch> writes_so_far(std::int64_t index) const;
+  std::span<const Touch> reads_so_far(std::int64_t index) const;
+
+  /// `alternate` is for cells that are drawn one by one.
+  CellPaint paint(std::int64_t index, bool alternate) const;
+  std::string label(std::int64_t index, const CellPaint& paint) const;
+  /// The ends of the ramp, when colouring by pass, count or value.
+  double least() const { return least_; }
+  double most() const { return most_; }
+
+ private:
+  Color touch_color(std::int64_t index, const CellPaint& paint, bool alternate) const;
+  Color along_ramp(double amount) const;
+  Value value(std::int64_t index) const;
+  std::uint64_t sector(std::int64_t index) const;
+  bool on_lit_line(std::int64_t index) const;
+  void find_value_range();
+
+  const View& view_;
+  BufferId id_;
+  const Buffer& buffer_;
+  const BufferTouches& touches_;
+  bool shows_writes_ = false;
+  bool dims_other_lines_ = false;
+  double least_ = 1;
+  double most_ = 1;
+};
+
+/// Whether a line of the main file touched memory in the launch that is shown.
+bool touches_memory(const View& view, std::uint32_t line);
+
+}  // namespace stridelab::views

@@ -1,0 +1,195 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "support/words.hpp"
+#include "views/pictures.hpp"
+
+namespace stridelab::views {
+namespace {
+
+using Lines = std::vector<std::string>;
+
+std::string who(const View& view, ThreadId thread) {
+  return stridelab::describe(thread, view.launch->launch());
+}
+
+std::string by_whom(const View& view, Touch touch) {
+  const std::string thread = who(view, view.launch->thread(touch));
+  return view.launch->passes() > 1 ? fmt::format("{}, on pass {}", thread, view.launch->pass(touch) + 1)
+                                   : thread;
+}
+
+std::string at_lines(const View& view, std::span<const Touch> touches) {
+  std::set<std::uint32_t> lines;
+  for (const Touch touch : touches.last(std::min<std::size_t>(touches.size(), 64)))
+    lines.insert(view.launch->access(touch).line.line);
+  Lines numbers;
+  for (const std::uint32_t line : lines) numbers.push_back(std::to_string(line));
+  return fmt::format("{}at line{} {}", touches.size() > 1 ? grouped(touches.size()) + " times " : "",
+                     lines.size() > 1 ? "s" : "", listed(numbers));
+}
+
+void add_global_index(Lines& lines, const View& view, ThreadId thread) {
+  const auto sums = global_index_sums(view.launch->launch(), thread);
+  for (const auto& [axis, sum] : sums) {
+    lines.push_back(sums.size() == 1 ? "global thread " + sum : fmt::format("global {} = {}", axis, sum));
+  }
+}
+
+Lines lines_for(const View& view, Cell cell) {
+  const Buffer& buffer = view.recording.buffers[cell.buffer];
+  Lines lines{buffer.element_name(cell.index)};
+  if (view.launch == nullptr || view.state.hides_answers()) return lines;
+  const std::string was =
+      view.replay.value(cell, {view.launch->launch().call, 0}, view.owner()).text(buffer.type);
+  const std::string now = view.replay.value(cell, view.moment, view.owner()).text(buffer.type);
+  if (!now.empty())
+    lines[0] +=
+        was.empty() || was == now || view.steps == 0 ? "   " + now : fmt::format("   {} → {}", was, now);
+  if (cell.index < 0 || static_cast<std::uint64_t>(cell.index) >= buffer.elements()) {
+    lines.push_back(
+        fmt::format("Out of bounds: {} has {}", buffer.name, counted(buffer.elements(), "element")));
+  }
+  const BufferTouches& touches = view.launch->touches(cell.buffer, view.owner());
+  const auto writes = view.launch->until(touches.writes_at(cell.index), view.steps);
+  const auto reads = view.launch->until(touches.reads_at(cell.index), view.steps);
+  const auto leading = writes.empty() || view.state.touching == Touching::reads ? reads : writes;
+  if (leading.empty()) {
+    lines.emplace_back(!view.launch->trace().has_all_accesses ? "No traced access touched it"
+                       : view.launch_ended()                  ? "No thread touched it"
+                                                              : "No thread has touched it yet");
+    return lines;
+  }
+  constexpr std::size_t most_named = 3;
+  const auto named = leading.last(std::min(leading.size(), most_named));
+  for (const Touch touch : named) {
+    if (const std::string line = by_whom(view, touch); line != lines.back()) lines.push_back(line);
+  }
+  if (leading.size() > named.size())
+    lines.push_back(fmt::format("and {} before those", grouped(leading.size() - named.size())));
+  if (leading.size() == 1) add_global_index(lines, view, view.launch->thread(leading.back()));
+  if (!reads.empty()) lines.push_back("read " + at_lines(view, reads));
+  if (!writes.empty()) lines.push_back("written " + at_lines(view, writes));
+  return lines;
+}
+
+Lines lines_for(const View& view, ThreadId thread) {
+  Lines lines{who(view, thread),
+              fmt::format("lane {} of warp {}", thread.thread % warp_size, thread.thread / warp_size)};
+  add_global_index(lines, view, thread);
+  if (view.state.hides_answers()) return lines;
+  const WarpRun* run = view.launch->warp_of(thread);
+  const std::uint32_t lane = thread.thread % warp_size;
+  if (run != nullptr && has_lane(run->outside, lane)) lines.emplace_back("It went out of bounds");
+  if ((run == nullptr || !has_lane(run->busy, lane)) && view.launch->trace().has_all_accesses) {
+    lines.emplace_back("Idle: it touched no memory");
+  }
+  return lines;
+}
+
+Lines lines_for(const View& view, BlockTarget target) {
+  const Launch& launch = view.launch->launch();
+  return {"block " + to_string(launch.grid.at(target.block), launch.grid),
+          "Click to see its threads and shared memory"};
+}
+
+Lines lines_for(const View& view, BufferTarget target) {
+  const Buffer& buffer = view.recording.buffers[target.buffer];
+  Lines lines{buffer.name,
+              fmt::format("{} × {} in {} memory, {}", grouped(buffer.elements()), buffer.type.name,
+                          to_string(buffer.space), counted(buffer.bytes, "byte"))};
+  if (buffer.line.known()) lines.push_back(fmt::format("from line {}", buffer.line.line));
+  std::string values;
+  for (std::int64_t index = 0; values.size() < 48 && !view.state.hides_answers(); ++index) {
+    const std::string next =
+        view.replay.value({target.buffer, index}, view.moment, view.owner()).text(buffer.type);
+    if (next.empty()) break;
+    values += next + "  ";
+  }
+  if (!values.empty()) lines.push_back(values + (values.size() < 48 ? "" : "…"));
+  return lines;
+}
+
+Lines lines_for(const View&, SliceTarget target) { return {fmt::format("Go to slice {}", target.slice)}; }
+
+Lines lines_for(const View& view, AccessTarget target) {
+  const TracedAccess& access = view.launch->trace().accesses[target.access];
+  return {fmt::format("Line {} {} {}", access.line.line, verb(access.op),
+                      view.recording.buffers[access.buffer].name),
+          fmt::format("pass {}", view.launch->pass({target.access, first_lane(access.lanes)}) + 1)};
+}
+
+std::string progress_words(const LaunchReplay& launch, Moment moment) {
+  if (moment.steps == 0) return "about to start";
+  const Step& step = launch.steps()[moment.steps - 1];
+  std::string words = fmt::format("line {}", step.line.line);
+  if (launch.passes() > 1) words += fmt::format(", pass {}", grouped(step.pass + 1));
+  return step.phase > 0 ? words + fmt::format(", after barrier {}", step.phase) : words;
+}
+
+Lines lines_for(const View& view, Moment moment) {
+  const Call& call = view.recording.calls[moment.call];
+  const std::string outcome = call.succeeded() ? "" : " failed with " + call.error;
+  if (call.launch) {
+    const std::string name = spelling(view.recording.launches[*call.launch]);
+    if (!call.succeeded()) return {name, outcome.substr(1)};
+    return {name, moment.steps == Moment::whole ? "has ended"
+                                                : progress_words(view.replay.launch(*call.launch), moment)};
+  }
+  Lines names;
+  for (const auto& place : {call.source, call.target}) {
+    if (place) names.push_back(view.recording.buffers[place->buffer].name);
+  }
+  std::string heading = call.function;
+  if (!names.empty()) heading += " " + names.front() + (names.size() > 1 ? " → " + names.back() : "");
+  return {heading, fmt::format("line {}{}{}", call.line.line,
+                               call.bytes > 0 ? ", " + counted(call.bytes, "byte") : "", outcome)};
+}
+
+}  // namespace
+
+std::string_view verb(Op op) { return op == Op::read ? "reads" : op == Op::write ? "writes" : "updates"; }
+
+std::vector<std::pair<char, std::string>> global_index_sums(const Launch& launch, ThreadId thread) {
+  const Index3 block = launch.grid.at(thread.block);
+  const Index3 own = launch.block.at(thread.thread);
+  const auto sum = [](std::uint64_t block_index, std::uint32_t extent, std::uint32_t index) {
+    return fmt::format("{} × {} + {} = {}", block_index, extent, index, block_index * extent + index);
+  };
+  std::vector<std::pair<char, std::string>> sums{{'x', sum(block.x, launch.block.x, own.x)}};
+  if (launch.grid.y > 1 || launch.block.y > 1) sums.emplace_back('y', sum(block.y, launch.block.y, own.y));
+  if (launch.grid.z > 1 || launch.block.z > 1) sums.emplace_back('z', sum(block.z, launch.block.z, own.z));
+  return sums;
+}
+
+std::vector<std::string> describe(const View& view, const Target& target) {
+  return std::visit([&](const auto& what) { return lines_for(view, what); }, target);
+}
+
+std::string prediction_text(const View& view) {
+  if (!view.state.prediction || view.launch == nullptr) return "";
+  if (!view.cell) return "Click the cell to ask about.";
+  const auto [guess, revealed] = *view.state.prediction;
+  const std::string name = view.recording.buffers[view.cell->buffer].element_name(view.cell->index);
+  if (!revealed) return fmt::format("Who touches {}?", name);
+  const BufferTouches& touches = view.launch->touches(view.cell->buffer, view.owner());
+  auto all = touches.writes_at(view.cell->index);
+  if (all.empty() || view.state.touching == Touching::reads) all = touches.reads_at(view.cell->index);
+  if (all.empty())
+    return fmt::format("No {} touches {}.",
+                       view.launch->trace().has_all_accesses ? "thread" : "traced thread", name);
+  const auto right = std::ranges::find_if(
+      all, [&, wanted = guess](Touch touch) { return view.launch->thread(touch) == wanted; });
+  const Touch answer = right != all.end() ? *right : all.back();
+  const bool others = std::ranges::any_of(
+      all, [&](Touch touch) { return view.launch->thread(touch) != view.launch->thread(answer); });
+  return fmt::format("{}{} is touched by {}{}.",
+                     !guess               ? ""
+                     : right != all.end() ? "Right: "
+                                          : "Not quite: ",
+                     name, by_whom(view, answer), others ? ", among others" : "");
+}
+
+}  // namespace stridelab::views

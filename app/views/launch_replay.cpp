@@ -1,0 +1,227 @@
+#include "views/launch_replay.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdlib>
+#include <numeric>
+#include <set>
+#include <tuple>
+
+namespace stridelab::views {
+namespace {
+
+template <class Record>
+std::vector<std::uint32_t> sorted_by_warp(const std::vector<Record>& records) {
+  std::vector<std::uint32_t> order(records.size());
+  std::iota(order.begin(), order.end(), 0U);
+  std::ranges::stable_sort(order, {}, [&](std::uint32_t position) { return records[position].warp; });
+  return order;
+}
+
+WarpId warp_holding(ThreadId thread) { return {thread.block, thread.thread / warp_size}; }
+
+/// Where an access comes in its warp's own run. It only ever grows within a warp, so sorting by it moves
+/// all warps together and keeps each one's order, through nested loops and calls alike.
+struct Stage {
+  std::uint32_t phase = 0;
+  std::uint32_t round = 0;  ///< How often the pass has changed since the last barrier.
+  std::uint32_t lap = 0;    ///< How often the line has gone backwards since then.
+  SourceLine line;
+  auto operator<=>(const Stage&) const = default;
+};
+
+/// The first elements of `buffer` that a thread touched.
+std::vector<std::int64_t> first_indices(const LaunchReplay& replay, BufferId buffer, Index3 global) {
+  const Launch& launch = replay.launch();
+  const Dim3 block = launch.block;
+  const Index3 at{global.x / block.x, global.y / block.y, global.z / block.z};
+  if (at.x >= launch.grid.x || at.y >= launch.grid.y || at.z >= launch.grid.z) return {};
+  const ThreadId thread{(std::uint64_t{at.z} * launch.grid.y + at.y) * launch.grid.x + at.x,
+                        (global.z % block.z * block.y + global.y % block.y) * block.x + global.x % block.x};
+  std::vector<std::int64_t> indices;
+  for (const std::uint32_t position : replay.accesses_of(thread)) {
+    const Touch touch(position, thread.thread % warp_size);
+    const TracedAccess& access = replay.access(touch);
+    if (access.buffer == buffer && has_lane(access.lanes, touch.lane()))
+      indices.push_back(replay.index(touch));
+    if (indices.size() == 2) break;
+  }
+  return indices;
+}
+
+/// A row's length shows in how far apart neighbouring threads' elements lie; failing that, in how far one
+/// thread moves. Threads at the edge are often idle, so some further in are tried too.
+Extents infer_extents(const LaunchReplay& replay, BufferId buffer, std::uint64_t elements) {
+  for (const Index3 from : {Index3{0, 0, 0}, Index3{1, 1, 0}, Index3{1, 1, 1}, Index3{4, 4, 0}}) {
+    const auto own = first_indices(replay, buffer, from);
+    if (own.empty()) continue;
+    std::set<std::uint64_t> strides;
+    const auto consider = [&](std::int64_t other) {
+      const std::uint64_t stride = std::abs(other - own[0]);
+      if (stride > 1 && stride < elements && elements % stride == 0) strides.insert(stride);
+    };
+    for (const Index3 next : {Index3{from.x + 1, from.y, from.z}, Index3{from.x, from.y + 1, from.z},
+                              Index3{from.x, from.y, from.z + 1}}) {
+      if (const auto theirs = first_indices(replay, buffer, next); !theirs.empty()) consider(theirs[0]);
+    }
+    if (strides.empty()) consider(own.back());
+    if (strides.empty()) continue;
+    const std::uint64_t least = *strides.begin();
+    const std::uint64_t most = *strides.rbegin();
+    if (replay.launch().block.z == 1 && replay.launch().grid.z == 1) return {most, 0};
+    return {least, most > least && most % least == 0 ? most / least : 0};
+  }
+  return {};
+}
+
+}  // namespace
+
+LaunchReplay::LaunchReplay(const Recording& recording, LaunchId id)
+    : recording_(recording),
+      launch_(recording.launches[id]),
+      by_warp_(sorted_by_warp(trace().accesses)),
+      assignments_by_warp_(sorted_by_warp(trace().assignments)) {
+  group_by_warp();
+  order_steps();
+  list_buffers();
+}
+
+void LaunchReplay::group_by_warp() {
+  for (std::uint32_t i = 0; i < by_warp_.size(); ++i) {
+    const TracedAccess& access = trace().accesses[by_warp_[i]];
+    if (warps_.empty() || warps_.back().warp != access.warp) warps_.push_back({access.warp, i});
+    WarpRun& run = warps_.back();
+    run.end = i + 1;
+    run.outside |= access.outside;
+    if (recording_.buffers[access.buffer].space != Space::local) run.busy |= access.lanes;
+  }
+  for (const WarpRun& run : warps_) busy_threads_ += std::popcount(run.busy);
+}
+
+void LaunchReplay::order_steps() {
+  struct Seen {
+    std::uint32_t number;
+    std::uint32_t pass;
+  };
+  std::map<Stage, Seen> stages;
+  step_of_.resize(by_warp_.size());
+  for (const WarpRun& run : warps_) {
+    Stage stage;
+    std::uint32_t last_pass = 0;
+    // Warps mostly meet the same stages in the same order, so the next one is tried first.
+    auto next = stages.begin();
+    for (std::uint32_t i = run.begin; i < run.end; ++i) {
+      const TracedAccess& access = trace().accesses[by_warp_[i]];
+      const auto pass = static_cast<std::uint32_t>(trace().at(access.passes, first_lane(access.lanes)));
+      if (i == run.begin || access.phase != stage.phase) {
+        stage = {.phase = access.phase};
+      } else if (pass != last_pass) {
+        stage = {.phase = stage.phase, .round = stage.round + 1};
+      } else if (access.line < stage.line) {
+        ++stage.lap;
+      }
+      stage.line = access.line;
+      last_pass = pass;
+      passes_ = std::max(passes_, pass + 1);
+      next = stages.try_emplace(next, stage, Seen{static_cast<std::uint32_t>(stages.size()), pass});
+      step_of_[by_warp_[i]] = next->second.number;
+      ++next;
+    }
+  }
+  std::vector<std::uint32_t> rank(stages.size());
+  for (const auto& [stage, seen] : stages) {
+    rank[seen.number] = static_cast<std::uint32_t>(steps_.size());
+    steps_.push_back({stage.phase, seen.pass, stage.line});
+  }
+  for (std::uint32_t& step : step_of_) step = rank[step];
+}
+
+void LaunchReplay::list_buffers() {
+  std::vector<BufferUse> uses = launch_.uses;
+  for (const BufferId argument : launch_.arguments) {
+    if (std::ranges::find(uses, argument, &BufferUse::buffer) == uses.end()) uses.push_back({argument});
+  }
+  std::ranges::stable_sort(uses, {}, [this](const BufferUse& use) {
+    const Buffer& buffer = recording_.buffers[use.buffer];
+    return std::tuple(buffer.space == Space::local, buffer.in_library, use.outside == 0,
+                      buffer.space == Space::shared, use.writes + use.atomics == 0);
+  });
+  for (const BufferUse& use : uses) buffers_.push_back(use.buffer);
+}
+
+std::optional<std::uint64_t> LaunchReplay::idle_threads() const {
+  if (!trace().has_all_accesses) return std::nullopt;
+  return launch_.threads() - busy_threads_;
+}
+
+const WarpRun* LaunchReplay::warp_of(ThreadId thread) const {
+  const WarpId warp = warp_holding(thread);
+  const auto found = std::ranges::lower_bound(warps_, warp, {}, &WarpRun::warp);
+  return found != warps_.end() && found->warp == warp ? &*found : nullptr;
+}
+
+std::span<const std::uint32_t> LaunchReplay::accesses_of(ThreadId thread) const {
+  const WarpRun* run = warp_of(thread);
+  if (run == nullptr) return {};
+  return std::span(by_warp_).subspan(run->begin, run->end - run->begin);
+}
+
+std::span<const std::uint32_t> LaunchReplay::assignments_of(ThreadId thread) const {
+  const auto found =
+      std::ranges::equal_range(assignments_by_warp_, warp_holding(thread), {},
+                               [this](std::uint32_t i) { return trace().assignments[i].warp; });
+  return {found.begin(), found.end()};
+}
+
+std::int64_t LaunchReplay::index(Touch touch) const {
+  return recording_.buffers[access(touch).buffer].index_of(offset(touch));
+}
+
+std::span<const Touch> LaunchReplay::until(std::span<const Touch> touches, std::uint32_t steps) const {
+  if (steps >= steps_.size()) return touches;
+  return {touches.begin(), std::ranges::partition_point(
+                               touches, [&](Touch touch) { return step_of(touch.access()) < steps; })};
+}
+
+std::vector<std::uint32_t> LaunchReplay::in_step_order(std::vector<std::uint32_t> accesses) const {
+  std::ranges::stable_sort(accesses, {}, [this](std::uint32_t position) { return step_of_[position]; });
+  return accesses;
+}
+
+const BufferTouches& LaunchReplay::touches(BufferId buffer, ThreadId owner) const {
+  const Space space = recording_.buffers[buffer].space;
+  if (space != Space::local) owner = {space == Space::shared ? owner.block : 0, 0};
+  if (const auto known = touches_.find({buffer, owner}); known != touches_.end()) return known->second;
+
+  std::span<const std::uint32_t> candidates = by_warp_;
+  if (space == Space::local) candidates = accesses_of(owner);
+  if (space == Space::shared) {
+    const auto block = std::ranges::equal_range(
+        by_warp_, owner.block, {}, [this](std::uint32_t i) { return trace().accesses[i].warp.block; });
+    candidates = {block.begin(), block.end()};
+  }
+  std::vector<std::uint32_t> accesses;
+  std::ranges::copy_if(candidates, std::back_inserter(accesses),
+                       [&](std::uint32_t i) { return trace().accesses[i].buffer == buffer; });
+  // Within a step, the order in which they ran decides which write is left standing.
+  if (!std::ranges::is_sorted(accesses)) std::ranges::sort(accesses);
+  const LaneMask lanes = space == Space::local ? LaneMask{1} << owner.thread % warp_size : all_lanes;
+  return touches_
+      .try_emplace({buffer, owner}, trace(), recording_.buffers[buffer], in_step_order(std::move(accesses)),
+                   lanes)
+      .first->second;
+}
+
+Extents LaunchReplay::extents(BufferId id) const {
+  const Buffer& buffer = recording_.buffers[id];
+  const std::size_t axes = buffer.shape.size();
+  const std::uint64_t rows = axes > 2 ? buffer.shape[axes - 2] : 0;
+  if (buffer.pitch >= buffer.type.size) return {buffer.pitch / buffer.type.size, rows};
+  if (axes > 1) return {buffer.shape.back(), rows};
+  if (launch_.block.count() == launch_.block.x && launch_.grid.count() == launch_.grid.x) return {};
+  if (!extents_.contains(id)) extents_[id] = infer_extents(*this, id, buffer.elements());
+  return extents_[id];
+}
+
+}  // namespace stridelab::views

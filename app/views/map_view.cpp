@@ -1,0 +1,141 @@
+#include <algorithm>
+#include <cmath>
+
+#include "support/words.hpp"
+#include "views/buffer_grid.hpp"
+#include "views/pictures.hpp"
+#include "views/provenance.hpp"
+
+namespace stridelab::views {
+namespace {
+
+using Form = BufferGrid::Form;
+
+constexpr float gap = 6;
+constexpr float squares = 6000;
+
+/// Buffers with rows of their own stand side by side, as far as there is room. They leave `buffers`.
+void place_side_by_side(std::vector<BufferGrid>& grids, const View& view, std::vector<BufferId>& buffers,
+                        Rect& area) {
+  std::vector<BufferId> shaped;
+  const std::size_t room = std::clamp<std::size_t>(area.width / 190, 1, 3);
+  std::erase_if(buffers, [&](BufferId buffer) {
+    if (shaped.size() == room || shown_extents(view, buffer).columns == 0) return false;
+    shaped.push_back(buffer);
+    return true;
+  });
+  // Inputs come before outputs, as they are read.
+  std::ranges::stable_sort(shaped, {}, [&](BufferId buffer) {
+    const auto& uses = view.launch->launch().uses;
+    return std::ranges::find(uses, buffer, &BufferUse::buffer);
+  });
+  Rect band = area;
+  band.cut_bottom(std::min(buffers.size() * BufferGrid::strip_height, area.height * 0.4F));
+  const float width = (band.width + 2 * gap) / shaped.size();
+  float height = 0;
+  for (const BufferId buffer : shaped) {
+    grids.emplace_back(view, buffer, band.cut_left(width - 2 * gap), Form::grid,
+                       std::max(4200.0F, squares / shaped.size()));
+    band.cut_left(2 * gap);
+    height = std::max(height, grids.back().height());
+  }
+  area.cut_top(height + gap);
+}
+
+/// The main buffer is drawn large. Each of the others gets a grid if its cells can be read, and else a strip.
+std::vector<BufferGrid> place_buffers(const View& view, BufferId main, Rect& area) {
+  std::vector<BufferId> buffers = view.launch->buffers();
+  std::erase(buffers, main);
+  std::vector<BufferGrid> grids;
+  const auto look = view.state.looks.find(view.recording.buffers[main].name);
+  const bool zoomed = look != view.state.looks.end() && look->second.zoom > 1;
+  if (shown_extents(view, main).columns > 0 && !zoomed) {
+    buffers.insert(buffers.begin(), main);
+    place_side_by_side(grids, view, buffers, area);
+  } else {
+    Rect room = area;
+    room.cut_bottom(std::min(buffers.size() * BufferGrid::strip_height + gap, area.height * 0.45F));
+    grids.emplace_back(view, main, room, Form::grid, squares);
+    area.cut_top(grids.back().height() + gap);
+  }
+  for (std::size_t i = 0; i < buffers.size() && area.height >= BufferGrid::strip_height - gap; ++i) {
+    Rect room = area;
+    room.cut_bottom((buffers.size() - i - 1) * BufferGrid::strip_height);
+    const bool readable =
+        room.height > 60 && BufferGrid(view, buffers[i], room, Form::grid, squares).cell_size() >= 17;
+    grids.emplace_back(view, buffers[i], readable ? room : area, readable ? Form::grid : Form::strip,
+                       squares);
+    area.cut_top(grids.back().height() + (readable ? gap : 0));
+  }
+  return grids;
+}
+
+std::optional<Rect> find_cell(const std::vector<BufferGrid>& grids, Cell cell) {
+  for (const BufferGrid& grid : grids) {
+    if (grid.coloring().id() == cell.buffer) return grid.rect_of(cell.index);
+  }
+  return std::nullopt;
+}
+
+/// Rings the chosen cell, with arrows from the cells that were read to write it.
+void draw_chosen_cell(Drawing& drawing, const View& view, const std::vector<BufferGrid>& grids) {
+  const auto rect = find_cell(grids, *view.cell);
+  if (!rect) return;
+  const Theme& theme = view.theme;
+  const auto touch = view.last_touch(*view.cell);
+  if (touch && view.launch->access(*touch).op != Op::read && !view.state.hides_answers()) {
+    const std::vector<Touch> reads = reads_behind(view, *touch);
+    for (const Touch read : std::span(reads).last(std::min<std::size_t>(reads.size(), 64))) {
+      const Cell source{view.launch->access(read).buffer, view.launch->index(read)};
+      const auto from = find_cell(grids, source);
+      if (!from || source == *view.cell) continue;
+      const Point a = from->center();
+      const Point b = rect->center();
+      const float short_by =
+          std::min(0.5F, rect->height / 2 / std::max(1.0F, std::hypot(b.x - a.x, b.y - a.y)));
+      const Point end{b.x + (a.x - b.x) * short_by, b.y + (a.y - b.y) * short_by};
+      drawing.add(Line{a, end, theme.panel.with_alpha(0.7F), 4});
+      drawing.arrow({a, end, theme.accent, 1.5F});
+    }
+  }
+  drawing.add(Box{.rect = rect->inset(-2), .radius = 5, .stroke = theme.panel, .stroke_width = 5});
+  drawing.add(Box{.rect = rect->inset(-2), .radius = 5, .stroke = theme.accent, .stroke_width = 2.5F});
+}
+
+}  // namespace
+
+void draw_map(Drawing& drawing, const View& view, Rect area) {
+  draw_thread_strip(drawing, view, area);
+  const auto main = view.main_buffer();
+  if (!main) {
+    draw_notice(drawing, view.theme, area, "This kernel touched no memory",
+                "Its reads and writes will be drawn here.");
+    return;
+  }
+  draw_legend(drawing, view, Coloring(view, *main), area);
+  const std::vector<BufferGrid> grids = place_buffers(view, *main, area);
+  for (const BufferGrid& grid : grids) grid.draw(drawing);
+
+  // Buffers that found no room are named, and a click brings one forward.
+  float x = area.right();
+  for (const BufferId buffer : view.launch->buffers()) {
+    if (std::ranges::any_of(grids, [&](const BufferGrid& grid) { return grid.coloring().id() == buffer; }))
+      continue;
+    const std::string& name = view.recording.buffers[buffer].name;
+    const float width = text_width(name, 11, Font::bold) + 14;
+    x -= width;
+    if (x < area.center().x) break;
+    const Rect rect{x, area.bottom() - 8, width, 16};
+    drawing.pill(rect.center(), name, view.theme.border);
+    drawing.hits.push_back({rect, BufferTarget{buffer}});
+  }
+
+  for (const BufferGrid& grid : grids) {
+    if (view.state.rival) grid.draw_thread(drawing, *view.state.rival, view.theme.bad);
+    if (view.thread) grid.draw_thread(drawing, *view.thread, view.theme.text);
+    if (view.state.arcs && grid.coloring().id() == *main) grid.draw_arcs(drawing, view.thread_or_first());
+  }
+  if (view.cell) draw_chosen_cell(drawing, view, grids);
+}
+
+}  // namespace stridelab::views

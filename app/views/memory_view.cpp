@@ -1,0 +1,240 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "support/words.hpp"
+#include "views/views.hpp"
+
+namespace stridelab::views {
+namespace {
+
+constexpr float card_height = 25;
+constexpr float card_gap = 5;
+constexpr float row_gap = 9;
+constexpr float row_label_width = 62;
+/// How far from the moment calls are searched, so that a million of them cost no more than a few.
+constexpr CallId reach = 2000;
+
+struct Row {
+  const char* name;
+  std::vector<BufferId> buffers;
+  std::size_t left_out = 0;
+};
+
+bool on_host(const Buffer& buffer) { return buffer.space == Space::host || buffer.space == Space::pinned; }
+
+std::size_t cards_across(float width) {
+  return static_cast<std::size_t>(std::max(1.0F, (width - row_label_width) / 150));
+}
+
+bool involves(const Call& call, BufferId buffer) {
+  return (call.source && call.source->buffer == buffer) || (call.target && call.target->buffer == buffer);
+}
+
+/// Host, managed and device buffers. Where they are too many, those in use at the moment come first.
+std::vector<Row> rows_of(const View& view, float width) {
+  std::vector<Row> rows{{"Host"}, {"Managed"}, {"Device"}};
+  for (BufferId id = 0; id < view.recording.buffers.size(); ++id) {
+    const Buffer& buffer = view.recording.buffers[id];
+    if (buffer.in_library || buffer.space == Space::shared || buffer.space == Space::local) continue;
+    rows[on_host(buffer) ? 0 : buffer.space == Space::managed ? 1 : 2].buffers.push_back(id);
+  }
+  std::erase_if(rows, [](const Row& row) { return row.buffers.empty(); });
+  const std::size_t room = 2 * cards_across(width);
+  for (Row& row : rows) {
+    if (row.buffers.size() <= room) continue;
+    const auto remoteness = [&](BufferId id) {
+      const Buffer& buffer = view.recording.buffers[id];
+      const bool used =
+          (!view.recording.calls.empty() && involves(view.recording.calls[view.moment.call], id)) ||
+          (view.launch != nullptr && std::ranges::count(view.launch->buffers(), id) > 0);
+      const bool gone =
+          buffer.allocated_by > view.moment.call || (buffer.freed_by && buffer.freed_by < view.moment.call);
+      return std::tuple(!used, gone, id);
+    };
+    std::ranges::nth_element(row.buffers, row.buffers.begin() + (room - 1), {}, remoteness);
+    row.left_out = row.buffers.size() - (room - 1);
+    row.buffers.resize(room - 1);
+    std::ranges::sort(row.buffers);
+  }
+  return rows;
+}
+
+float row_height(const Row& row, float width) {
+  return row.buffers.size() + row.left_out > cards_across(width) ? 2 * card_height + card_gap : card_height;
+}
+
+bool writes(const Recording& recording, const Call& call, BufferId buffer) {
+  if (!call.launch) return false;
+  return std::ranges::any_of(recording.launches[*call.launch].uses, [buffer](const BufferUse& use) {
+    return use.buffer == buffer && use.writes + use.atomics > 0;
+  });
+}
+
+struct Badge {
+  std::string words;
+  std::string brief;
+  Color color;
+};
+
+/// A host buffer is stale when a kernel has changed what it is a copy of, or what it is going to receive.
+std::optional<Badge> staleness(const View& view, BufferId host) {
+  const auto& calls = view.recording.calls;
+  const CallId now = view.moment.call;
+  const CallId first = now - std::min(now, reach);
+  const CallId end = std::min<std::size_t>(calls.size(), now + reach);
+  const auto is_copy = [](const Call& call) {
+    return call.kind == CallKind::copy && call.succeeded() && call.source && call.target;
+  };
+  const auto changed_since_copy = [&](BufferId device) {
+    for (CallId id = now + 1; id-- > first;) {
+      if (is_copy(calls[id]) && involves(calls[id], host) && involves(calls[id], device))
+        return id == now && view.state.progress < 1 && calls[id].target->buffer == host;
+      if (writes(view.recording, calls[id], device) && (id < now || view.steps > 0)) return true;
+    }
+    return false;
+  };
+  const auto copied_back = [&](BufferId device) {
+    return std::any_of(calls.begin() + first, calls.begin() + end,
+                       [&](const Call& call) { return is_copy(call) && call.source->buffer == device; });
+  };
+  std::optional<BufferId> twin;
+  bool handed_over = false;
+  bool received = false;
+  for (CallId id = first; id < end; ++id) {
+    const Call& call = calls[id];
+    handed_over = handed_over || (call.kind == CallKind::result && involves(call, host));
+    if (!is_copy(call) || !involves(call, host)) continue;
+    const bool inward = call.target->buffer == host;
+    received = received || inward;
+    if (id <= now) twin = inward ? call.source->buffer : call.target->buffer;
+    if (id > now && inward && changed_since_copy(call.source->buffer)) {
+      return Badge{fmt::format("stale until line {}", call.line.line), "stale", view.theme.warning};
+    }
+  }
+  const bool forgotten = twin && (received || !copied_back(*twin)) && changed_since_copy(*twin);
+  const bool never_filled = handed_over && !received && view.launch != nullptr && view.steps > 0 &&
+                            view.recording.buffers[host].space == Space::host;
+  if (!forgotten && !never_filled) return std::nullopt;
+  const bool arriving = is_copy(calls[now]) && calls[now].target->buffer == host;
+  return Badge{arriving ? "stale" : "stale: not copied back", "stale", view.theme.warning};
+}
+
+std::string size_words(std::uint64_t bytes) {
+  if (bytes < 10'000) return fmt::format("{} B", bytes);
+  return bytes < (1U << 20) ? fmt::format("{:.0f} KiB", bytes / 1024.0)
+                            : fmt::format("{:.4g} MiB", bytes / 1048576.0);
+}
+
+void draw_card(Drawing& drawing, const View& view, BufferId id, const Rect& card) {
+  const Theme& theme = view.theme;
+  const Buffer& buffer = view.recording.buffers[id];
+  const CallId now = view.moment.call;
+  const bool freed = buffer.freed_by && buffer.freed_by <= now;
+  const bool absent = freed || (buffer.allocated_by > now && buffer.space != Space::host);
+  const bool in_use = !view.recording.calls.empty() && involves(view.recording.calls[now], id);
+  drawing.add(absent ? Box{card, {}, 4, theme.border, 1, true}
+                     : Box{card, theme.raised, 4, in_use ? theme.accent : Color{}});
+  drawing.hits.push_back({card, BufferTarget{id}});
+
+  // A copy that is still on its way has not changed its target.
+  const Moment moment = view.state.progress < 1 && in_use && now > 0 ? Moment{now - 1} : view.moment;
+  const auto value = [&](std::uint64_t index) {
+    return view.replay.value({id, static_cast<std::int64_t>(index)}, moment);
+  };
+  Badge badge{size_words(buffer.bytes), "", theme.muted};
+  if (absent) {
+    badge = {freed ? "freed" : "not allocated yet", freed ? "freed" : "not yet", theme.muted};
+  } else if (const auto stale =
+                 on_host(buffer) && !view.recording.calls.empty() ? staleness(view, id) : std::nullopt) {
+    badge = *stale;
+  } else if (const int unset = (value(0).state == Value::State::unset) +
+                               (value(buffer.elements() - 1).state == Value::State::unset);
+             unset > 0) {
+    badge = {unset == 2 ? "unset" : "partly unset", unset == 2 ? "unset" : "part unset", theme.warning};
+  }
+  Rect rest = card.inset(8, 0);
+  const float y = card.center().y;
+  rest.cut_left(12 + drawing.text({{rest.x, y},
+                                   fitted(buffer.name, rest.width / 2, 12.5F, Font::mono),
+                                   absent ? theme.muted : theme.text,
+                                   12.5F,
+                                   Font::mono}));
+  const bool roomy = text_width(badge.words, 11.5F) + (absent ? 0 : 70) < rest.width;
+  rest.cut_right(6 + drawing.text({{rest.right(), y},
+                                   roomy ? badge.words : badge.brief,
+                                   badge.color,
+                                   11.5F,
+                                   Font::regular,
+                                   Align::right}));
+  if (absent || view.state.hides_answers()) return;
+  std::string values;
+  for (std::uint64_t index = 0; index < buffer.elements(); ++index) {
+    const std::string next = value(index).text(buffer.type);
+    if (next.empty()) break;
+    if (text_width(values + next, 12, Font::mono) + 15 > rest.width) {
+      values += "…";
+      break;
+    }
+    values += next + " ";
+  }
+  drawing.text({{rest.x, y}, values, badge.brief.empty() ? theme.text : theme.muted, 12, Font::mono});
+}
+
+void draw_copy(Drawing& drawing, const View& view, const std::map<BufferId, Rect>& cards) {
+  if (view.recording.calls.empty()) return;
+  const Call& call = view.recording.calls[view.moment.call];
+  if (call.kind != CallKind::copy || !call.source || !call.target) return;
+  const auto from = cards.find(call.source->buffer);
+  const auto to = cards.find(call.target->buffer);
+  if (from == cards.end() || to == cards.end() || from == to) return;
+  const Color color = call.succeeded() ? view.theme.accent : view.theme.bad;
+  const Point a = from->second.center();
+  const Point b = to->second.center();
+  const float edge = a.y == b.y ? 0 : a.y < b.y ? 7 : -7;
+  drawing.arrow({{a.x, a.y + edge}, {b.x, b.y - edge}, color, 2});
+  if (const float share = view.state.progress; share < 1) {
+    drawing.pill({a.x + (b.x - a.x) * share, a.y + (b.y - a.y) * share}, size_words(call.bytes), color);
+  }
+}
+
+}  // namespace
+
+float memory_height(const View& view, float width) {
+  float height = -row_gap;
+  for (const Row& row : rows_of(view, width)) height += row_height(row, width) + row_gap;
+  return std::max(height, card_height);
+}
+
+void draw_memory(Drawing& drawing, const View& view, Rect area) {
+  const std::vector<Row> rows = rows_of(view, area.width);
+  if (rows.empty())
+    drawing.text({{area.x, area.y + card_height / 2}, "Nothing is allocated yet.", view.theme.muted, 13});
+  std::size_t across = 1;
+  for (const Row& row : rows)
+    across = std::max(across, std::min(row.buffers.size() + row.left_out, cards_across(area.width)));
+  std::map<BufferId, Rect> cards;
+  for (const Row& row : rows) {
+    Rect band = area.cut_top(row_height(row, area.width));
+    area.cut_top(row_gap);
+    drawing.text({{band.x, band.y + card_height / 2}, row.name, view.theme.muted, 12.5F});
+    band.cut_left(row_label_width);
+    const float pitch = (band.width + card_gap) / across;
+    const auto slot = [&](std::size_t place) {
+      return Rect{band.x + place % across * pitch, band.y + (place < across ? 0 : card_height + card_gap),
+                  pitch - card_gap, card_height};
+    };
+    for (std::size_t place = 0; place < row.buffers.size(); ++place) {
+      cards[row.buffers[place]] = slot(place);
+      draw_card(drawing, view, row.buffers[place], slot(place));
+    }
+    if (row.left_out > 0) {
+      drawing.text_inside(slot(row.buffers.size()), fmt::format("and {} more", grouped(row.left_out)),
+                          view.theme.muted, 12, Font::regular);
+    }
+  }
+  draw_copy(drawing, view, cards);
+}
+
+}  // namespace stridelab::views

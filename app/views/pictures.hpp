@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+
+#include "views/coloring.hpp"
+#include "views/views.hpp"
+
+// The parts of draw_picture. All need a view with a launch.
+namespace stridelab::views {
+
+void draw_map(Drawing& drawing, const View& view, Rect area);
+void draw_flow(Drawing& drawing, const View& view, Rect area);
+void draw_warp(Drawing& drawing, const View& view, Rect area);
+
+/// Draws blocks and threads along the top of `area`, and takes that room from it.
+void draw_thread_strip(Drawing& drawing, const View& view, Rect& area);
+/// Draws the key and the counts along the bottom of `area`, and takes that room from it.
+void draw_legend(Drawing& drawing, const View& view, const Coloring& coloring, Rect& area);
+
+// The marks that tell faults apart by shape, on the map and in its legend.
+void mark_missed(Drawing& drawing, const Theme& theme, const Rect& cell);
+void mark_repeated(Drawing& drawing, const Theme& theme, const Rect& cell);
+void mark_outside(Drawing& drawing, const Theme& theme, const Rect& cell);
+
+/// Says, in the middle of an area, why there is nothing to draw.
+void draw_notice(Drawing& drawing, const Theme& theme, const Rect& area, const std::string& heading,
+                 const std::string& detail);
+
+/// "reads", "writes" or "updates".
+std::string_view verb(Op op);
+/// "1 × 8 + 1 = 9" for each axis that the launch uses, with the axis's letter.
+std::vector<std::pair<char, std::string>> global_index_sums(const Launch& launch, ThreadId thread);
+
+}  // namespace stridelab::views

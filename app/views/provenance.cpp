@@ -1,0 +1,76 @@
+#include "views/provenance.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace stridelab::views {
+namespace {
+
+/// The last write that a read could see.
+std::optional<Touch> write_seen_by(const LaunchReplay& launch, Touch read) {
+  const TracedAccess& access = launch.access(read);
+  const auto all = launch.touches(access.buffer, launch.thread(read)).writes.at(launch.index(read));
+  const std::uint32_t step = launch.step_of(read.access());
+  const auto writes = launch.until(all, step + 1);
+  const auto earlier = launch.until(all, step);
+  // In the same step, only its own warp's writes are known to have come first.
+  for (std::size_t i = writes.size(); i > earlier.size() && writes.size() - i < 64; --i) {
+    const Touch write = writes[i - 1];
+    if (launch.access(write).warp == access.warp && write.access() < read.access()) return write;
+  }
+  return earlier.empty() ? std::nullopt : std::optional(earlier.back());
+}
+
+}  // namespace
+
+std::vector<Touch> reads_behind(const View& view, Touch write) {
+  constexpr std::ptrdiff_t furthest = 2048;
+  const LaunchReplay& launch = *view.launch;
+  const auto on_chip = [&](const TracedAccess& access) {
+    const Space space = view.recording.buffers[access.buffer].space;
+    return space == Space::shared || space == Space::local;
+  };
+  const auto accesses = launch.accesses_of(launch.thread(write));
+  const auto end = std::ranges::lower_bound(accesses, write.access());
+  const bool writes_result = !on_chip(launch.access(write));
+  std::vector<Touch> reads;
+  std::optional<std::uint32_t> spent_phase;
+  for (auto i = end; i != accesses.begin() && end - i < furthest;) {
+    const TracedAccess& access = launch.trace().accesses[*--i];
+    if (!has_lane(access.lanes, write.lane())) continue;
+    if (access.op == Op::read) {
+      // A sum in a register outlives the loading of each tile, whose own reads went into the tile.
+      if (!spent_phase || (on_chip(access) && access.phase != spent_phase))
+        reads.emplace_back(*i, write.lane());
+    } else if (writes_result && on_chip(access)) {
+      spent_phase = access.phase;
+    } else if (!reads.empty() || access.buffer == launch.access(write).buffer) {
+      break;
+    }
+  }
+  std::ranges::reverse(reads);
+  return reads;
+}
+
+Flow trace_flow(const View& view, Cell cell, Touch write, std::size_t most_nodes) {
+  const LaunchReplay& launch = *view.launch;
+  Flow flow{.nodes = {{cell, write}}};
+  std::map<std::pair<Cell, std::optional<Touch>>, std::size_t> known;
+  for (std::size_t next = 0; next < flow.nodes.size(); ++next) {
+    if (!flow.nodes[next].write) continue;
+    for (const Touch read : reads_behind(view, *flow.nodes[next].write)) {
+      const FlowNode source{
+          {launch.access(read).buffer, launch.index(read)}, write_seen_by(launch, read), read};
+      const auto [place, added] = known.try_emplace({source.cell, source.write}, flow.nodes.size());
+      if (added && flow.nodes.size() == most_nodes) {
+        flow.complete = false;
+        return flow;
+      }
+      if (added) flow.nodes.push_back(source);
+      flow.nodes[next].sources.push_back(place->second);
+    }
+  }
+  return flow;
+}
+
+}  // namespace stridelab::views

@@ -1,0 +1,167 @@
+#include "views/replay.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace stridelab::views {
+namespace {
+
+bool is_per_block(const Buffer& buffer) {
+  return buffer.space == Space::shared || buffer.space == Space::local;
+}
+
+/// Lays the bytes that a touch carried over an element's value.
+void apply(Value& value, const LaunchReplay& launch, Touch touch, std::int64_t start, std::int64_t size) {
+  const TracedAccess& access = launch.access(touch);
+  const std::byte* bytes = launch.trace().value(access, touch.lane());
+  const std::int64_t offset = launch.offset(touch);
+  const std::int64_t begin = std::max(offset, start);
+  const std::int64_t end = std::min(offset + access.width, start + size);
+  value.state = bytes != nullptr ? Value::State::known : Value::State::unknown;
+  if (bytes != nullptr && begin < end) {
+    std::memcpy(value.bytes.data() + (begin - start), bytes + (begin - offset), end - begin);
+  }
+}
+
+}  // namespace
+
+std::string Value::text(const ElementType& type) const {
+  if (state == State::known) return format_value(type, bytes.data());
+  return state == State::unset ? "?" : "";
+}
+
+Replay::Replay(Recording recording, const std::stop_token& stop)
+    : recording_(std::move(recording)),
+      snapshots_(recording_.buffers.size()),
+      launches_(recording_.launches.size()) {
+  for (const Snapshot& snapshot : recording_.snapshots) snapshots_[snapshot.buffer].push_back(&snapshot);
+  opening_ = choose_opening();
+  // Small launches are indexed when they are first shown. Large ones would hold up a frame then.
+  constexpr std::size_t many_accesses = 4096;
+  for (LaunchId id = 0; id < launches_.size(); ++id) {
+    if (recording_.launches[id].trace.accesses.size() < many_accesses) continue;
+    for (const BufferId buffer : launch(id).buffers()) {
+      if (stop.stop_requested()) return;
+      launch(id).touches(buffer);
+    }
+  }
+}
+
+Replay::~Replay() = default;
+
+Moment Replay::choose_opening() const {
+  const auto& launches = recording_.launches;
+  if (const auto own = std::ranges::find(launches, true, &Launch::overridden); own != launches.end()) {
+    return {own->call};
+  }
+  for (const Finding& finding : recording_.findings) {
+    if (finding.severity == Severity::error && finding.launch) return {launches[*finding.launch].call};
+  }
+  const auto worth = [](const Launch& launch) { return std::pair(!launch.in_library, launch.uses.size()); };
+  if (!launches.empty()) return {std::ranges::max_element(launches, {}, worth)->call};
+  CallId call = last_moment().call;
+  while (call > 0 && recording_.calls[call].kind == CallKind::free) --call;
+  return {call};
+}
+
+const LaunchReplay& Replay::launch(LaunchId id) const {
+  if (!launches_[id]) launches_[id] = std::make_unique<LaunchReplay>(recording_, id);
+  return *launches_[id];
+}
+
+std::optional<LaunchId> Replay::launch_at(CallId call) const {
+  if (launches_.empty()) return std::nullopt;
+  const auto later = std::ranges::upper_bound(recording_.launches, call, {}, &Launch::call);
+  return static_cast<LaunchId>(std::max<std::ptrdiff_t>(later - recording_.launches.begin(), 1) - 1);
+}
+
+std::uint32_t Replay::steps_in(CallId call) const {
+  if (call >= recording_.calls.size() || !recording_.calls[call].launch) return 0;
+  return static_cast<std::uint32_t>(launch(*recording_.calls[call].launch).steps().size());
+}
+
+Moment Replay::first_moment() const { return nearest({0, 0}); }
+
+Moment Replay::last_moment() const {
+  return {static_cast<CallId>(std::max<std::size_t>(recording_.calls.size(), 1) - 1)};
+}
+
+Moment Replay::nearest(Moment moment) const {
+  if (moment.call > last_moment().call) return last_moment();
+  return moment.steps < steps_in(moment.call) ? moment : Moment{moment.call};
+}
+
+Moment Replay::after(Moment moment) const {
+  moment = nearest(moment);
+  return nearest(moment.steps == Moment::whole ? Moment{moment.call + 1, 0}
+                                               : Moment{moment.call, moment.steps + 1});
+}
+
+Moment Replay::before(Moment moment) const {
+  moment = nearest(moment);
+  const std::uint32_t steps = std::min(moment.steps, steps_in(moment.call));
+  if (steps > 0) return {moment.call, steps - 1};
+  return moment.call == 0 ? moment : Moment{moment.call - 1};
+}
+
+SourceLine Replay::line_at(Moment moment) const {
+  if (recording_.calls.empty()) return {};
+  moment = nearest(moment);
+  const Call& call = recording_.calls[moment.call];
+  const std::uint32_t steps = std::min(moment.steps, steps_in(moment.call));
+  return steps == 0 ? call.line : launch(*call.launch).steps()[steps - 1].line;
+}
+
+Value Replay::stored_value(Cell cell, CallId after) const {
+  const auto& snapshots = snapshots_[cell.buffer];
+  const auto later = std::ranges::upper_bound(snapshots, after, {}, &Snapshot::after);
+  const Buffer& buffer = recording_.buffers[cell.buffer];
+  if (later == snapshots.begin()) {
+    const bool fresh = buffer.space != Space::host && buffer.allocated_by && recording_.has_all_snapshots;
+    return {fresh ? Value::State::unset : Value::State::unknown};
+  }
+  const Snapshot& snapshot = **(later - 1);
+  // Once the budget has run out, the last snapshot that was kept may be long out of date.
+  if (!recording_.has_all_snapshots && after > recording_.snapshots.back().after) return {};
+  const std::uint64_t size = buffer.type.size;
+  const std::uint64_t start = cell.index * size;
+  if (start + size > snapshot.bytes.size()) return {};
+  if (!snapshot.set.contains_any({start, start + size})) return {Value::State::unset};
+  Value value{Value::State::known};
+  std::memcpy(value.bytes.data(), &snapshot.bytes[start], size);
+  return value;
+}
+
+Value Replay::value(Cell cell, Moment moment, ThreadId owner) const {
+  const Buffer& buffer = recording_.buffers[cell.buffer];
+  const std::int64_t size = buffer.type.size;
+  const bool inside = cell.index >= 0 && static_cast<std::uint64_t>(cell.index) < buffer.elements();
+  if (!inside || buffer.type.size > Value{}.bytes.size() || recording_.calls.empty()) return {};
+  moment = nearest(moment);
+  const auto id = is_per_block(buffer) ? launch_at(moment.call) : recording_.calls[moment.call].launch;
+
+  Value value{Value::State::unset};
+  if (!is_per_block(buffer)) {
+    if (moment.steps == Moment::whole) {
+      value = stored_value(cell, moment.call);
+      if (value.state != Value::State::unknown) return value;
+    }
+    value = moment.call > 0 ? stored_value(cell, moment.call - 1) : Value{};
+  }
+  if (!id || std::ranges::count(launch(*id).buffers(), cell.buffer) == 0) return value;
+
+  const LaunchReplay& replay = launch(*id);
+  const std::uint32_t steps = moment.call < replay.launch().call ? 0 : moment.steps;
+  const BufferTouches& touches = replay.touches(cell.buffer, owner);
+  const auto writes = replay.until(touches.writes.at(cell.index), steps);
+  if (writes.empty() && steps > 0 && !replay.trace().has_all_accesses) {
+    if (!touches.writes.empty() || is_per_block(buffer)) return {};
+  }
+  // An element has at most 16 bytes, so its last 16 writes are all that can matter.
+  for (const Touch touch : writes.last(std::min(writes.size(), value.bytes.size()))) {
+    apply(value, replay, touch, cell.index * size, size);
+  }
+  return value;
+}
+
+}  // namespace stridelab::views

@@ -1,0 +1,176 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "support/words.hpp"
+#include "views/pictures.hpp"
+
+namespace stridelab::views {
+namespace {
+
+constexpr float label_height = 17;
+constexpr float block_gap = 14;
+
+/// How one block's threads are arranged.
+struct Chips {
+  std::uint32_t columns = 1;
+  std::uint32_t rows = 1;
+  float side = 1;
+
+  float width() const { return columns * side; }
+  float height() const { return rows * side; }
+};
+
+Chips arranged(const Launch& launch, std::uint32_t columns, float side) {
+  const auto threads = static_cast<std::uint32_t>(launch.block.count());
+  columns = std::min(columns, threads);
+  return {columns, (threads + columns - 1) / columns, side};
+}
+
+/// Whether a thread has an access on the line that is lit.
+bool runs_lit_line(const View& view, ThreadId thread) {
+  const auto accesses = view.launch->accesses_of(thread);
+  return std::ranges::any_of(accesses.first(std::min<std::size_t>(accesses.size(), 64)),
+                             [&](std::uint32_t i) {
+                               const TracedAccess& access = view.launch->trace().accesses[i];
+                               return access.line == SourceLine{0, view.state.lit_line} &&
+                                      has_lane(access.lanes, thread.thread % warp_size);
+                             });
+}
+
+/// The lanes of a thread's warp that take part in the step that has just run.
+LaneMask lanes_now(const View& view, ThreadId thread) {
+  const auto step = std::ranges::equal_range(view.launch->accesses_of(thread), view.steps - 1, {},
+                                             [&](std::uint32_t i) { return view.launch->step_of(i); });
+  LaneMask lanes = 0;
+  for (auto i = step.begin(); i != step.end() && i < step.begin() + 64; ++i) {
+    lanes |= view.launch->trace().accesses[*i].lanes;
+  }
+  return lanes;
+}
+
+void draw_chips(Drawing& drawing, const View& view, std::uint64_t block, const Chips& chips, Point corner) {
+  const Theme& theme = view.theme;
+  const bool hidden = view.state.hides_answers();
+  const bool by_line = !hidden && touches_memory(view, view.state.lit_line);
+  const auto guess = view.state.prediction ? view.state.prediction->guess : std::nullopt;
+  const WarpRun* run = nullptr;
+  LaneMask active = all_lanes;
+  for (std::uint32_t number = 0; number < view.launch->launch().block.count(); ++number) {
+    const ThreadId thread{block, number};
+    const std::uint32_t lane = number % warp_size;
+    if (lane == 0) {
+      run = view.launch->warp_of(thread);
+      if (!hidden && !view.launch_ended() && view.steps > 0) active = lanes_now(view, thread);
+    }
+    const std::uint32_t row = number / chips.columns;
+    const Rect slot{corner.x + number % chips.columns * chips.side, corner.y + row * chips.side, chips.side,
+                    chips.side};
+    const Rect rect = slot.inset(chips.side >= 12 ? 1 : 0.5F);
+    Box chip{rect, thread_color(view, thread), chips.side >= 9 ? rect.width / 2 : 0};
+    if (!has_lane(active, lane) || (by_line && !runs_lit_line(view, thread)))
+      chip.fill = mix(chip.fill, theme.panel, 0.7F);
+    const bool idle =
+        !hidden && view.launch->trace().has_all_accesses && (run == nullptr || !has_lane(run->busy, lane));
+    if (idle)
+      chip = chips.side >= 12 ? Box{rect, {}, chip.radius, theme.muted, 1, true}
+                              : Box{rect, theme.raised, chip.radius};
+    const auto ring = [&](Color color) { chip = {chip.rect, chip.fill, chip.radius, color, 2}; };
+    if ((!hidden && run != nullptr && has_lane(run->outside, lane)) || thread == view.state.rival)
+      ring(theme.bad);
+    if (thread == view.thread) ring(theme.text);
+    drawing.add(chip);
+    if (thread == guess)
+      drawing.add(Box{.rect = slot.inset(-1), .radius = 3, .stroke = theme.accent, .stroke_width = 2});
+    if (chips.side >= 14)
+      drawing.text_inside(rect, std::to_string(number), idle ? theme.muted : ink_on(chip.fill), 12);
+    drawing.hits.push_back({slot, thread});
+  }
+}
+
+std::string block_name(const Launch& launch, std::uint64_t block) {
+  return "block " + to_string(launch.grid.at(block), launch.grid);
+}
+
+Color legible(const View& view, std::uint64_t block) {
+  return mix(block_color(view, block), view.theme.text, view.theme.dark ? 0.15F : 0.45F);
+}
+
+/// Draws every thread of every block, if there is room for that, and gives the height that it took.
+std::optional<float> draw_all_blocks(Drawing& drawing, const View& view, const Rect& area) {
+  const Launch& launch = view.launch->launch();
+  if (launch.grid.count() > 64 || launch.threads() > 1024) return std::nullopt;
+  const std::uint64_t blocks = launch.grid.count();
+  const float name_width = text_width(block_name(launch, blocks - 1), 11.5F);
+  for (const float side : {26.0F, 24.0F, 22.0F, 20.0F, 18.0F, 16.0F, 14.0F, 11.0F, 9.0F}) {
+    for (const std::uint32_t columns : {launch.block.y > 1 ? launch.block.x : 32U, 16U, 8U}) {
+      const Chips chips = arranged(launch, columns, side);
+      const float pitch = std::max(chips.width(), name_width) + block_gap;
+      const auto across = static_cast<std::uint64_t>((area.width + block_gap) / pitch);
+      if (across == 0) continue;
+      const float row_height = label_height + chips.height() + 3;
+      const std::uint64_t rows = (blocks + across - 1) / across;
+      // A second row of blocks costs the cells more room than slightly smaller chips would.
+      if (rows * row_height > area.height || (rows * chips.rows > 1 && side > 18)) continue;
+      for (std::uint64_t block = 0; block < blocks; ++block) {
+        const std::uint64_t row = block / across;
+        const Point at{area.x + block % across * pitch, area.y + row * row_height};
+        drawing.text({{at.x, at.y + 7}, block_name(launch, block), legible(view, block), 11.5F});
+        drawing.hits.push_back({{at.x, at.y, name_width, label_height}, BlockTarget{block}});
+        draw_chips(drawing, view, block, chips, {at.x, at.y + label_height});
+      }
+      return rows * row_height;
+    }
+  }
+  return std::nullopt;
+}
+
+/// Draws the blocks as a bar, and the threads of one of them.
+float draw_one_block(Drawing& drawing, const View& view, Rect area) {
+  const Launch& launch = view.launch->launch();
+  const Theme& theme = view.theme;
+  const float top = area.y;
+  const std::uint64_t blocks = launch.grid.count();
+  const std::uint64_t shown = view.thread_or_first().block;
+  Rect bar = area.cut_top(18);
+  bar.cut_left(10 + drawing.text({{bar.x, bar.center().y}, counted(blocks, "block"), theme.muted, 11.5F}));
+  const std::uint64_t pieces = std::clamp<std::uint64_t>(std::max(1.0F, bar.width / 5), 1, blocks);
+  const float width = std::min(bar.width / pieces, 44.0F);
+  const std::uint64_t chosen = static_cast<double>(shown) * pieces / blocks;
+  for (std::uint64_t piece = 0; piece < pieces; ++piece) {
+    const std::uint64_t block =
+        piece == chosen ? shown
+                        : static_cast<std::uint64_t>(std::ceil(static_cast<double>(piece) * blocks / pieces));
+    const Rect rect{bar.x + piece * width, bar.y, width, bar.height};
+    const Color fill = block_color(view, block);
+    drawing.add(
+        Box{rect.inset(0.5F, piece == chosen ? 0 : 2), fill, 2, piece == chosen ? theme.text : Color{}, 2});
+    drawing.text_inside(rect, std::to_string(block), ink_on(fill), 11);
+    drawing.hits.push_back({rect, BlockTarget{block}});
+  }
+  const Rect label = area.cut_top(label_height + 3);
+  drawing.text({{label.x, label.center().y},
+                fmt::format("{}: {}", block_name(launch, shown), counted(launch.block.count(), "thread")),
+                legible(view, shown),
+                11.5F});
+  Chips best{.side = 0};
+  for (const std::uint32_t columns : {32U, 64U, 128U, 256U}) {
+    Chips chips = arranged(launch, columns, 0);
+    chips.side = std::min({22.0F, area.width / chips.columns, std::max(area.height, 18.0F) / chips.rows});
+    if (chips.side > best.side) best = chips;
+  }
+  draw_chips(drawing, view, shown, best, {area.x, area.y});
+  return area.y + best.height() - top;
+}
+
+}  // namespace
+
+void draw_thread_strip(Drawing& drawing, const View& view, Rect& area) {
+  Rect room = area;
+  room.height = std::clamp(area.height * 0.22F, 46.0F, 130.0F);
+  const auto height = draw_all_blocks(drawing, view, room);
+  area.cut_top((height ? *height : draw_one_block(drawing, view, room)) + 6);
+}
+
+}  // namespace stridelab::views

@@ -1,0 +1,145 @@
+#include "views/views.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "support/words.hpp"
+#include "views/pictures.hpp"
+
+namespace stridelab::views {
+namespace {
+
+bool exists(const Launch& launch, const std::optional<ThreadId>& thread) {
+  return thread && thread->block < launch.grid.count() && thread->thread < launch.block.count();
+}
+
+void draw_refusal(Drawing& drawing, const View& view, Rect area) {
+  const Launch& launch = view.launch->launch();
+  const auto& findings = view.recording.findings;
+  const auto finding = std::ranges::find(findings, std::optional(launch.call), &Finding::call);
+  const Rect heading = area.cut_top(area.height / 2);
+  drawing.text({{heading.center().x, heading.bottom() - 14},
+                view.recording.calls[launch.call].error,
+                view.theme.bad,
+                17,
+                Font::mono,
+                Align::center});
+  draw_notice(drawing, view.theme, area.cut_top(60), spelling(launch) + " was refused",
+              finding != findings.end() ? finding->title : "No thread ran.");
+}
+
+}  // namespace
+
+View::View(const Replay& shown, const ViewState& choices, const Theme& colors)
+    : replay(shown),
+      recording(shown.recording()),
+      state(choices),
+      theme(colors),
+      moment(shown.nearest(choices.moment.value_or(shown.opening_moment()))) {
+  const auto id = replay.launch_at(moment.call);
+  if (!id) return;
+  launch = &replay.launch(*id);
+  if (moment.call >= launch->launch().call)
+    steps = std::min<std::size_t>(moment.steps, launch->steps().size());
+  if (exists(launch->launch(), state.thread)) thread = state.thread;
+  if (exists(launch->launch(), state.hovered_thread)) thread = state.hovered_thread;
+  if (state.cell && std::ranges::count(launch->buffers(), state.cell->buffer) > 0) cell = state.cell;
+}
+
+ThreadId View::owner() const {
+  if (launch == nullptr) return {};
+  if (exists(launch->launch(), state.thread)) return *state.thread;
+  const auto busy = std::ranges::find_if(launch->warps(), [](const WarpRun& run) { return run.busy != 0; });
+  return busy == launch->warps().end() ? ThreadId{} : busy->warp.thread(first_lane(busy->busy));
+}
+
+ThreadId View::thread_or_first() const { return thread ? *thread : owner(); }
+
+std::optional<BufferId> View::main_buffer() const {
+  if (launch == nullptr || launch->buffers().empty()) return std::nullopt;
+  const auto& buffers = launch->buffers();
+  for (const BufferId id : buffers) {
+    if (recording.buffers[id].name == state.main_buffer) return id;
+  }
+  // A result of a few elements, such as a reduction's, makes a poor picture beside its input.
+  const auto elements = [this](BufferId id) { return recording.buffers[id].elements(); };
+  const BufferId largest = std::ranges::max(buffers, {}, elements);
+  const bool slight = elements(buffers.front()) * 16 <= elements(largest) && elements(buffers.front()) <= 64;
+  return slight && launch->touches(buffers.front(), owner()).strays.empty() ? largest : buffers.front();
+}
+
+std::optional<Touch> View::last_touch(Cell of) const {
+  const BufferTouches& touches = launch->touches(of.buffer, owner());
+  auto found = launch->until(touches.writes_at(of.index), steps);
+  if (found.empty() || state.touching == Touching::reads)
+    found = launch->until(touches.reads_at(of.index), steps);
+  return found.empty() ? std::nullopt : std::optional(found.back());
+}
+
+void draw_notice(Drawing& drawing, const Theme& theme, const Rect& area, const std::string& heading,
+                 const std::string& detail) {
+  const Point middle = area.center();
+  drawing.text({{middle.x, middle.y - 12},
+                fitted(heading, area.width, 15, Font::bold),
+                theme.text,
+                15,
+                Font::bold,
+                Align::center});
+  drawing.text({{middle.x, middle.y + 12},
+                fitted(detail, area.width, 13),
+                theme.muted,
+                13,
+                Font::regular,
+                Align::center});
+}
+
+void draw_picture(Drawing& drawing, const View& view, Rect area) {
+  if (view.launch == nullptr) {
+    draw_notice(drawing, view.theme, area, "No kernel has been launched",
+                "Once one is, its threads and their elements appear here.");
+  } else if (!view.recording.calls[view.launch->launch().call].succeeded() && view.launch->steps().empty()) {
+    draw_refusal(drawing, view, area);
+  } else if (view.state.picture == Picture::map || view.state.hides_answers()) {
+    draw_map(drawing, view, area);
+  } else {
+    (view.state.picture == Picture::flow ? draw_flow : draw_warp)(drawing, view, area);
+  }
+}
+
+Drawing draw_page(const View& view, float width, float height) {
+  Drawing drawing;
+  Rect area{0, 0, width, height};
+  drawing.add(Box{area, view.theme.panel});
+  area = area.inset(20, 14);
+  Rect title = area.cut_top(30);
+  const float y = title.center().y;
+  if (view.launch != nullptr) {
+    const Launch& launch = view.launch->launch();
+    title.cut_right(12 + drawing.text({{title.right(), y},
+                                       fitted(fmt::format("{}  ·  {}", spelling(launch),
+                                                          counted(launch.threads(), "thread")),
+                                              title.width * 0.6F, 13),
+                                       view.theme.muted,
+                                       13,
+                                       Font::regular,
+                                       Align::right}));
+  }
+  if (!view.recording.sources.empty()) {
+    const std::string& path = view.recording.sources.front().path;
+    drawing.text({{title.x, y},
+                  fitted(path.substr(path.find_last_of('/') + 1), title.width, 16, Font::bold),
+                  view.theme.text,
+                  16,
+                  Font::bold});
+  }
+  area.cut_top(6);
+  draw_memory(drawing, view, area.cut_top(memory_height(view, area.width)));
+  area.cut_top(16);
+  draw_timeline(drawing, view, area.cut_bottom(timeline_height(view)));
+  area.cut_bottom(8);
+  draw_picture(drawing, view, area);
+  return drawing;
+}
+
+}  // namespace stridelab::views

@@ -1,0 +1,211 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <map>
+
+#include "support/words.hpp"
+#include "views/pictures.hpp"
+
+namespace stridelab::views {
+namespace {
+
+/// The sectors, or the words of shared memory, that an instruction touches: which bytes of each, by which
+/// lanes.
+struct Piece {
+  std::uint32_t bytes = 0;
+  LaneMask lanes = 0;
+};
+using Pieces = std::map<std::uint64_t, Piece>;
+
+Pieces pieces_of(const View& view, const TracedAccess& access, std::uint64_t size) {
+  Pieces pieces;
+  for_each_lane(access.lanes, [&](std::uint32_t lane) {
+    const std::uint64_t start =
+        view.recording.buffers[access.buffer].address + view.launch->trace().at(access.offsets, lane);
+    for (std::uint32_t i = 0; i < access.width; ++i) {
+      Piece& piece = pieces[(start + i) / size];
+      piece.bytes |= 1U << (start + i) % size;
+      piece.lanes |= 1U << lane;
+    }
+  });
+  return pieces;
+}
+
+/// Which of a warp's accesses to show: the one asked for, or else the latest. At the end of a launch that is
+/// the first, since a loop's last pass is seldom a full one.
+std::size_t chosen_place(const View& view, std::span<const std::uint32_t> accesses) {
+  if (view.state.access) {
+    const auto asked = std::ranges::lower_bound(accesses, *view.state.access);
+    if (asked != accesses.end() && *asked == *view.state.access) return asked - accesses.begin();
+  }
+  if (view.launch_ended() || view.steps == 0) return 0;
+  const auto step = [&](std::uint32_t i) { return view.launch->step_of(i); };
+  const auto later = std::ranges::lower_bound(accesses, view.steps, {}, step);
+  if (later == accesses.begin()) return 0;
+  return std::ranges::lower_bound(accesses, step(*(later - 1)), {}, step) - accesses.begin();
+}
+
+void draw_instructions(Drawing& drawing, const View& view, std::span<const std::uint32_t> accesses,
+                       std::size_t chosen, Rect row) {
+  const Theme& theme = view.theme;
+  for (std::size_t i = chosen < 3 ? 0 : chosen - 2; i < accesses.size(); ++i) {
+    const TracedAccess& access = view.launch->trace().accesses[accesses[i]];
+    const std::string words = fitted(fmt::format("{} {} {}", access.line.line, to_string(access.op),
+                                                 view.recording.buffers[access.buffer].name),
+                                     120, 11.5F, Font::mono);
+    const float width = text_width(words, 11.5F, Font::mono) + 16;
+    if (width > row.width) break;
+    const Rect rect = row.cut_left(width);
+    row.cut_left(4);
+    const Color fill = i == chosen ? theme.accent : theme.raised;
+    drawing.add(Box{rect, fill, 5});
+    drawing.text_inside(rect, words, ink_on(fill), 12);
+    drawing.hits.push_back({rect, AccessTarget{accesses[i]}});
+  }
+}
+
+Rect lane_rect(const Rect& row, std::uint32_t lane) {
+  const float side = row.width / warp_size;
+  const float size = std::min(side, row.height);
+  return Rect{row.x + lane * side + (side - size) / 2, row.bottom() - size, size, size}.inset(0.7F);
+}
+
+/// Joins a piece's lanes to it, and gives them its colour.
+void join(Drawing& drawing, const Rect& lanes, const Piece& piece, Point to, Color color,
+          PerLane<Color>& colors) {
+  for_each_lane(piece.lanes, [&](std::uint32_t lane) {
+    const Rect from = lane_rect(lanes, lane);
+    drawing.add(Line{{from.center().x, from.bottom()}, to, color.with_alpha(0.8F), 1.3F});
+    colors[lane] = color;
+  });
+}
+
+std::string draw_sectors(Drawing& drawing, const View& view, const TracedAccess& access, const Rect& lanes,
+                         Rect area, PerLane<Color>& colors) {
+  const Pieces sectors = pieces_of(view, access, sector_bytes);
+  const std::uint64_t first = view.recording.buffers[access.buffer].address / sector_bytes;
+  const Rect numbers = area.cut_bottom(18);
+  const Rect row = area.cut_bottom(std::min(56.0F, area.height / 2));
+  const float pitch = std::min(row.width / sectors.size(), 170.0F);
+  float x = row.center().x - pitch * sectors.size() / 2;
+  std::uint64_t used = 0;
+  std::uint64_t count = 0;
+  for (const auto& [number, sector] : sectors) {
+    const Color color = view.theme.category(count++);
+    const Rect rect = Rect{x, row.y, pitch, row.height}.inset(pitch > 40 ? 3 : 1, 0);
+    drawing.add(Box{rect, view.theme.raised, 0, view.theme.border});
+    // A sector's bytes run across it where it is wide, and down it where it is not.
+    const bool across = rect.width > rect.height;
+    for (std::uint32_t byte = 0; byte < sector_bytes;) {
+      const std::uint32_t run = std::min<std::uint32_t>(std::countr_one(sector.bytes >> byte), access.width);
+      const float from = static_cast<float>(byte) / sector_bytes;
+      const float share = static_cast<float>(run) / sector_bytes;
+      const Rect part = across ? Rect{rect.x + from * rect.width, rect.y, share * rect.width, rect.height}
+                               : Rect{rect.x, rect.y + from * rect.height, rect.width, share * rect.height};
+      if (run > 0) drawing.add(Box{part.inset(0.4F), color});
+      byte += std::max(run, 1U);
+    }
+    join(drawing, lanes, sector, {rect.center().x, rect.y}, color, colors);
+    drawing.text_inside(
+        {x, numbers.y, pitch, numbers.height},
+        fmt::format("{}{}", pitch > 80 ? "sector " : "", static_cast<std::int64_t>(number - first)),
+        view.theme.muted, 11, Font::regular);
+    used += std::popcount(sector.bytes);
+    x += pitch;
+  }
+  const std::uint64_t moved = sectors.size() * sector_bytes;
+  return fmt::format("{}: {} bytes moved, {} used, {} wasted", counted(sectors.size(), "sector"), moved, used,
+                     moved - used);
+}
+
+std::string draw_banks(Drawing& drawing, const View& view, const TracedAccess& access, const Rect& lanes,
+                       Rect area, PerLane<Color>& colors) {
+  const Pieces words = pieces_of(view, access, bank_bytes);
+  PerLane<std::uint32_t> depths{};
+  for (const auto& [number, word] : words) ++depths[number % warp_size];
+  const std::uint32_t deepest = std::ranges::max(depths);
+  // Wide accesses need several turns however they fall.
+  const auto needed = static_cast<std::uint32_t>((words.size() + warp_size - 1) / warp_size);
+  const Rect numbers = area.cut_bottom(18);
+  const float level = std::min(20.0F, area.height * 0.6F / deepest);
+  const Rect row = area.cut_bottom(level * deepest);
+  const float pitch = row.width / warp_size;
+  for (std::uint32_t bank = 0; bank < warp_size; ++bank) {
+    const Color stroke = depths[bank] > needed ? view.theme.bad : Color{};
+    drawing.add(Box{Rect{row.x + bank * pitch, row.y, pitch, row.height}.inset(1, -1), view.theme.raised, 2,
+                    stroke, 1.5F});
+    drawing.text_inside({row.x + bank * pitch, numbers.y, pitch, numbers.height}, std::to_string(bank),
+                        view.theme.muted, 11);
+  }
+  PerLane<std::uint32_t> placed{};
+  for (const auto& [number, word] : words) {
+    const std::uint32_t bank = number % warp_size;
+    const Color color = view.theme.category(placed[bank]);
+    const Rect rect{row.x + bank * pitch, row.y + placed[bank]++ * level, pitch, level};
+    drawing.add(Box{rect.inset(2.5F, 0.5F), color});
+    join(drawing, lanes, word, {rect.center().x, row.y}, color, colors);
+  }
+  if (deepest <= needed)
+    return fmt::format("No bank conflict: {} in {}", counted(words.size(), "word"), counted(deepest, "turn"));
+  return fmt::format("Bank conflict: {} words in one bank take {} turns, where {} would do", deepest, deepest,
+                     needed);
+}
+
+}  // namespace
+
+void draw_warp(Drawing& drawing, const View& view, Rect area) {
+  const Theme& theme = view.theme;
+  const Launch& launch = view.launch->launch();
+  draw_thread_strip(drawing, view, area);
+  const ThreadId thread = view.owner();
+  const auto accesses = view.launch->accesses_of(thread);
+  if (accesses.empty()) {
+    draw_notice(drawing, theme, area, "This warp has no traced access", "Click a thread of another warp.");
+    return;
+  }
+  const std::size_t place = chosen_place(view, accesses);
+  const TracedAccess& access = view.launch->trace().accesses[accesses[place]];
+  const Buffer& buffer = view.recording.buffers[access.buffer];
+  area.cut_top(4);
+  draw_instructions(drawing, view, accesses, place, area.cut_top(24));
+  const Rect title = area.cut_top(30);
+  const std::string words =
+      fmt::format("Warp {} of block {} {} {} at line {}, with {} of 32 lanes", access.warp.warp,
+                  to_string(launch.grid.at(access.warp.block), launch.grid), verb(access.op), buffer.name,
+                  access.line.line, std::popcount(access.lanes));
+  drawing.text({{title.x, title.center().y}, fitted(words, title.width, 13), theme.text, 13});
+
+  const bool shared = buffer.space == Space::shared;
+  const Rect key = area.cut_bottom(20);
+  const Rect summary = area.cut_bottom(26);
+  const Rect lanes = area.cut_top(std::min(28.0F, area.width / warp_size));
+  PerLane<Color> colors{};
+  if (shared || buffer.space == Space::global || buffer.space == Space::managed ||
+      buffer.space == Space::pinned) {
+    const std::string result =
+        (shared ? draw_banks : draw_sectors)(drawing, view, access, lanes, area, colors);
+    drawing.text({{summary.x, summary.center().y},
+                  fitted(result, summary.width, 14, Font::bold),
+                  theme.text,
+                  14,
+                  Font::bold});
+    const char* note = shared ? "Lanes above, the 32 banks below. A bank serves one word in each turn."
+                              : "Lanes above, 32-byte sectors below. Grey bytes are moved, and not used.";
+    drawing.text({{key.x, key.center().y}, fitted(note, key.width, 12), theme.muted, 12});
+  } else {
+    for_each_lane(access.lanes, [&](std::uint32_t lane) { colors[lane] = theme.accent; });
+    draw_notice(drawing, theme, area, fmt::format("{} is in {} memory", buffer.name, to_string(buffer.space)),
+                "Sectors and banks are drawn for global and shared memory.");
+  }
+  for (std::uint32_t lane = 0; lane < warp_size; ++lane) {
+    const Rect rect = lane_rect(lanes, lane);
+    const bool active = colors[lane].visible();
+    drawing.add(Box{rect, colors[lane], rect.width / 2, active ? Color{} : theme.muted, 1, !active});
+    drawing.text_inside(rect, std::to_string(lane), active ? ink_on(colors[lane]) : theme.muted, 11);
+    if (access.warp.thread(lane).thread < launch.block.count())
+      drawing.hits.push_back({rect, access.warp.thread(lane)});
+  }
+}
+
+}  // namespace stridelab::views
