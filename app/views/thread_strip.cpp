@@ -54,7 +54,6 @@ void draw_chips(Drawing& drawing, const View& view, std::uint64_t block, const C
   const Theme& theme = view.theme;
   const bool hidden = view.state.hides_answers();
   const bool by_line = !hidden && touches_memory(view, view.state.lit_line);
-  const auto guess = view.state.prediction ? view.state.prediction->guess : std::nullopt;
   const WarpRun* run = nullptr;
   LaneMask active = all_lanes;
   for (std::uint32_t number = 0; number < view.launch->launch().block.count(); ++number) {
@@ -81,7 +80,7 @@ void draw_chips(Drawing& drawing, const View& view, std::uint64_t block, const C
       ring(theme.bad);
     if (thread == view.thread) ring(theme.text);
     drawing.add(chip);
-    if (thread == guess)
+    if (view.state.prediction && view.state.prediction->guess == thread)
       drawing.add(Box{.rect = slot.inset(-1), .radius = 3, .stroke = theme.accent, .stroke_width = 2});
     if (chips.side >= 14)
       drawing.text_inside(rect, std::to_string(number), idle ? theme.muted : ink_on(chip.fill), 12);
