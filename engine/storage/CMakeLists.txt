@@ -1,0 +1,3 @@
+find_package(ZLIB REQUIRED)
+stridelab_library(storage demonstrations.cpp recording_file.cpp validation.cpp deflate.cpp
+  USES stridelab_recording tomlplusplus::tomlplusplus ZLIB::ZLIB)

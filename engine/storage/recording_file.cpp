@@ -1,0 +1,66 @@
+#include "storage/recording_file.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include "storage/codec.hpp"
+#include "storage/deflate.hpp"
+#include "storage/validation.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/unique_fd.hpp"
+
+namespace stridelab {
+namespace {
+
+// The first byte and the line ending show up a transfer that took the file for text.
+constexpr std::string_view signature = "\x89Stridelab\r\n";
+constexpr char format = 1;
+
+// Several times what a run's budget of detail allows.
+constexpr std::uint64_t most_bytes = std::uint64_t{1} << 30;
+
+bool starts_with_signature(const fs::path& path) {
+  const UniqueFd file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  std::string start(signature.size(), '\0');
+  return file && ::pread(file.get(), start.data(), start.size(), 0) > 0 && start == signature;
+}
+
+Recording parse(std::string_view rest) {
+  if (rest.empty()) throw storage::Damaged("it ends too soon");
+  if (rest.front() != format) throw storage::TooNew();
+  const std::optional<std::string> bytes = inflated(rest.substr(1), most_bytes);
+  if (!bytes) throw storage::Damaged("part of it is missing or changed");
+  auto recording = storage::Decoder::decode<Recording>(*bytes, most_bytes);
+  storage::validate(recording);
+  return recording;
+}
+
+}  // namespace
+
+void save_recording(const Recording& recording, const fs::path& path) {
+  write_file_atomically(path,
+                        std::string(signature) + format + deflated(storage::Encoder::encode(recording)));
+}
+
+Recording load_recording(const fs::path& path) {
+  if (::access(path.c_str(), R_OK) != 0) throw_system_error("Cannot read " + path.string());
+  if (!starts_with_signature(path))
+    throw Error(fmt::format("{} is not a Stridelab recording.", path.string()));
+  try {
+    if (fs::file_size(path) > most_bytes) throw storage::Damaged("it is larger than any run");
+    const std::string file = read_file(path);
+    return parse(std::string_view(file).substr(std::min(signature.size(), file.size())));
+  } catch (const storage::Damaged& damage) {
+    throw Error(fmt::format("{} is damaged: {}.", path.string(), damage.what()));
+  } catch (const storage::TooNew&) {
+    throw Error(fmt::format("{} was saved by a newer version of Stridelab. Update this one to open it.",
+                            path.string()));
+  }
+}
+
+bool is_recording_file(const fs::path& path) {
+  return path.extension() == recording_extension || starts_with_signature(path);
+}
+
+}  // namespace stridelab
