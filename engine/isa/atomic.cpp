@@ -35,10 +35,16 @@ u64 add_floats(u64 old, u64 b, u64 /*c*/) {
   return std::bit_cast<u32>(settled(flushed(value(old) + value(b), Flush)));
 }
 
-u64 add_doubles(u64 old, u64 b, u64 /*c*/) {
+u64 add_doubles_in_shared(u64 old, u64 b, u64 /*c*/) {
   const auto x = std::bit_cast<double>(old);
   const auto y = std::bit_cast<double>(b);
-  return std::bit_cast<u64>(settled(x + y, x, y));
+  return std::bit_cast<u64>(settled(x + y, y, x));
+}
+
+/// The memory's own adder passes a NaN on without quieting it.
+u64 add_doubles_in_global(u64 old, u64 b, u64 c) {
+  if (std::isnan(std::bit_cast<double>(b))) return b;
+  return std::isnan(std::bit_cast<double>(old)) ? old : add_doubles_in_shared(old, b, c);
 }
 
 template <Type Halves>
@@ -69,7 +75,8 @@ AtomicFunction find_atomic(std::string_view operation, std::string_view type, bo
     case Type::bf16: return adds ? add_halves<Type::bf16> : nullptr;
     case Type::bf16x2: return adds ? add_halves<Type::bf16x2> : nullptr;
     case Type::f32: return adds ? (in_shared_memory ? add_floats<false> : add_floats<true>) : nullptr;
-    case Type::f64: return adds ? add_doubles : nullptr;
+    case Type::f64:
+      return adds ? (in_shared_memory ? add_doubles_in_shared : add_doubles_in_global) : nullptr;
     default: return nullptr;
   }
 }

@@ -54,7 +54,8 @@ T shifted_right(T a, u32 by) {
   if constexpr (std::is_signed_v<T>) {
     return a >> std::min(by, width<T> - 1);
   } else {
-    return (a >> (by % width<T>)) & -T{by < width<T>};
+    using Word = std::common_type_t<T, u32>;
+    return (Word{a} >> (by % width<Word>)) & -Word{by < width<Word>};
   }
 }
 
@@ -158,8 +159,11 @@ Implementation with_count(Spelling& spelling) {
 
 template <class T>
 T extracted(T a, u32 start, u32 count) {
-  start &= 0xFF;
-  count &= 0xFF;
+  // The manual has both widths read one byte of these, but a GPU reads them whole for 64 bits.
+  if (sizeof(T) == 4) {
+    start &= 0xFF;
+    count &= 0xFF;
+  }
   if (count == 0) return 0;
   const T shifted = shifted_right(a, start);
   if (count >= width<T>) return shifted;

@@ -37,7 +37,11 @@ struct Conversion {
 
   u64 operator()(u64 bits) const {
     if (is_integer(from)) return from_integer(extended(bits, from));
-    if (ftz && from == Type::f32) bits = single_format.flushed(bits);
+    if (to == from && !whole && !ftz && !sat) return bits;
+    if (from == Type::bf16 && to == Type::f32 && !ftz) return bits << 16;
+    if (ftz && from == Type::f32 && !is_half(to)) {
+      bits = std::isnan(single_format.decode(bits)) ? single_format.nan() : single_format.flushed(bits);
+    }
     const double value = format_of(from).decode(bits);
     if (std::isnan(value)) return from_nan(bits);
     const double rounded = whole ? to_whole(value, rounding) : value;

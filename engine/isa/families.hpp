@@ -13,6 +13,7 @@ Implementation find_approximate(Spelling& spelling);
 Implementation find_half(Spelling& spelling);
 Implementation find_convert(Spelling& spelling);
 Implementation find_move(Spelling& spelling);
+Implementation find_video(Spelling& spelling);
 
 /// Part `index` of a word that is made of parts of `bits` bits, extended by its sign or with zeros.
 constexpr s64 field(u32 word, int index, int bits, bool is_signed) {

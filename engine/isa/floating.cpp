@@ -1,5 +1,5 @@
 // Arithmetic on floats and doubles whose results IEEE 754 defines.
-#include <cfenv>
+#include <xmmintrin.h>
 
 #include "isa/families.hpp"
 #include "isa/float_rules.hpp"
@@ -13,21 +13,22 @@ struct Modifiers {
   bool sat = false;
 };
 
-/// The host rounds as the instruction says while this lasts.
+/// The host rounds as the instruction says while this lasts. It flushes results too, since both it and a GPU
+/// flush some that would otherwise have rounded up to the least normal number.
 class HostRounding {
  public:
-  explicit HostRounding(Modifiers modifiers) : directed_(modifiers.rounding != Rounding::nearest) {
-    constexpr std::array host_modes{FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};
-    if (directed_) std::fesetround(host_modes[static_cast<std::size_t>(modifiers.rounding)]);
+  explicit HostRounding(Modifiers modifiers) {
+    constexpr std::array<u32, 4> directions{_MM_ROUND_NEAREST, _MM_ROUND_TOWARD_ZERO, _MM_ROUND_DOWN,
+                                            _MM_ROUND_UP};
+    _mm_setcsr(before_ | directions[static_cast<std::size_t>(modifiers.rounding)] |
+               (modifiers.ftz ? _MM_FLUSH_ZERO_ON : 0));
   }
   HostRounding(const HostRounding&) = delete;
   HostRounding& operator=(const HostRounding&) = delete;
-  ~HostRounding() {
-    if (directed_) std::fesetround(FE_TONEAREST);
-  }
+  ~HostRounding() { _mm_setcsr(before_); }
 
  private:
-  bool directed_;
+  u32 before_ = _mm_getcsr();
 };
 
 template <class Compute, class T, class... Sources>
@@ -35,9 +36,15 @@ Implementation with_modifiers(Modifiers modifiers, T (Compute::* /*signature*/)(
   if (modifiers.rounding == Rounding::nearest && !modifiers.ftz && !modifiers.sat)
     return vectorized(Compute{});
   return lane_by_lane<HostRounding>(modifiers, [](Modifiers how, Sources... sources) {
-    const T result = flushed(Compute{}(flushed(sources, how.ftz)...), how.ftz);
+    const T result = Compute{}(flushed(sources, how.ftz)...);
     return how.sat ? saturated(result) : result;
   });
+}
+
+template <class T>
+T unless_both_nan(T extreme, T b) {
+  const T nan = settled(b, b);
+  return std::isnan(extreme) ? nan : extreme;
 }
 
 template <class T>
@@ -64,10 +71,8 @@ Implementation arithmetic(Spelling& spelling) {
   }
   if (spelling.is("neg")) return modified([](T a) { return settled(-a, a); });
   if (spelling.is("abs")) return modified([](T a) { return settled(std::abs(a), a); });
-  const auto unless_both_nan = [](T result, T b) { return std::isnan(result) ? settled(result, b) : result; };
-  using Either = decltype(unless_both_nan);
-  if (spelling.is("min")) return modified([](T a, T b) { return Either{}(smaller(a, b), b); });
-  if (spelling.is("max")) return modified([](T a, T b) { return Either{}(larger(a, b), b); });
+  if (spelling.is("min")) return modified([](T a, T b) { return unless_both_nan(smaller(a, b), b); });
+  if (spelling.is("max")) return modified([](T a, T b) { return unless_both_nan(larger(a, b), b); });
   return {};
 }
 

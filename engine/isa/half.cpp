@@ -16,9 +16,15 @@ struct Modifiers {
   u32 apply(auto compute, auto... sources) const {
     const auto member = [&](int shift) -> u32 {
       const double result = compute(format.decode(flushed(sources >> shift))...);
-      return flushed(format.encode(sat ? saturated(result) : result)) << shift;
+      return encode(sat ? saturated(result) : result) << shift;
     };
     return paired ? member(0) | member(16) : member(0);
+  }
+
+  /// Whether a result is flushed is judged at full precision, which its double still has.
+  u64 encode(double result) const {
+    const bool vanishes = ftz && format.encode(2 * std::abs(result)) < u64{2} << format.fraction_bits;
+    return format.encode(vanishes ? 0 * result : result);
   }
 
   u64 flushed(u64 bits) const { return ftz ? format.flushed(bits) : bits; }

@@ -16,6 +16,8 @@ using Position = std::array<std::int64_t, 3>;
 
 /// The texture unit places a point to within this fraction of a texel.
 constexpr std::int64_t steps = 256;
+/// It first cuts a normalised coordinate down to a multiple of this fraction.
+constexpr double coordinate_steps = 0x1p21;
 
 /// Where a coordinate falls on one axis: between `first` and the next texel, `weight` steps towards the next.
 struct Span {
@@ -39,23 +41,96 @@ FacePoint project(float x, float y, float z) {
   return on(0, x, std::signbit(x) ? z : -z, -y);
 }
 
+/// How one channel's stored bits become a result.
+class ChannelFormat {
+ public:
+  explicit ChannelFormat(const Texture& texture)
+      : bits_(8 * static_cast<int>(texture.channel_bytes)),
+        floating_(texture.channel == Texture::Channel::floating),
+        signed_(texture.channel == Texture::Channel::signed_int),
+        normalized_(texture.normalized_values && !floating_) {}
+
+  bool gives_floats() const { return floating_ || normalized_; }
+
+  std::uint32_t read(std::uint32_t stored) const {
+    if (floating_) return bits_ == 32 ? stored : single_format.encode(half_format.decode(stored));
+    return normalized_ ? fraction(integer(stored), bits_) : integer(stored);
+  }
+
+  /// The border's colour is cut down to what a texel could hold.
+  std::uint32_t store(float value) const {
+    if (floating_) return floats().encode(value, Rounding::zero);
+    if (!normalized_) return std::bit_cast<std::uint32_t>(value);
+    return static_cast<std::int32_t>((signed_ && value < 0 ? -saturated(-value) : saturated(value)) *
+                                     largest(bits_));
+  }
+
+  /// Integers are blended at 16 bits.
+  double to_filter(std::uint32_t stored) const {
+    if (floating_) return floats().decode(stored);
+    return integer(stored) * largest(16) / largest(bits_);
+  }
+
+  /// Floats are first lined up with the largest of the four, and lose the bits that then fall off.
+  double weighted_sum(const std::array<double, 4>& weights,
+                      const std::array<std::uint32_t, 4>& stored) const {
+    std::array<double, 4> values{};
+    std::ranges::transform(stored, values.begin(), [&](std::uint32_t bits) { return to_filter(bits); });
+    const double greatest =
+        std::abs(std::ranges::max(values, {}, [](double value) { return std::abs(value); }));
+    constexpr int guard_bits = 4;
+    const bool aligns = floating_ && std::isnormal(greatest);
+    const double unit =
+        aligns ? std::ldexp(1.0, std::ilogb(greatest) - floats().fraction_bits - guard_bits) : 1;
+    double sum = 0;
+    for (std::size_t corner = 0; corner < 4; ++corner)
+      sum += weights[corner] * (aligns ? std::trunc(values[corner] / unit) : values[corner]);
+    return sum * unit;
+  }
+
+  /// Blends have a texel's precision, and their ties go away from zero.
+  std::uint32_t from_filter(double blend) const {
+    if (!floating_) return fraction(std::floor(blend + 0.5), 16);
+    return read(floats().encode(blend * (1 + 0x1p-50)));
+  }
+
+ private:
+  FloatFormat floats() const { return bits_ == 16 ? half_format : single_format; }
+  std::int32_t integer(std::uint32_t stored) const {
+    const std::uint32_t at_top = stored << (32 - bits_);
+    return signed_ ? static_cast<std::int32_t>(at_top) >> (32 - bits_) : at_top >> (32 - bits_);
+  }
+  double largest(int bits) const { return std::ldexp(1.0, signed_ ? bits - 1 : bits) - 1; }
+  std::uint32_t fraction(double value, int bits) const {
+    return single_format.encode(std::max(value / largest(bits), -1.0));
+  }
+
+  int bits_;
+  bool floating_;
+  bool signed_;
+  bool normalized_;
+};
+
 class Sampler {
  public:
   Sampler(const Texture& texture, std::span<const std::byte> texels, const Lookup& lookup)
-      : texture_(texture), texels_(texels), lookup_(lookup), addressing_(texture.addressing) {
-    const Geometry geometry = lookup.geometry;
-    const bool cube = geometry == Geometry::cube || geometry == Geometry::layered_cube;
-    const bool layered = geometry >= Geometry::layered_line && geometry != Geometry::cube;
-    axes_ = geometry == Geometry::volume                                       ? 3
-            : geometry == Geometry::line || geometry == Geometry::layered_line ? 1
-                                                                               : 2;
+      : texture_(texture),
+        format_(texture),
+        texels_(texels),
+        lookup_(lookup),
+        addressing_(texture.addressing) {
+    const bool cube = is_cube(lookup.geometry);
+    const bool layered = is_layered(lookup.geometry);
+    axes_ = axes_of(lookup.geometry);
     sizes_ = {at_least_one(texture.width), at_least_one(texture.height), at_least_one(texture.depth)};
     normalized_ = (texture.normalized_coordinates || cube) && !lookup.integer_coordinates;
     interpolates_ = (texture.interpolates || lookup.gather) && !lookup.integer_coordinates;
 
     const std::uint32_t* bits = lookup.coordinates.data() + (layered ? 1 : 0);
     std::array<float, 3> at{};
-    std::memcpy(at.data(), bits, sizeof at);
+    std::memcpy(at.data(), bits, (cube ? 3 : axes_) * sizeof(float));
+    // An array of one dimension is read as a plane, along its top edge.
+    if (lookup.geometry == Geometry::line && !lookup.integer_coordinates) axes_ = 2;
     const std::int64_t slices_in_layer = cube ? 6 : 1;
     const std::int64_t last_layer = at_least_one(sizes_[2] / slices_in_layer) - 1;
     if (layered)
@@ -67,7 +142,7 @@ class Sampler {
     }
     for (int axis = 0; axis < axes_; ++axis) {
       Addressing& mode = addressing_[axis];
-      if (texture.linear_memory) mode = Addressing::border;
+      if (lookup.integer_coordinates) mode = Addressing::border;
       if (!normalized_ && mode != Addressing::border) mode = Addressing::clamp;
       spans_[axis] =
           lookup.integer_coordinates ? Span{static_cast<std::int32_t>(bits[axis])} : locate(at[axis], axis);
@@ -75,25 +150,35 @@ class Sampler {
   }
 
   Texel result() const {
+    // tex1Dfetch reads linear memory only.
+    if (lookup_.geometry == Geometry::line && lookup_.integer_coordinates && !texture_.linear_memory)
+      return {};
+    if (is_layered(lookup_.geometry) && lookup_.integer_coordinates && lookup_.coordinates[0] >= sizes_[2])
+      return {};
     if (lookup_.gather) {
-      const auto channel = [&](unsigned corner) { return fetch(corner)[*lookup_.gather % 4]; };
+      const auto channel = [&](unsigned corner) {
+        const std::uint32_t stored = fetch(corner)[*lookup_.gather % 4];
+        return texture_.normalized_values ? format_.from_filter(format_.to_filter(stored))
+                                          : format_.read(stored);
+      };
       return {channel(2), channel(3), channel(1), channel(0)};
     }
-    return interpolates_ && gives_floats() ? blend() : fetch(0);
+    if (interpolates_ && format_.gives_floats()) return blend();
+    Texel texel = fetch(0);
+    for (std::uint32_t& bits : texel) bits = format_.read(bits);
+    return texel;
   }
 
  private:
   static std::int64_t at_least_one(std::uint64_t size) { return std::max<std::int64_t>(size, 1); }
 
-  bool gives_floats() const {
-    return texture_.channel == Texture::Channel::floating || texture_.normalized_values;
-  }
-
   Span locate(float coordinate, int axis) const {
     double at = std::isnan(coordinate) ? 0 : std::clamp(flushed(coordinate), -0x1p30F, 0x1p30F);
-    if (normalized_) at *= sizes_[axis];
+    if (normalized_) at = std::floor(at * coordinate_steps) / coordinate_steps * sizes_[axis];
     if (!interpolates_) return {static_cast<std::int64_t>(std::floor(at))};
-    const auto fixed = static_cast<std::int64_t>(std::floor((at - 0.5) * steps + 0.5));
+    auto fixed = static_cast<std::int64_t>(std::floor((at - 0.5) * steps + 0.5));
+    if (addressing_[axis] == Addressing::clamp && !lookup_.gather)
+      fixed = std::clamp<std::int64_t>(fixed, 0, (sizes_[axis] - 1) * steps);
     return {fixed >> 8, fixed & (steps - 1)};
   }
 
@@ -109,7 +194,7 @@ class Sampler {
     }
   }
 
-  /// Bit k of `corner` chooses the later texel on axis k.
+  /// The channels as they are stored. Bit k of `corner` chooses the later texel on axis k.
   Texel fetch(unsigned corner) const {
     Position position{0, 0, spans_[2].first};
     for (int axis = 0; axis < axes_; ++axis) {
@@ -123,52 +208,53 @@ class Sampler {
     Texel texel{};
     if (offset + texel_bytes > texels_.size()) return texel;
     for (std::uint32_t channel = 0; channel < texture_.channels; ++channel) {
-      std::uint32_t bits = 0;
-      std::memcpy(&bits, &texels_[offset + channel * texture_.channel_bytes], texture_.channel_bytes);
-      texel[channel] = widen(bits);
+      std::memcpy(&texel[channel], &texels_[offset + channel * texture_.channel_bytes],
+                  texture_.channel_bytes);
     }
     return texel;
   }
 
   Texel border() const {
     Texel texel{};
-    if (!texture_.linear_memory)
-      std::memcpy(texel.data(), texture_.border.data(), texture_.channels * sizeof(float));
+    for (std::uint32_t channel = 0; channel < texture_.channels && !lookup_.integer_coordinates; ++channel) {
+      texel[channel] = format_.store(texture_.border[channel]);
+    }
     return texel;
   }
 
-  std::uint32_t widen(std::uint32_t bits) const {
-    const int above = 32 - 8 * static_cast<int>(texture_.channel_bytes);
-    if (texture_.channel == Texture::Channel::floating) {
-      return above == 0 ? bits : single_format.encode(half_format.decode(bits));
+  /// In steps, and adding up to `steps`: the whole is shared out along z, then x, then y, rounding each time.
+  std::int64_t weight_of(unsigned corner) const {
+    std::int64_t weight = steps;
+    for (const int axis : {2, 0, 1}) {
+      if (axis >= axes_) continue;
+      const std::int64_t half = axis == 1 && corner % 2 == 0 ? steps / 2 - 1 : steps / 2;
+      const std::int64_t later = (weight * spans_[axis].weight + half) / steps;
+      weight = ((corner >> axis) & 1) != 0 ? later : weight - later;
     }
-    const bool is_signed = texture_.channel == Texture::Channel::signed_int;
-    const std::int32_t value = is_signed ? static_cast<std::int32_t>(bits << above) >> above : bits;
-    if (!texture_.normalized_values) return value;
-    const auto largest = static_cast<float>(~0U >> (above + (is_signed ? 1 : 0)));
-    return std::bit_cast<std::uint32_t>(std::max(static_cast<float>(value) / largest, -1.0F));
+    return weight;
   }
 
   Texel blend() const {
     std::array<double, 4> sums{};
-    for (unsigned corner = 0; corner < 1U << axes_; ++corner) {
-      double weight = 1;
-      for (int axis = 0; axis < axes_; ++axis) {
-        const std::int64_t share =
-            ((corner >> axis) & 1) != 0 ? spans_[axis].weight : steps - spans_[axis].weight;
-        weight *= static_cast<double>(share) / steps;
+    for (unsigned slice = 0; slice < 1U << axes_; slice += 4) {
+      std::array<double, 4> weights{};
+      std::array<Texel, 4> texels{};
+      for (unsigned corner = 0; corner < std::min(1U << axes_, 4U); ++corner) {
+        weights[corner] = static_cast<double>(weight_of(slice + corner)) / steps;
+        if (weights[corner] != 0) texels[corner] = fetch(slice + corner);
       }
-      if (weight == 0) continue;
-      const Texel texel = fetch(corner);
-      for (std::size_t channel = 0; channel < 4; ++channel)
-        sums[channel] += weight * std::bit_cast<float>(texel[channel]);
+      for (std::size_t channel = 0; channel < texture_.channels; ++channel) {
+        sums[channel] += format_.weighted_sum(
+            weights, {texels[0][channel], texels[1][channel], texels[2][channel], texels[3][channel]});
+      }
     }
     Texel texel{};
-    std::ranges::transform(sums, texel.begin(), [](double sum) { return single_format.encode(sum); });
+    std::ranges::transform(sums, texel.begin(), [&](double sum) { return format_.from_filter(sum); });
     return texel;
   }
 
   const Texture& texture_;
+  ChannelFormat format_;
   std::span<const std::byte> texels_;
   const Lookup& lookup_;
   std::array<Addressing, 3> addressing_;

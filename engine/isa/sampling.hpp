@@ -14,6 +14,16 @@ namespace stridelab::isa {
 
 enum class Geometry : std::uint8_t { line, plane, volume, layered_line, layered_plane, cube, layered_cube };
 
+constexpr bool is_cube(Geometry geometry) { return geometry >= Geometry::cube; }
+constexpr bool is_layered(Geometry geometry) {
+  return geometry > Geometry::volume && geometry != Geometry::cube;
+}
+/// Of one layer or face.
+constexpr int axes_of(Geometry geometry) {
+  if (geometry == Geometry::line || geometry == Geometry::layered_line) return 1;
+  return geometry == Geometry::volume ? 3 : 2;
+}
+
 /// From PTX's names: "1d", "2d", "3d", "a1d", "a2d", "cube" and "acube".
 std::optional<Geometry> find_geometry(std::string_view name);
 
