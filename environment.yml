@@ -19,8 +19,9 @@ dependencies:
   - libgl-devel=1.7
   - font-inter
   - font-ttf-source-code-pro
+  - plutovg=1.3 # paints PNG exports with no display
   - libpng=1.6
-  - zlib # headers, for CMake's FindPNG
+  - zlib=1.3
   # Libraries
   - doctest=2.5
   - nlohmann_json=3.12

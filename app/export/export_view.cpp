@@ -1,0 +1,58 @@
+#include "export/export_view.hpp"
+
+#include <fmt/format.h>
+
+#include <cctype>
+
+#include "export/html.hpp"
+#include "export/png.hpp"
+#include "export/raster.hpp"
+#include "export/svg.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+
+namespace stridelab::exports {
+namespace {
+
+enum class Format { svg, png, html };
+
+Format format_of(const fs::path& path) {
+  std::string extension = path.extension().string();
+  for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  if (extension == ".svg") return Format::svg;
+  if (extension == ".png") return Format::png;
+  if (extension == ".html" || extension == ".htm") return Format::html;
+  throw Error(fmt::format("Cannot export to {}: its name must end in .svg, .png or .html.", path.string()));
+}
+
+}  // namespace
+
+void check_destination(const fs::path& path) {
+  format_of(path);
+  std::error_code ignored;
+  if (path.has_parent_path() && !fs::is_directory(path.parent_path(), ignored)) {
+    throw Error(fmt::format("Cannot export to {}: there is no folder {}.", path.string(),
+                            path.parent_path().string()));
+  }
+}
+
+void export_view(const fs::path& path, const views::Replay& replay, const views::ViewState& state,
+                 const views::Theme& theme, PageSize size) {
+  // What the pointer was over, and a copy in mid-flight, are accidents of the moment of saving.
+  views::ViewState still = state;
+  still.hovered_thread.reset();
+  still.lit_line = 0;
+  still.progress = 1;
+  const views::View view(replay, still, theme);
+
+  switch (format_of(path)) {
+    case Format::svg: write_file_atomically(path, to_svg(view, size)); break;
+    case Format::html: write_file_atomically(path, to_html(view, size)); break;
+    case Format::png: {
+      const Image image = rasterize(views::draw_page(view, size.width, size.height), size, 2);
+      write_png(path, image.width, image.height, image.rgba);
+    }
+  }
+}
+
+}  // namespace stridelab::exports

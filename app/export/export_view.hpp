@@ -1,0 +1,22 @@
+#pragma once
+
+#include <filesystem>
+
+#include "views/views.hpp"
+
+namespace stridelab::exports {
+
+struct PageSize {
+  float width = 960;
+  float height = 720;
+};
+
+/// Throws an Error unless the name ends in .svg, .png or .html, and its folder exists.
+void check_destination(const std::filesystem::path& path);
+
+/// Writes the view in the format that the name asks for, whole or not at all. A PNG has two pixels for each
+/// of the page's. An HTML file holds the whole run, and opens at this view. Throws an Error.
+void export_view(const std::filesystem::path& path, const views::Replay& replay,
+                 const views::ViewState& state, const views::Theme& theme, PageSize size = {});
+
+}  // namespace stridelab::exports

@@ -1,0 +1,118 @@
+#include "export/html.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <page_parts.hpp>
+
+#include "editor/highlight.hpp"
+#include "editor/text_buffer.hpp"
+#include "editor/text_format.hpp"
+#include "export/frames.hpp"
+#include "export/markup.hpp"
+#include "export/svg.hpp"
+#include "storage/deflate.hpp"
+
+namespace stridelab::exports {
+namespace {
+
+constexpr std::size_t most_output_bytes = 20'000;
+
+std::string base64(std::string_view bytes) {
+  constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  std::string text;
+  unsigned bits = 0;
+  int count = 0;
+  for (const char byte : bytes) {
+    bits = bits << 8 | static_cast<unsigned char>(byte);
+    for (count += 8; count >= 6; count -= 6) text += digits[bits >> (count - 6) & 63];
+  }
+  if (count > 0) text += digits[bits << (6 - count) & 63];
+  return text;  // Browsers need no padding.
+}
+
+std::string theme_css(const views::Theme& theme) {
+  return fmt::format(
+      ":root {{ color-scheme: {}; --backdrop: {}; --panel: {}; --raised: {}; --border: {}; --text: {}; "
+      "--muted: {};"
+      " --accent: {}; --good: {}; --warning: {}; --error: {}; --keyword: {} }}",
+      theme.dark ? "dark" : "light", hex(theme.backdrop), hex(theme.panel), hex(theme.raised),
+      hex(theme.border), hex(theme.text), hex(theme.muted), hex(theme.accent), hex(theme.good),
+      hex(theme.warning), hex(theme.bad), theme.dark ? "#c9a0f5" : "#7b35c1");
+}
+
+std::string highlighted(const editor::TextBuffer& code, const std::vector<editor::Token>& tokens,
+                        editor::TextRange line) {
+  constexpr std::array classes = {"", "keyword", "cuda", "number", "string", "comment", "keyword"};
+  std::string html;
+  for (std::size_t begin = line.begin, end = begin; begin < line.end; begin = end) {
+    while (end < line.end && tokens[end] == tokens[begin]) ++end;
+    const std::string text = escaped(code.text({begin, end}));
+    html += tokens[begin] == editor::Token::plain
+                ? text
+                : fmt::format(R"(<span class="{}">{}</span>)",
+                              classes.at(static_cast<std::size_t>(tokens[begin])), text);
+  }
+  return html;
+}
+
+std::string source_html(const Recording& recording, std::uint32_t file) {
+  const SourceFile& source = recording.sources[file];
+  const editor::TextBuffer code(editor::to_plain_text(source.text));
+  const std::vector<editor::Token> tokens = editor::highlight(code.text());
+  std::string html = fmt::format(R"(<section><h2>{}</h2><div class="code"><ol>)",
+                                 escaped(std::filesystem::path(source.path).filename().string()));
+  const std::size_t lines = code.line_count() - (code.text().ends_with('\n') ? 1 : 0);
+  for (std::uint32_t line = 1; line <= lines; ++line) {
+    const auto finding = std::ranges::find(recording.findings, SourceLine{file, line}, &Finding::line);
+    html += fmt::format(R"(<li id="line-{}-{}" class="{}">{}</li>)", file, line,
+                        finding == recording.findings.end() ? "" : to_string(finding->severity),
+                        highlighted(code, tokens, code.line_range(line - 1)));
+  }
+  return html + "</ol></div></section>\n";
+}
+
+std::string findings_html(const Recording& recording) {
+  if (recording.findings.empty()) return "";
+  std::string html = "<section><h2>Findings</h2>";
+  for (const Finding& finding : recording.findings) {
+    html += fmt::format(R"(<h3 class="{}">{})", to_string(finding.severity), escaped(finding.title));
+    if (finding.line.known()) {
+      html += fmt::format(R"( <a href="#line-{0}-{1}">line {1}</a>)", finding.line.file, finding.line.line);
+    }
+    html += fmt::format("</h3><p>{}</p>", escaped(finding.message()));
+  }
+  return html + "</section>\n";
+}
+
+std::string output_html(const Recording& recording) {
+  if (recording.output.empty()) return "";
+  const editor::TextBuffer output(
+      editor::to_plain_text(std::string_view(recording.output).substr(0, most_output_bytes)));
+  std::string html = "<section><h2>Output</h2><pre>\n";
+  for (std::size_t line = 0; line < output.line_count(); ++line) {
+    html.append(line == 0 ? "" : "\n").append(escaped(output.line(line)));
+  }
+  const bool is_whole = recording.has_all_output && recording.output.size() <= most_output_bytes;
+  return html + (is_whole ? "</pre>" : "</pre><p>The rest is left out.</p>") + "</section>\n";
+}
+
+}  // namespace
+
+std::string to_html(const views::View& view, PageSize size) {
+  const Recording& recording = view.recording;
+  std::string sections;
+  for (std::uint32_t file = 0; file < recording.sources.size(); ++file)
+    sections += source_html(recording, file);
+  // A finding names threads and elements, which would give away the answer to a question.
+  if (!view.state.hides_answers()) sections += findings_html(recording) + output_html(recording);
+  return fmt::format(fmt::runtime(page_html), fmt::arg("title", escaped(title_of(recording))),
+                     fmt::arg("theme", theme_css(view.theme)), fmt::arg("style", page_css),
+                     fmt::arg("picture", to_svg(view, size)), fmt::arg("sections", sections),
+                     fmt::arg("device", escaped(recording.device)),
+                     fmt::arg("frames", base64(deflated(frames_as_json(view, size)))),
+                     fmt::arg("script", page_js));
+}
+
+}  // namespace stridelab::exports

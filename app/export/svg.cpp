@@ -1,0 +1,100 @@
+#include "export/svg.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "export/fonts.hpp"
+#include "export/markup.hpp"
+
+namespace stridelab::exports {
+namespace {
+
+using namespace views;
+
+// The reader may lack our fonts. None of the others is wider, so labels still fit.
+constexpr std::string_view sans_fonts =
+    "Inter, 'Helvetica Neue', Arial, Roboto, 'Liberation Sans', sans-serif";
+constexpr std::string_view mono_fonts = "'Source Code Pro', Menlo, Consolas, monospace";
+
+std::string point_text(Point point) {
+  return fmt::format("{} {}", length_text(point.x), length_text(point.y));
+}
+
+std::string paint(std::string_view part, Color color) {
+  if (!color.visible()) return fmt::format(R"( {}="none")", part);
+  std::string text = fmt::format(R"( {}="{}")", part, hex(color));
+  if (color.a != 255) text += fmt::format(R"( {}-opacity="{:.2f}")", part, color.a / 255.0);
+  return text;
+}
+
+std::string stroke(Color color, float width) {
+  if (!color.visible()) return "";
+  return fmt::format(R"({} stroke-width="{}")", paint("stroke", color), length_text(width));
+}
+
+std::string element(const Box& box) {
+  const Rect& rect = box.rect;
+  if (rect.empty()) return "";
+  // Edges are rounded, not sizes, and are kept crisp, so that no background shows where small cells meet.
+  const auto extent = [](float from, float to) {
+    return length_text((std::round(to * 10) - std::round(from * 10)) / 10);
+  };
+  const std::string corners =
+      box.radius > 0 ? fmt::format(R"(rx="{}")", length_text(box.radius)) : R"(shape-rendering="crispEdges")";
+  return fmt::format(R"(<rect x="{}" y="{}" width="{}" height="{}" {}{}{}{}/>)", length_text(rect.x),
+                     length_text(rect.y), extent(rect.x, rect.right()), extent(rect.y, rect.bottom()),
+                     corners, paint("fill", box.fill), stroke(box.stroke, box.stroke_width),
+                     box.dashed ? R"( stroke-dasharray="3 2.5")" : "");
+}
+
+std::string element(const Label& label) {
+  std::string style = paint("fill", label.color);
+  if (label.font == Font::bold) style += R"( font-weight="600")";
+  if (label.font == Font::mono) style += R"( class="mono")";
+  if (label.align == Align::center) style += R"( text-anchor="middle")";
+  if (label.align == Align::right) style += R"( text-anchor="end")";
+  return fmt::format(R"(<text x="{}" y="{}" font-size="{}"{}>{}</text>)", length_text(label.at.x),
+                     length_text(label.at.y + baseline_drop * label.size), length_text(label.size), style,
+                     escaped(label.text));
+}
+
+std::string element(const Line& line) {
+  const std::string way = line.control ? fmt::format("Q{} ", point_text(*line.control)) : "L";
+  return fmt::format(R"(<path d="M{}{}{}" fill="none"{}/>)", point_text(line.from), way, point_text(line.to),
+                     stroke(line.color, line.width));
+}
+
+std::string element(const Triangle& triangle) {
+  return fmt::format(R"(<path d="M{}L{}L{}Z"{}/>)", point_text(triangle.a), point_text(triangle.b),
+                     point_text(triangle.c), paint("fill", triangle.fill));
+}
+
+}  // namespace
+
+std::string length_text(float length) {
+  return fmt::format("{}", std::isfinite(length) ? std::round(double{length} * 10) / 10 : 0);
+}
+
+std::string title_of(const Recording& recording) {
+  if (recording.sources.empty()) return "Stridelab";
+  return std::filesystem::path(recording.sources.front().path).filename().string();
+}
+
+std::string to_svg(const Shape& shape) {
+  return std::visit([](const auto& kind) { return element(kind); }, shape);
+}
+
+std::string to_svg(const View& view, PageSize size) {
+  std::string svg = fmt::format(
+      R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}" role="img")"
+      R"( xml:space="preserve" font-family="{2}" aria-label="What the threads of {3} did">)"
+      "\n<style>text {{ white-space: pre; font-variant-ligatures: none }} .mono {{ font-family: {4} "
+      "}}</style>\n<g>\n",
+      length_text(size.width), length_text(size.height), sans_fonts, escaped(title_of(view.recording)),
+      mono_fonts);
+  for (const Shape& shape : draw_page(view, size.width, size.height).shapes) svg += to_svg(shape) + '\n';
+  return svg + "</g>\n</svg>\n";
+}
+
+}  // namespace stridelab::exports
