@@ -6,6 +6,8 @@
 #include "analysis/address_check.hpp"
 #include "analysis/fault_check.hpp"
 #include "analysis/finding_log.hpp"
+#include "analysis/race_check.hpp"
+#include "analysis/speed_notes.hpp"
 #include "analysis/tracer.hpp"
 #include "analysis/unset_check.hpp"
 
@@ -46,12 +48,16 @@ class LaunchObserver final : public Observer {
         counter_(scope_),
         addresses_(scope_),
         unset_(scope_, run.memory, run.set_bytes),
+        races_(scope_),
         faults_(scope_, run.host_name) {}
 
-  void block_started(std::uint64_t /*block*/, std::uint32_t slot) override {
+  void block_started(std::uint64_t block, std::uint32_t slot) override {
     tracer_.block_started(slot);
     unset_.block_started(slot);
+    races_.block_started(block, slot);
   }
+
+  void block_ended(std::uint64_t /*block*/, std::uint32_t slot) override { races_.block_ended(slot); }
 
   void accessed(const Access& access) override {
     if (access.lanes == 0) return;
@@ -60,11 +66,12 @@ class LaunchObserver final : public Observer {
     tracer_.accessed(access);
     counter_.accessed(touch);
     addresses_.accessed(access, site);
-    if (access.outside != 0) {
-      if (access.outside == access.lanes) return;
-      touch.place = run_.patterns.find(access, access.lanes & ~access.outside);
+    if (const LaneMask bad = access.outside | access.misaligned; bad != 0) {
+      if (bad == access.lanes) return;
+      touch.place = run_.patterns.find(access, access.lanes & ~bad);
     }
     unset_.accessed(touch);
+    races_.accessed(touch);
     if (wants_footprint_) add_to_footprint(footprint_, touch);
   }
 
@@ -72,13 +79,26 @@ class LaunchObserver final : public Observer {
     unset_.local_created(warp, slot, lanes, id);
   }
 
-  void barrier_passed(std::uint64_t /*block*/, std::uint32_t slot, SourceLine /*line*/,
-                      std::span<const LaneMask> /*lanes*/) override {
+  void barrier_passed(std::uint64_t /*block*/, std::uint32_t slot, SourceLine line,
+                      std::span<const LaneMask> lanes) override {
     tracer_.barrier_passed(slot);
+    races_.barrier_passed(slot, line, lanes);
+  }
+
+  void warp_synced(WarpId warp, std::uint32_t slot, LaneMask lanes) override {
+    races_.warp_synced(warp, slot, lanes);
+  }
+
+  void fenced(WarpId warp, std::uint32_t slot, LaneMask lanes, Scope scope) override {
+    races_.fenced(warp, slot, lanes, scope);
+  }
+
+  void faulted(const Fault& fault) override {
+    faults_.faulted(fault);
+    if (std::holds_alternative<fault::BarrierMismatch>(fault.detail)) races_.barrier_mismatched();
   }
 
   void assigned(const Assignment& assignment) override { tracer_.assigned(assignment); }
-  void faulted(const Fault& fault) override { faults_.faulted(fault); }
   void finished(std::span<const LineActivity> lines) override {
     activity_.assign(lines.begin(), lines.end());
   }
@@ -91,7 +111,9 @@ class LaunchObserver final : public Observer {
     counter_.finish(activity_, launch);
     addresses_.finish();
     unset_.finish();
+    races_.finish();
     faults_.finish();
+    add_speed_notes(scope_, counter_.sites(), activity_);
     for (Finding& finding : scope_.take_findings()) run_.log.add(std::move(finding));
     return std::move(footprint_);
   }
@@ -105,6 +127,7 @@ class LaunchObserver final : public Observer {
   AccessCounter counter_;
   AddressCheck addresses_;
   UnsetCheck unset_;
+  RaceCheck races_;
   FaultCheck faults_;
   Footprint footprint_;
   std::vector<LineActivity> activity_;

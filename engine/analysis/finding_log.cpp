@@ -31,6 +31,13 @@ struct Pair {
   bool same_thread() const { return same_launch() && cause.thread && cause.thread == echo.thread; }
   bool same_buffer() const { return echo.buffer && names(cause, *echo.buffer); }
 
+  bool shares_line() const {
+    const auto in_cause = [&](SourceLine line) {
+      return line == cause.line || std::ranges::count(cause.related_lines, line) > 0;
+    };
+    return in_cause(echo.line) || std::ranges::any_of(echo.related_lines, in_cause);
+  }
+
   /// The cause kept a launch from doing its work, and that launch was given the echo's buffer.
   bool spoiled_launch_had_buffer() const {
     if (!cause.launch || !echo.buffer || same_launch()) return false;
@@ -51,8 +58,8 @@ struct Pair {
       case out_of_bounds:
         return same_thread() || (same_buffer() && (same_launch() || cause.index == echo.index));
       case misaligned_access:
-      case race:
       case same_value_race: return same_launch() && same_buffer();
+      case race: return same_launch() && (same_buffer() || shares_line());
       case uninitialized_read:
       case use_after_free:
       case missing_sync: return same_buffer();

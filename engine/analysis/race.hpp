@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "analysis/launch_scope.hpp"
+
+namespace stridelab::analysis {
+
+/// The races between two sites, with the first of them.
+struct Race {
+  struct Party {
+    Site site;
+    ThreadId thread;
+  };
+
+  Party earlier;  ///< In the order that this run happened to take.
+  Party later;
+  std::int64_t offset = 0;
+  bool same_value = false;
+  Moment moment = 0;
+  std::uint64_t count = 0;
+};
+
+/// What else the launch did that points to a cause.
+struct RaceClues {
+  std::vector<SourceLine> barriers;
+  bool has_releases = false;
+};
+
+/// Words all the races on one buffer, which are in order of their moments, as one finding.
+Finding describe_races(const LaunchScope& scope, std::span<const Race> races, const RaceClues& clues);
+
+}  // namespace stridelab::analysis

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <span>
+#include <tuple>
+#include <vector>
+
+#include "analysis/happens_before.hpp"
+#include "analysis/race.hpp"
+#include "analysis/shadow.hpp"
+
+namespace stridelab::analysis {
+
+/// Finds two threads of a launch that touch one byte, one of them writing, with nothing to order them.
+class RaceCheck {
+ public:
+  explicit RaceCheck(LaunchScope& scope);
+
+  void block_started(std::uint64_t block, std::uint32_t slot);
+  void block_ended(std::uint32_t slot) { order_.block_ended(slot); }
+  /// The lanes of the touch are in bounds and aligned.
+  void accessed(const Touch& touch);
+  void barrier_passed(std::uint32_t slot, SourceLine line, std::span<const LaneMask> lanes);
+  /// From now on a barrier counts as the whole block's, since those who miss it have left or been reported.
+  void barrier_mismatched() { trusts_barriers_ = true; }
+  void warp_synced(WarpId warp, std::uint32_t slot, LaneMask lanes) {
+    order_.warp_synced(slot, warp.warp, lanes);
+  }
+  void fenced(WarpId warp, std::uint32_t slot, LaneMask lanes, Scope scope) {
+    order_.fenced(slot, warp.warp, lanes, scope);
+  }
+  void finish();
+
+ private:
+  /// Global memory, or the shared memory of one block.
+  struct Region {
+    AccessSets sets;
+    std::vector<Shadow> shadows;  ///< By UseId.
+
+    void reset();
+  };
+  struct BufferState {
+    bool opened = false;
+    bool watched = false;
+    std::size_t most_waiting_bytes = 0;
+    WarpId last_reader;
+    std::optional<SiteId> last_read;
+  };
+  /// One access on its way through the check.
+  struct Probe {
+    const Touch& touch;
+    Visit visit;
+    Shadow& shadow;
+    AccessSets& sets;
+    std::uint32_t shift = 0;
+  };
+  /// An earlier access that is not ordered before the present one.
+  struct Rival {
+    SiteId site = 0;
+    ThreadId thread;
+  };
+
+  void open(BufferState& state, const Access& access) const;
+  void note_peek(BufferState& state, const Touch& touch);
+  void check(const Touch& touch, const Visit& visit, Region& region, Shadow& shadow);
+  bool is_ordered_tile(const Probe& probe) const;
+  void check_lanes(const Probe& probe, LaneMask lanes);
+  void write(const Probe& probe, LaneMask lanes);
+  void write_granule(const Probe& probe, StampId id, std::uint32_t lane, std::uint64_t granule);
+  bool check_granule(const Probe& probe, AccessKind kind, std::uint32_t lane, std::uint64_t granule);
+  LaneMask rewriting_lanes(const Probe& probe) const;
+  LaneMask ordered_lanes(const Probe& probe, std::uint32_t lane, const AccessSets::Member& member);
+  std::optional<Rival> find_rival(const Probe& probe, std::uint32_t lane, Cell cell);
+  bool follows_any(const Probe& probe, std::uint32_t lane, Cell cell);
+  void report(const Probe& probe, std::uint32_t lane, std::uint64_t granule, const Rival& rival,
+              bool same_value);
+  bool is_excused(const Race& race) const;
+
+  LaunchScope& scope_;
+  HappensBefore order_;
+  Region global_;
+  std::vector<Region> shared_;        ///< By slot.
+  std::vector<BufferState> buffers_;  ///< By UseId.
+  bool trusts_barriers_ = false;
+  RaceClues clues_;
+  /// Reads that only guess at a value, for an atomic that then makes sure of it.
+  std::set<SiteId> peeks_;
+  std::set<SiteId> adds_;  ///< Atomics that count, which no guess can stand in for.
+  std::map<std::tuple<SiteId, SiteId, bool>, Race> races_;  ///< By earlier site, later site and same_value.
+};
+
+}  // namespace stridelab::analysis
