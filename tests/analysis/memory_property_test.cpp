@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <map>
 #include <set>
-#include <tuple>
+#include <sstream>
 
 #include "fake_run.hpp"
 #include "random_steps.hpp"
+#include "support/files.hpp"
 
 namespace stridelab::testing {
 namespace {
@@ -75,6 +76,42 @@ TEST_CASE("wavefronts are the most distinct words that one bank must serve") {
     CAPTURE(seed);
     CHECK(run.recording.launches[0].counters == wanted);
   }
+}
+
+TEST_CASE("wide shared accesses cost what they cost on a GPU") {
+  std::istringstream table(read_file(STRIDELAB_SOURCE_DIR "/tests/analysis/wide_shared_accesses.txt"));
+  int rows = 0;
+  for (std::string text; std::getline(table, text);) {
+    if (text.starts_with('#')) continue;
+    CAPTURE(text);
+    ++rows;
+    std::istringstream row(text);
+    std::string name;
+    std::array<Counters, 2> wanted;
+    row >> name;
+    for (Counters& counters : wanted) {
+      counters = {.shared_load_requests = 1, .shared_store_requests = 1};
+      row >> counters.shared_load_wavefronts >> counters.shared_load_bank_conflicts >>
+          counters.shared_store_wavefronts >> counters.shared_store_bank_conflicts;
+    }
+    PerLane<std::int64_t> indices{};
+    LaneMask lanes = 0;
+    for (std::uint32_t lane = 0; lane < warp_size && row >> indices[lane]; ++lane) {
+      lanes |= LaneMask{indices[lane] >= 0} << lane;
+    }
+    FakeRun run;
+    const BufferId buffer = run.add_buffer("s", Space::shared, buffer_bytes);
+    for (const std::uint8_t width : {8, 16}) {
+      run.launch({1}, {32});
+      const auto offset = [&](std::int64_t lane) { return indices[lane] * width; };
+      for (const Op op : {Op::read, Op::write}) {
+        run.access({.op = op, .buffer = buffer, .lanes = lanes, .offset = offset, .width = width});
+      }
+      run.end_launch();
+      CHECK(run.recording.launches.back().counters == wanted.at(width / 16));
+    }
+  }
+  CHECK(rows == 49);
 }
 
 /// Plays random accesses, with all the reads on one line, and gives how many found none of their bytes set.
