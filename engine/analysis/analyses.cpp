@@ -31,7 +31,7 @@ void add_to_footprint(Footprint& footprint, const Touch& touch) {
   if (access.space == Space::shared || access.space == Space::local) return;
   Footprint::Use& use = footprint.buffers[access.buffer];
   const bool reads = access.op == Op::read;
-  touch.place.insert_into(reads ? use.read : use.written);
+  touch.place.insert_into(reads ? use.read : access.op == Op::write ? use.written : use.atomic);
   SourceLine& line = reads ? use.read_line : use.written_line;
   if (!line.known()) line = access.line;
 }

@@ -13,13 +13,14 @@
 
 namespace stridelab {
 
-/// The bytes that a piece of work touched, in buffers that outlive it. Atomics count as writes.
+/// The bytes that a piece of work touched, in buffers that outlive it.
 struct Footprint {
   struct Use {
     ByteSet read;
     ByteSet written;
-    SourceLine read_line;  ///< Of the first such access.
-    SourceLine written_line;
+    ByteSet atomic;
+    SourceLine read_line;     ///< Of the first such access.
+    SourceLine written_line;  ///< Of the first write or atomic.
   };
   std::map<BufferId, Use> buffers;
 };
