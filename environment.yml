@@ -13,6 +13,10 @@ dependencies:
   - pkg-config
   - cuda-version=13.0
   - cuda-nvcc=13.0.88 # brings the runtime's headers, Thrust and CUB
+  # Headers that course programs include
+  - libcurand-dev
+  - cuda-nvtx-dev
+  - cuda-profiler-api
   # The window
   - imgui=1.92.3
   - glfw=3.5
