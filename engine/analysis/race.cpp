@@ -90,16 +90,26 @@ class RaceWording {
            std::ranges::any_of(races_, overwrites);
   }
 
+  /// Whole rows of threads collide, pair by pair, when an index leaves out one of their coordinates.
   std::string hint_about_index() const {
     const Launch& launch = scope_.launch();
-    const auto repeats_block = [](const Race& race) {
-      return !same_block(race) && race.earlier.thread.thread == race.later.thread.thread;
+    const auto all_races = [&](auto test) {
+      return std::ranges::all_of(
+          races_, [&](const Race& race) { return test(race.earlier.thread, race.later.thread); });
     };
-    const bool all_threads =
-        race_.count >= launch.block.count() && buffer_.elements() >= launch.block.count();
-    if (launch.block.count() > 1 && all_threads && std::ranges::all_of(races_, repeats_block)) {
-      return "These threads have the same threadIdx in different blocks: is blockIdx.x * blockDim.x missing "
-             "from the index, or gridDim.x from the stride?";
+    const std::uint64_t row = launch.block.x;
+    if (row == 1 || race_.count < row || buffer_.elements() < row) return {};
+    if (all_races([](ThreadId a, ThreadId b) { return a.thread == b.thread; })) {
+      const bool same_column =
+          launch.grid.at(writer_.thread.block).x == launch.grid.at(other_.thread.block).x;
+      return same_column
+                 ? "These threads differ only in blockIdx.y or blockIdx.z: does the index leave it out?"
+                 : "These threads have the same threadIdx in different blocks: is blockIdx.x * blockDim.x "
+                   "missing from the index, or gridDim.x from the stride?";
+    }
+    if (same_block(race_) && std::ranges::any_of(races_, both_write) &&
+        all_races([&](ThreadId a, ThreadId b) { return a.thread % row == b.thread % row; })) {
+      return "These threads differ only in threadIdx.y or threadIdx.z: does the index leave it out?";
     }
     return {};
   }

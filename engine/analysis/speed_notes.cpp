@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <optional>
+#include <map>
 
 #include "analysis/phrases.hpp"
 #include "support/words.hpp"
@@ -98,41 +98,62 @@ void note_bank_conflicts(LaunchScope& scope, std::span<const SiteCost> costs) {
   note_worst_site(scope, costs, FindingKind::bank_conflict, has_bank_conflicts, word);
 }
 
-/// Whether the line's idle lanes lie between busy ones, unlike those at a ragged edge or past `t < s`.
-/// Empty if the line has no access to tell by.
-std::optional<bool> is_interleaved(const LaunchScope& scope, std::span<const SiteCost> costs,
-                                   SourceLine line) {
-  std::uint64_t requests = 0;
+double fullness(const LineActivity& line) { return ratio(line.active_lanes, line.live_lanes); }
+
+/// The lanes of a line's accesses, which say more than its steps: those include an `if` that all lanes test.
+struct AccessActivity {
+  LineActivity activity;
   std::uint64_t gapped = 0;
+};
+
+std::map<SourceLine, AccessActivity> activity_of_accesses(const LaunchScope& scope,
+                                                          std::span<const SiteCost> costs) {
+  const std::uint64_t live = std::min<std::uint64_t>(scope.launch().block.count(), warp_size);
+  std::map<SourceLine, AccessActivity> lines;
   for (const Site& site : scope.sites()) {
-    if (site.line != line) continue;
-    requests += costs[site.id].requests;
-    gapped += costs[site.id].gapped_requests;
+    const SiteCost& cost = costs[site.id];
+    if (cost.requests == 0) continue;
+    // The emptiest site speaks for its line.
+    const AccessActivity own{{site.line, cost.requests, cost.lanes, cost.requests * live},
+                             cost.gapped_requests};
+    AccessActivity& line = lines.try_emplace(site.line, own).first->second;
+    if (fullness(own.activity) < fullness(line.activity)) line = own;
   }
-  return requests == 0 ? std::nullopt : std::optional(2 * gapped > requests);
+  return lines;
+}
+
+/// Lines that most warps run half empty, other than at a ragged edge, past `t < s`, or in one thread.
+std::vector<LineActivity> divergent_lines(const LaunchScope& scope, std::span<const SiteCost> costs,
+                                          std::span<const LineActivity> activity) {
+  constexpr double most_full = 0.55;
+  const Launch& launch = scope.launch();
+  const std::uint64_t warps = launch.grid.count() * ((launch.block.count() + warp_size - 1) / warp_size);
+  const auto accesses = activity_of_accesses(scope, costs);
+  // A guard against the end of the data idles lanes on every access. It leaves gaps if a warp spans rows.
+  double fullest = 0;
+  for (const auto& [line, own] : accesses) fullest = std::max(fullest, fullness(own.activity));
+  const bool spans_rows = launch.block.x % warp_size != 0 && launch.block.x != launch.block.count();
+
+  std::vector<LineActivity> lines;
+  for (LineActivity line : activity) {
+    if (!line.line.known() || line.live_lanes == 0) continue;
+    bool diverges = warps > 1 && line.warp_steps >= warps && fullness(line) <= most_full * fullest;
+    if (const auto own = accesses.find(line.line); own != accesses.end()) {
+      line = own->second.activity;
+      diverges = 2 * own->second.gapped > line.warp_steps && 2 * line.warp_steps >= warps &&
+                 fullness(line) <= most_full * (spans_rows ? fullest : 1);
+    }
+    if (diverges && line.active_lanes >= 3 * line.warp_steps) lines.push_back(line);
+  }
+  return lines;
 }
 
 void note_divergence(LaunchScope& scope, std::span<const SiteCost> costs,
                      std::span<const LineActivity> activity) {
-  const auto fullness = [](const LineActivity& line) { return ratio(line.active_lanes, line.live_lanes); };
-  if (std::ranges::none_of(activity,
-                           [](const LineActivity& line) { return line.active_lanes < line.live_lanes; }))
+  if (std::ranges::all_of(activity,
+                          [](const LineActivity& line) { return line.active_lanes == line.live_lanes; }))
     return;
-  // A guard against the end of the data idles lanes on every access, so lines are judged against the fullest.
-  double fullest = 0;
-  for (const LineActivity& line : activity) {
-    if (line.live_lanes > 0 && is_interleaved(scope, costs, line.line).has_value())
-      fullest = std::max(fullest, fullness(line));
-  }
-  const Launch& launch = scope.launch();
-  const std::uint64_t warps = launch.grid.count() * ((launch.block.count() + warp_size - 1) / warp_size);
-  std::vector<LineActivity> bad;
-  for (const LineActivity& line : activity) {
-    const bool is_common = 2 * line.warp_steps >= warps && line.active_lanes >= 3 * line.warp_steps;
-    if (!line.line.known() || line.live_lanes == 0 || !is_common || fullness(line) > 0.55 * fullest) continue;
-    const std::optional<bool> interleaved = is_interleaved(scope, costs, line.line);
-    if (interleaved.value_or(warps > 1 && line.warp_steps >= warps)) bad.push_back(line);
-  }
+  const std::vector<LineActivity> bad = divergent_lines(scope, costs, activity);
   if (bad.empty()) return;
   const LineActivity worst =
       std::ranges::max(bad, {}, [](const LineActivity& line) { return line.live_lanes - line.active_lanes; });

@@ -1,1 +1,1 @@
-stridelab_test(analysis fake_run.cpp memory_property_test.cpp race_property_test.cpp USES stridelab_analysis)
+stridelab_test(analysis fake_run.cpp findings_test.cpp memory_property_test.cpp race_property_test.cpp USES stridelab_analysis)

@@ -1,0 +1,137 @@
+#include <doctest/doctest.h>
+
+#include <cstdio>
+#include <nlohmann/json.hpp>
+
+#include "report/access_csv.hpp"
+#include "report/json_report.hpp"
+#include "report/terminal_report.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+
+namespace stridelab {
+namespace {
+
+/// Two blocks of four threads write y[0] to y[7], and y holds seven.
+Recording overrun() {
+  Recording recording;
+  recording.device = "the simulator";
+  recording.sources = {{.path = "fill.cu", .text = "void fill() {\n\ty[i] = 1;  // all\n}\n"}};
+  recording.buffers = {{.name = "y", .type = {"int", 4, Encoding::signed_int}, .bytes = 28}};
+  recording.calls = {{.kind = CallKind::launch, .line = {0, 3}}};
+  Launch launch{.kernel = "fill", .grid = {2}, .block = {4}};
+  launch.counters = {
+      .global_store_requests = 2, .global_store_sectors = 2, .warp_steps = 2, .active_lanes = 8};
+  launch.lines = {{{0, 2}, launch.counters}};
+  for (const std::int64_t block : {0, 1}) {
+    launch.trace.accesses.push_back({.warp = {static_cast<std::uint64_t>(block), 0},
+                                     .line = {0, 2},
+                                     .lanes = 0xF,
+                                     .width = 4,
+                                     .op = Op::write,
+                                     .offsets = {.base = 16 * block, .stride = 4}});
+  }
+  recording.launches = {launch};
+  recording.findings = {{.kind = FindingKind::out_of_bounds,
+                         .title = "Too far",
+                         .what = "It happened.",
+                         .why = "It matters for a reason that is too long to fit on one line of a terminal.",
+                         .hint = "Stop sooner.",
+                         .line = {0, 2},
+                         .launch = 0,
+                         .buffer = 0,
+                         .index = 7,
+                         .thread = ThreadId{1, 3}}};
+  return recording;
+}
+
+std::string csv_of(const Recording& recording) {
+  const TemporaryFolder folder;
+  std::FILE* file = std::fopen((folder.path() / "out.csv").c_str(), "w");
+  write_access_csv(recording, file);
+  std::fclose(file);
+  return read_file(folder.path() / "out.csv");
+}
+
+TEST_CASE("a finding looks like a compiler's, with its line and a map that fits") {
+  CHECK(terminal_report(overrun(), {.columns = 50}) ==
+        R"(fill.cu:2: error: Too far [out-of-bounds]
+    2 |     y[i] = 1;  // all
+      |     ^~~~~~~~~
+  It happened.
+
+    y           [4]  [5]  [6]  |  [7]  [8]
+    written by  1:0  1:1  1:2  |  1:3    .
+                                  ^^^ past the end
+    (block:thread)
+
+  It matters for a reason that is too long to fit
+  on one line of a terminal.
+  hint: Stop sooner.
+
+stridelab: 1 error. 1 launch ran 8 threads on the simulator.
+)");
+}
+
+TEST_CASE("escape codes appear only when asked for, and never from the source") {
+  Recording recording = overrun();
+  recording.sources[0].text = "\n\x1b[2J\n";
+  CHECK(terminal_report(recording, {}).find('\x1b') == std::string::npos);
+  CHECK(terminal_report(recording, {.color = true}).find("\x1b[1;31merror:") != std::string::npos);
+}
+
+TEST_CASE("a clean run says so, and how the program ended") {
+  Recording recording = overrun();
+  recording.findings.clear();
+  recording.exit_code = 4;
+  const std::string report = terminal_report(recording, {.counters = true});
+  CHECK(report.starts_with("fill<<<2, 4>>>\n"));
+  CHECK(report.find("  2        4.0         2        2        1.0\n") != std::string::npos);
+  CHECK(
+      report.ends_with("stridelab: no mistakes found. 1 launch ran 8 threads on the simulator. The program "
+                       "exited with status 4.\n"));
+}
+
+TEST_CASE("the JSON report keeps its contract, whatever bytes the text has") {
+  Recording recording = overrun();
+  recording.findings[0].what = "caf\xE9";
+  const auto report = nlohmann::json::parse(json_report(recording));
+  CHECK(report["format"] == 1);
+  CHECK(report["program"]["exit_code"] == 0);
+  const auto promised = nlohmann::json::parse(
+      R"({"kind": "out-of-bounds", "severity": "error", "file": "fill.cu", "line": 2, "related_lines": [],
+          "buffer": "y", "index": 7, "block": [1, 0, 0], "thread": [3, 0, 0], "count": 1})");
+  for (const auto& field : promised.items()) CHECK(report["findings"][0][field.key()] == field.value());
+  CHECK(report["findings"][0]["message"].get<std::string>().starts_with("caf\uFFFD It matters"));
+  const auto& launch = report["launches"][0];
+  CHECK(launch["kernel"] == "fill");
+  CHECK(launch["grid"].dump() == "[2,1,1]");
+  CHECK(launch["counters"]["global_load_sectors"] == 0);
+  CHECK(launch["lines"][0]["counters"]["global_store_sectors"] == 2);
+  CHECK(nlohmann::json::parse(json_report({}))["findings"].empty());
+}
+
+TEST_CASE("the accesses have a row for each element, those out of bounds too") {
+  Recording recording = overrun();
+  const std::string csv = csv_of(recording);
+  CHECK(
+      csv.starts_with("launch,block_x,block_y,block_z,thread_x,thread_y,thread_z,space,buffer,index,op,line\n"
+                      "0,0,0,0,0,0,0,global,y,0,write,2\n"));
+  CHECK(csv.ends_with("0,1,0,0,3,0,0,global,y,7,write,2\n"));
+
+  recording.buffers[0].name = "pair<int, int>";
+  recording.launches[0].trace.accesses = {{.line = {0, 2}, .lanes = 1, .width = 8}};
+  CHECK(
+      csv_of(recording).ends_with("line\n0,0,0,0,0,0,0,global,\"pair<int, "
+                                  "int>\",0,read,2\n0,0,0,0,0,0,0,global,\"pair<int, int>\",1,read,2\n"));
+}
+
+TEST_CASE("a full disk is an error") {
+  std::FILE* file = std::fopen("/dev/full", "w");
+  REQUIRE(file != nullptr);
+  CHECK_THROWS_AS(write_access_csv(overrun(), file), Error);
+  std::fclose(file);
+}
+
+}  // namespace
+}  // namespace stridelab
