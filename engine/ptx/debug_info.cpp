@@ -1,0 +1,228 @@
+#include "ptx/debug_info.hpp"
+
+#include <cxxabi.h>
+#include <dwarf.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <memory>
+
+namespace stridelab::ptx {
+namespace {
+
+// Damaged information can hold cycles.
+constexpr int longest_chain = 32;
+
+Encoding encoding_of(std::uint32_t dwarf_encoding) {
+  switch (dwarf_encoding) {
+    case DW_ATE_boolean: return Encoding::boolean;
+    case DW_ATE_float: return Encoding::floating;
+    case DW_ATE_signed:
+    case DW_ATE_signed_char: return Encoding::signed_int;
+    default: return Encoding::unsigned_int;
+  }
+}
+
+/// Follows the references between entries.
+class Entries {
+ public:
+  explicit Entries(const Module& module) : entries_(read_debug_entries(module)) {}
+
+  const std::vector<DebugEntry>& all() const { return entries_; }
+
+  /// The entry that holds the name, type and line of this one.
+  const DebugEntry& declaration_of(const DebugEntry& entry) const {
+    const DebugEntry* current = &entry;
+    for (int i = 0; i < longest_chain && current->name.empty() && at(current->origin) != nullptr; ++i) {
+      current = at(current->origin);
+    }
+    return *current;
+  }
+
+  const DebugEntry* enclosing_function(const DebugEntry& entry, bool counting_inlined) const {
+    for (std::uint32_t up = entry.parent; up != DebugEntry::no_parent; up = entries_[up].parent) {
+      const std::uint32_t tag = entries_[up].tag;
+      if (tag == DW_TAG_subprogram || (counting_inlined && tag == DW_TAG_inlined_subroutine)) {
+        return &entries_[up];
+      }
+    }
+    return nullptr;
+  }
+
+  /// Appends the extents of any arrays to `shape`, and gives the type of their elements.
+  ElementType element_type(std::uint32_t offset, std::vector<std::uint64_t>& shape, int depth = 0) const {
+    const DebugEntry* type = at(offset);
+    if (type == nullptr || depth > longest_chain) return {"void", 1, Encoding::opaque};
+    const std::string name(type->name);
+    const auto size = static_cast<std::uint32_t>(std::clamp<std::uint64_t>(type->size, 1, UINT32_MAX));
+    switch (type->tag) {
+      case DW_TAG_base_type: return {name, size, encoding_of(type->encoding)};
+      case DW_TAG_enumeration_type: return {name, size, Encoding::signed_int};
+      case DW_TAG_reference_type:
+      case DW_TAG_rvalue_reference_type:
+      case DW_TAG_pointer_type: {
+        std::vector<std::uint64_t> unused;
+        const char* const sign = type->tag == DW_TAG_pointer_type ? "*" : "&";
+        return {element_type(type->type, unused, depth + 1).name + sign, 8, Encoding::pointer};
+      }
+      case DW_TAG_array_type:
+        for (const DebugEntry* next = type + 1; is_dimension(next); ++next) shape.push_back(next->size);
+        return element_type(type->type, shape, depth + 1);
+      case DW_TAG_typedef: {
+        const std::size_t dimensions = shape.size();
+        ElementType element = element_type(type->type, shape, depth + 1);
+        if (shape.size() == dimensions) element.name = name;
+        return element;
+      }
+      case DW_TAG_const_type:
+      case DW_TAG_volatile_type:
+      case DW_TAG_restrict_type: return element_type(type->type, shape, depth + 1);
+      default:
+        if (name == "__half") return {name, size, Encoding::floating};
+        return {name, size, name == "__nv_bfloat16" ? Encoding::bfloat : Encoding::opaque};
+    }
+  }
+
+ private:
+  const DebugEntry* at(std::uint32_t offset) const {
+    const auto found = std::ranges::lower_bound(entries_, offset, {}, &DebugEntry::offset);
+    return found != entries_.end() && found->offset == offset ? &*found : nullptr;
+  }
+
+  bool is_dimension(const DebugEntry* entry) const {
+    return entry != entries_.data() + entries_.size() && entry->tag == DW_TAG_subrange_type;
+  }
+
+  std::vector<DebugEntry> entries_;
+};
+
+std::string demangled(std::string_view symbol) {
+  std::string name(symbol);
+  if (!name.starts_with("_Z")) return name;
+  const std::unique_ptr<char, void (*)(void*)> plain(
+      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
+  return plain ? plain.get() : name;
+}
+
+/// For a module without DWARF, where only the name can tell.
+bool looks_like_a_librarys(std::string_view symbol, std::string_view name) {
+  if (symbol.starts_with('$') || symbol.starts_with("__") || symbol.starts_with("_ZT")) return true;
+  const std::string_view scopes = name.substr(0, name.find_first_of("(<"));
+  return std::ranges::any_of(std::array{"thrust::", "cub::", "cuda::", "cooperative_groups::"},
+                             [&](const char* scope) { return scopes.find(scope) != std::string_view::npos; });
+}
+
+ElementType element_type_of(Type type) {
+  const bool wide = type.bytes == 8;
+  if (type.kind == Type::Kind::floating && type.bytes >= 4) {
+    return {wide ? "double" : "float", type.bytes, Encoding::floating};
+  }
+  if (type.bytes == 4 || wide) return {wide ? "long long" : "int", type.bytes, Encoding::signed_int};
+  return {};
+}
+
+}  // namespace
+
+std::uint64_t SourceVariable::bytes() const {
+  std::uint64_t total = type.size;
+  for (const std::uint64_t extent : shape) total *= extent;
+  return total;
+}
+
+DebugInfo::DebugInfo(const Module& module, const SourceIndex& source_index) {
+  for (const auto& [file, path] : module.files) {
+    if (const std::optional<std::uint32_t> index = source_index(path)) sources_[file] = *index;
+  }
+  const Entries entries(module);
+  has_variables_ = !entries.all().empty();
+  for (const DebugEntry& entry : entries.all()) {
+    if (entry.tag != DW_TAG_variable && entry.tag != DW_TAG_formal_parameter) continue;
+    if (entry.place.symbol.empty() && entry.place.registers.empty()) continue;
+    const DebugEntry& declared = entries.declaration_of(entry);
+    SourceVariable variable{.line = line_of(Position{declared.file, declared.line})};
+    if (!variable.line.known() || declared.name.empty()) continue;
+    variable.name = declared.name;
+    variable.place = entry.place;
+    variable.type = entries.element_type(declared.type, variable.shape);
+    if (const DebugEntry* function = entries.enclosing_function(entry, true)) {
+      variable.function = entries.declaration_of(*function).name;
+    }
+    if (const DebugEntry* function = entries.enclosing_function(entry, false)) {
+      by_first_label_[function->first_label].push_back(variable);
+    }
+    by_symbol_.emplace(entry.place.symbol, std::move(variable));
+  }
+}
+
+SourceLine DebugInfo::line_of(Position position) const {
+  const auto found = sources_.find(position.file);
+  return found == sources_.end() || position.line == 0 ? SourceLine{} : SourceLine{found->second, position.line};
+}
+
+SourceLine DebugInfo::line_of(const Function& function) const {
+  for (const Statement& statement : function.body) {
+    if (const auto* location = std::get_if<Location>(&statement.content)) return line_of(location->position);
+  }
+  return {};
+}
+
+std::vector<Site> DebugInfo::sites_of(const Function& function) const {
+  const SourceLine definition = line_of(function);
+  std::map<Position, SourceLine> latest;
+  std::vector<Site> sites;
+  sites.reserve(function.body.size());
+  Site site{definition, definition.known()};
+  for (const Statement& statement : function.body) {
+    const auto* location = std::get_if<Location>(&statement.content);
+    if (location != nullptr && location->position.line != 0) {
+      SourceLine line = line_of(location->position);
+      site.is_students = line.known();
+      if (!line.known() && location->inlined_at) {
+        line = line_of(*location->inlined_at);
+        if (!line.known()) line = latest[*location->inlined_at];
+      }
+      latest[location->position] = line;
+      // -G does not say where it inlined a header's function, but the call's own line comes just before.
+      if (line.known() || !definition.known()) site.line = line;
+    }
+    sites.push_back(site);
+  }
+  return sites;
+}
+
+const std::vector<SourceVariable>& DebugInfo::variables_of(const Function& function) const {
+  static const std::vector<SourceVariable> none;
+  for (const Statement& statement : function.body) {
+    if (const auto* label = std::get_if<Label>(&statement.content)) {
+      const auto found = by_first_label_.find(label->name);
+      return found == by_first_label_.end() ? none : found->second;
+    }
+  }
+  return none;
+}
+
+Buffer DebugInfo::describe(const Declaration& declaration) const {
+  Space space = declaration.is_managed ? Space::managed : Space::global;
+  if (declaration.space == StateSpace::shared) space = Space::shared;
+  if (declaration.space == StateSpace::constant) space = Space::constant;
+  Buffer buffer{.space = space};
+  if (const auto found = by_symbol_.find(declaration.name); found != by_symbol_.end()) {
+    buffer = buffer_for(found->second, space);
+  } else {
+    const std::string name = demangled(declaration.name);
+    buffer.name = name.substr(name.rfind(':') + 1);
+    buffer.type = element_type_of(declaration.type);
+    buffer.in_library = has_variables_ || looks_like_a_librarys(declaration.name, name);
+  }
+  buffer.bytes = declaration.bytes();
+  return buffer;
+}
+
+Buffer buffer_for(const SourceVariable& variable, Space space) {
+  Buffer buffer{.name = variable.name, .space = space, .type = variable.type, .line = variable.line};
+  buffer.bytes = variable.bytes();
+  if (variable.shape.size() > 1 && buffer.bytes != 0) buffer.shape = variable.shape;
+  return buffer;
+}
+
+}  // namespace stridelab::ptx
