@@ -156,7 +156,8 @@ DebugInfo::DebugInfo(const Module& module, const SourceIndex& source_index) {
 
 SourceLine DebugInfo::line_of(Position position) const {
   const auto found = sources_.find(position.file);
-  return found == sources_.end() || position.line == 0 ? SourceLine{} : SourceLine{found->second, position.line};
+  return found == sources_.end() || position.line == 0 ? SourceLine{}
+                                                       : SourceLine{found->second, position.line};
 }
 
 SourceLine DebugInfo::line_of(const Function& function) const {

@@ -9,13 +9,13 @@ namespace stridelab::ptx {
 std::optional<Type> type_named(std::string_view name) {
   using enum Type::Kind;
   static constexpr auto types = std::to_array<std::pair<std::string_view, Type>>({
-      {"b8", {bits, 1}},          {"b16", {bits, 2}},         {"b32", {bits, 4}},
-      {"b64", {bits, 8}},         {"b128", {bits, 16}},       {"u8", {unsigned_int, 1}},
-      {"u16", {unsigned_int, 2}}, {"u32", {unsigned_int, 4}}, {"u64", {unsigned_int, 8}},
-      {"s8", {signed_int, 1}},    {"s16", {signed_int, 2}},   {"s32", {signed_int, 4}},
-      {"s64", {signed_int, 8}},   {"f32", {floating, 4}},     {"f64", {floating, 8}},
-      {"f16", {floating, 2}},     {"f16x2", {bits, 4}},       {"bf16", {bits, 2}},
-      {"bf16x2", {bits, 4}},      {"pred", {predicate, 1}},   {"texref", {opaque, 8}},
+      {"b8", {bits, 1}},          {"b16", {bits, 2}},          {"b32", {bits, 4}},
+      {"b64", {bits, 8}},         {"b128", {bits, 16}},        {"u8", {unsigned_int, 1}},
+      {"u16", {unsigned_int, 2}}, {"u32", {unsigned_int, 4}},  {"u64", {unsigned_int, 8}},
+      {"s8", {signed_int, 1}},    {"s16", {signed_int, 2}},    {"s32", {signed_int, 4}},
+      {"s64", {signed_int, 8}},   {"f32", {floating, 4}},      {"f64", {floating, 8}},
+      {"f16", {floating, 2}},     {"f16x2", {bits, 4}},        {"bf16", {bits, 2}},
+      {"bf16x2", {bits, 4}},      {"pred", {predicate, 1}},    {"texref", {opaque, 8}},
       {"surfref", {opaque, 8}},   {"samplerref", {opaque, 8}},
   });
   for (const auto& [spelling, type] : types) {

@@ -103,7 +103,8 @@ Operand parse_constant(Lexer& lexer, int depth, int weakest) {
   for (int strength = precedence(lexer.peek()); strength >= weakest; strength = precedence(lexer.peek())) {
     const char operation = lexer.take().text[0];
     const Operand right = parse_constant(lexer, depth + 1, strength + 1);
-    if (left.kind != Kind::integer || right.kind != Kind::integer) lexer.fail("only integers can be combined");
+    if (left.kind != Kind::integer || right.kind != Kind::integer)
+      lexer.fail("only integers can be combined");
     left.bits = apply(lexer, operation, left.bits, right.bits);
   }
   return left;

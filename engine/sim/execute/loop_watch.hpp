@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+
+#include "sim/execute/launch.hpp"
+
+// Tells a loop that is working from one that is waiting for another thread, and from one that can never end.
+namespace stridelab::sim {
+
+/// Most loops are looked at only this often, in trips.
+inline constexpr std::uint64_t watch_interval = 64;
+
+inline bool is_due_for_watching(const Loop& loop, const LoopState& state) {
+  return state.trips % watch_interval == 0 || (loop.polls && loop.exit != Loop::Exit::registers);
+}
+
+/// For lanes that are about to go round again. True if they should let others run first. Ends the launch
+/// if it can prove that they will never leave.
+bool watch_loop(Launch& launch, const Lanes& lanes, std::uint32_t loop);
+
+/// Whether nothing that the block does will ever change memory or end it, unless another block changes
+/// memory.
+bool is_stuck(const Launch& launch, const Block& block);
+
+/// Ends the launch, blaming the loop that a path of this warp has been round most often.
+[[noreturn]] void time_out(Launch& launch, const Warp& warp, const Path& path);
+
+}  // namespace stridelab::sim

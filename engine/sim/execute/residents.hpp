@@ -1,0 +1,42 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "sim/execute/launch.hpp"
+#include "sim/special_registers.hpp"
+
+namespace stridelab::sim {
+
+/// Sets up a launch's blocks and warps, and reuses the memory of those that have ended.
+class Residents {
+ public:
+  Residents(Launch& launch, const WarpFacts& facts);
+
+  /// The next block of the grid, none of whose warps has a workspace yet.
+  Block& start_block();
+  void end_block(Block& block);
+  void start_warp(const Block& block, Warp& warp);
+  void end_warp(Warp& warp);
+
+  std::uint64_t blocks_started() const { return started_; }
+  /// Roughly what a block costs the host while it is resident.
+  std::uint64_t bytes_for_each_block() const;
+
+ private:
+  Workspace* make_workspace();
+  void fill(const std::vector<PlacedConstant>& constants, RegisterFile& registers) const;
+
+  Launch& launch_;
+  WarpFacts facts_;
+  std::vector<std::array<PerLane<std::uint32_t>, 3>> thread_indices_;  ///< For each warp.
+  std::uint64_t started_ = 0;
+  std::vector<std::unique_ptr<Block>> blocks_;
+  std::vector<Block*> idle_blocks_;
+  std::vector<std::unique_ptr<Workspace>> workspaces_;
+  std::vector<Workspace*> idle_workspaces_;
+};
+
+}  // namespace stridelab::sim

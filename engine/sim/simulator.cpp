@@ -1,0 +1,62 @@
+#include "sim/simulator.hpp"
+
+#include <deque>
+#include <map>
+#include <utility>
+
+#include "sim/decode/decode.hpp"
+#include "sim/execute/heap.hpp"
+#include "sim/execute/scheduler.hpp"
+#include "sim/loaded_module.hpp"
+
+namespace stridelab {
+namespace {
+
+class Simulator final : public Device {
+ public:
+  explicit Simulator(DeviceContext context) : context_(std::move(context)), heap_(context_.memory) {}
+
+  const DeviceProperties& properties() const override { return properties_; }
+
+  ModuleId load_module(std::string ptx) override {
+    return modules_.emplace_back(modules_.size(), std::move(ptx), context_, properties_.memory_bytes).id();
+  }
+
+  std::optional<KernelInfo> find_kernel(ModuleId id, std::string_view name) override {
+    sim::LoadedModule& module = modules_.at(id);
+    const ptx::Function* function = module.syntax().find_function(name);
+    if (function == nullptr || !function->is_kernel || !function->is_defined) return std::nullopt;
+    if (!kernel_ids_.contains(function)) {
+      kernels_.push_back(sim::decode_kernel(module, function - module.syntax().functions.data()));
+      kernels_.back().info.id = kernel_ids_[function] = kernels_.size() - 1;
+    }
+    return kernels_[kernel_ids_[function]].info;
+  }
+
+  std::optional<std::uint64_t> find_variable(ModuleId id, std::string_view name) override {
+    return modules_.at(id).variable_address(name);
+  }
+
+  LaunchResult launch(const LaunchRequest& request, Observer& observer) override {
+    sim::Launch launch{context_, heap_, kernels_.at(request.kernel), request, observer};
+    sim::run_launch(launch, {.launch = ++launches_, .multiprocessors = properties_.multiprocessors});
+    return std::move(launch.result);
+  }
+
+ private:
+  DeviceContext context_;
+  DeviceProperties properties_{.name = "Stridelab simulator"};
+  sim::Heap heap_;
+  std::deque<sim::LoadedModule> modules_;
+  std::deque<sim::Kernel> kernels_;
+  std::map<const ptx::Function*, KernelId> kernel_ids_;
+  std::uint64_t launches_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> make_simulator(DeviceContext context) {
+  return std::make_unique<Simulator>(std::move(context));
+}
+
+}  // namespace stridelab
