@@ -33,6 +33,19 @@ void fill(const char* name, T* data, size_t count) {
   for (size_t i = 0; i < count; ++i) data[i] = static_cast<T>((start + i) % 100);
 }
 
+template <class T>
+void show(const char* name, const T* data, size_t count, std::true_type /*is_number*/) {
+  const size_t shown = count < 8 ? count : 8;
+  std::printf("%s:", name);
+  for (size_t i = 0; i < shown; ++i) std::printf(" %.10g", static_cast<double>(data[i]));
+  std::puts(shown < count ? " ..." : "");
+}
+
+template <class T>
+void show(const char* name, const T* /*data*/, size_t count, std::false_type /*is_number*/) {
+  std::printf("%s: %zu elements\n", name, count);
+}
+
 }  // namespace detail
 
 // A number that you can change without recompiling: a slider in the window, or --set NAME=VALUE.
@@ -47,11 +60,12 @@ void input(const char* name, T* data, size_t count) {
   if (stridelab_input != nullptr) stridelab_input(name, data, count, sizeof(T), detail::kind_of<T>());
 }
 
-// Hands over the answer, in host memory. To test your own verification, the checks may then change the
-// array, so call this before you verify.
+// Hands over the answer, in host memory, and prints its start. To test your own verification, the checks may
+// change the array, so call this before you verify.
 template <class T>
 void result(const char* name, T* data, size_t count) {
   if (stridelab_result != nullptr) stridelab_result(name, data, count, sizeof(T), detail::kind_of<T>());
+  detail::show(name, data, count, std::is_arithmetic<T>());
 }
 
 // Says whether your own verification found the answer right.

@@ -28,11 +28,13 @@ struct Diagnostic {
   std::string file;  ///< As SourceFile::path; empty if it has no place, as for a linker's error.
   std::uint32_t line = 0;
   std::string message;
+
+  bool operator==(const Diagnostic&) const = default;
 };
 
 /// A compiled program, which can be run any number of times, from any thread.
 struct Program {
-  std::filesystem::path executable;
+  std::filesystem::path executable;  ///< Empty if `findings` say that the lab cannot run it.
   std::vector<SourceFile> sources;
   std::vector<std::string> compiled_paths;  ///< What debug information calls each of `sources`.
   bool optimized = false;

@@ -22,9 +22,8 @@ bool write_all(int fd, std::string_view contents) {
   return true;
 }
 
-// Renaming over /dev/stdout or a pipe would replace it, not write to it.
 bool write_in_place(const fs::path& path, std::string_view contents) {
-  const UniqueFd file(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
+  const UniqueFd file(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
   return file && write_all(file.get(), contents);
 }
 
@@ -63,11 +62,16 @@ void write_file_atomically(const fs::path& path, std::string_view contents) {
   if (::stat(path.c_str(), &existing) != 0) {
     written = write_and_rename(path, contents, nullptr);
   } else if (!S_ISREG(existing.st_mode)) {
+    // Renaming over /dev/stdout or a pipe would replace it, not write to it.
     written = write_in_place(path, contents);
   } else if (::access(path.c_str(), W_OK) == 0) {
     written = write_and_rename(fs::canonical(path), contents, &existing);
   }
   if (!written) throw_system_error("Cannot write " + path.string());
+}
+
+void write_scratch_file(const fs::path& path, std::string_view contents) {
+  if (!write_in_place(path, contents)) throw_system_error("Cannot write " + path.string());
 }
 
 TemporaryFolder::TemporaryFolder(const fs::path& parent) {

@@ -15,6 +15,9 @@ std::string read_file(const fs::path& path);
 /// Links are followed, and an existing file keeps its permissions.
 void write_file_atomically(const fs::path& path, std::string_view contents);
 
+/// For files that can be made again, and that nobody reads yet: it does not wait for the disk.
+void write_scratch_file(const fs::path& path, std::string_view contents);
+
 /// A new folder that is removed, with all that it holds, when this goes.
 class TemporaryFolder {
  public:

@@ -1,0 +1,16 @@
+# The client is linked into students' programs in place of the CUDA runtime. It defines whatever the
+# toolkit's own runtime exports.
+execute_process(COMMAND ${CMAKE_NM} --dynamic --defined-only ${CUDA_cudart_LIBRARY}
+                OUTPUT_VARIABLE exports COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCHALL " T _*cuda[A-Za-z0-9_]+" symbols "${exports}")
+list(FILTER symbols EXCLUDE REGEX "__cuda(Push|Pop)CallConfiguration")
+list(TRANSFORM symbols REPLACE " T (.+)" "FORWARD(\\1)\n")
+string(JOIN "" symbols ${symbols})
+file(CONFIGURE OUTPUT runtime_symbols.inc CONTENT "${symbols}")
+
+add_library(stridelab_client STATIC calls.c channel.c heap.c signals.c)
+target_include_directories(stridelab_client PRIVATE .. ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_definitions(stridelab_client PRIVATE _GNU_SOURCE)
+# Programs are linked without the lab's own sanitizers.
+target_compile_options(stridelab_client PRIVATE -fno-sanitize=all -g0)
+set_target_properties(stridelab_client PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${STRIDELAB_LIB_DIR})

@@ -1,0 +1,109 @@
+/* The link to the lab. */
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stddef.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "client/client.h"
+#include "device/address_space.h"
+
+enum { initialization_error = 3, lost_lab_status = 125 };
+
+/* Recursive, since a callback or a fault can start an exchange within another. */
+static pthread_mutex_t channel = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+static char text_area[2 * client_text_bytes];
+static uint32_t threads_seen;
+static _Thread_local uint32_t thread_number; /* Plus one. */
+static int forked;
+
+static void give_up(const char* reason) {
+  fprintf(stderr, "stridelab: %s: %s\n", reason, strerror(errno));
+  _exit(lost_lab_status);
+}
+
+void stridelab_send(struct Message* message) {
+  const size_t size = offsetof(struct Message, frames) + message->frame_count * sizeof(struct Frame);
+  while (send(client_channel_fd, message, size, MSG_NOSIGNAL) < 0) {
+    if (errno != EINTR) give_up("this program runs only under `stridelab run`");
+  }
+}
+
+static struct Order receive(void) {
+  struct Order order;
+  ssize_t size = 0;
+  do {
+    size = recv(client_channel_fd, &order, sizeof order, 0);
+  } while (size < 0 && errno == EINTR);
+  if (size != sizeof order) _exit(lost_lab_status);
+  return order;
+}
+
+static int carry_out(const struct Order* order) {
+  const uint64_t* words = order->words;
+  switch (order->kind) {
+    case order_map:
+      return mmap((void*)words[0], words[1], PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, client_memory_fd,
+                  (off_t)(words[0] - STRIDELAB_DEVICE_BEGIN)) != MAP_FAILED;
+    case order_protect: return mprotect((void*)words[0], words[1], (int)words[2]) == 0;
+    case order_print:
+      return fwrite(text_area + client_text_bytes, 1, words[0], words[1] == 1 ? stdout : stderr) == words[0];
+    default: ((void (*)(uint64_t, uint64_t, uint64_t))words[0])(words[1], words[2], words[3]); return 1;
+  }
+}
+
+struct Order stridelab_exchange(struct Message* message) {
+  if (forked)
+    return (struct Order){message->kind == message_call ? order_return : order_die, {initialization_error}};
+  const int programs_errno = errno;
+  pthread_mutex_lock(&channel);
+  if (thread_number == 0) thread_number = ++threads_seen;
+  message->thread = thread_number - 1;
+  stridelab_send(message);
+  struct Order order = receive();
+  for (; order.kind >= order_map; order = receive()) {
+    struct Message done = {.kind = message_done, .words = {carry_out(&order) ? 0 : errno}};
+    stridelab_send(&done);
+  }
+  pthread_mutex_unlock(&channel);
+  errno = programs_errno;
+  return order;
+}
+
+/* As with CUDA itself, a forked process cannot use its parent's device. */
+static void leave_channel(void) {
+  forked = 1;
+  close(client_channel_fd);
+}
+
+/* The priority puts this before the program's own static constructors, which may call CUDA. */
+__attribute__((constructor(101))) static void connect_to_lab(void) {
+  const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE;
+  void* const begin = (void*)STRIDELAB_DEVICE_BEGIN;
+  /* Under a cap on address space this fails. The range is far from all that the system maps, so go on. */
+  (void)mmap(begin, STRIDELAB_DEVICE_END - STRIDELAB_DEVICE_BEGIN, PROT_NONE, flags, -1, 0);
+  fcntl(client_channel_fd, F_SETFD, FD_CLOEXEC);
+  fcntl(client_memory_fd, F_SETFD, FD_CLOEXEC);
+  pthread_atfork(NULL, NULL, leave_channel);
+  /* What was printed before a crash must not be lost in a buffer. */
+  setvbuf(stdout, NULL, _IOLBF, 0);
+  stridelab_catch_signals();
+  struct Message hello = {.kind = message_hello,
+                          .words = {(uint64_t)text_area, (uint64_t)stridelab_heap_table()}};
+  stridelab_exchange(&hello);
+}
+
+uint64_t stridelab_call(const char* name, const uint64_t* registers, const struct StackWords* stack) {
+  struct Message message = {.kind = message_call};
+  memcpy(message.words, registers, client_register_words * sizeof(uint64_t));
+  memcpy(message.words + client_register_words, stack, sizeof *stack);
+  strncpy(message.name, name, sizeof message.name - 1);
+  stridelab_trace_stack(&message);
+  return stridelab_exchange(&message).words[0];
+}

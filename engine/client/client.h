@@ -1,0 +1,23 @@
+/* What the client's files share. All of it ends up in the student's program, hence the prefix. A program
+ * has one link to the lab, and signal handlers and free() must reach it, so its state is static. */
+#pragma once
+
+#include "client/protocol.h"
+
+void stridelab_catch_signals(void);
+
+/* Fills in the calling thread's stack. */
+void stridelab_trace_stack(struct Message* message);
+/* Sends a message, carries out the lab's orders, and returns the one that ends the exchange. */
+struct Order stridelab_exchange(struct Message* message);
+/* Sends a message without waiting for another thread's exchange to end. For last words only. */
+void stridelab_send(struct Message* message);
+
+/* The words that a caller left on the stack. As a parameter after six integers, it is those words. */
+struct StackWords {
+  uint64_t words[client_stack_words];
+};
+
+uint64_t stridelab_call(const char* name, const uint64_t* registers, const struct StackWords* stack);
+
+const struct HeapSlot* stridelab_heap_table(void);

@@ -1,0 +1,63 @@
+/* What passes between a program's process and the lab. The client knows nothing of CUDA: it sends each call's
+ * name and raw arguments, and does as it is told until the call returns. The lab reads and writes whatever
+ * the arguments point to. Each message is one packet on a socket. */
+#pragma once
+
+#include <stdint.h>
+
+enum {
+  client_channel_fd = 100,
+  client_memory_fd = 101,
+  client_register_words = 6,
+  client_stack_words = 12,
+  client_name_bytes = 64,
+  client_most_frames = 64,
+  client_text_bytes = 32768,
+  client_heap_slots = 65536,
+};
+
+enum MessageKind {
+  message_hello = 1, /* words: the text area, then the heap table. */
+  message_call,      /* words: the argument registers, then the top of the stack. */
+  message_done,      /* An order has been carried out. words[0] is its errno, or 0. */
+  message_signal,    /* words: the signal, its address, whether that was written, the stack pointer. */
+  message_stepped,   /* One instruction has run since order_step. */
+};
+
+struct Frame {
+  uint64_t pc; /* Within the instruction that is running, not after it. */
+  uint64_t frame_pointer;
+};
+
+struct Message {
+  uint32_t kind;
+  uint32_t thread; /* Numbered from 0, in order of first call. */
+  uint64_t words[client_register_words + client_stack_words];
+  char name[client_name_bytes];
+  uint64_t frame_count;
+  struct Frame frames[client_most_frames]; /* Innermost first. Only those in use are sent. */
+};
+
+enum OrderKind {
+  order_return = 1, /* Ends the exchange, with words[0]. After a signal, the instruction is tried again. */
+  order_step,       /* As order_return after a signal, but message_stepped follows. */
+  order_die,        /* Lets the signal take its course. */
+  order_map,        /* words: an address and a length, to share with the lab. */
+  order_protect,    /* words: an address, a length and a protection. */
+  order_print,      /* words: a length and a descriptor (1 or 2), for the second half of the text area. */
+  order_call,       /* words: a function of the program's, and three arguments. */
+};
+
+struct Order {
+  uint64_t kind;
+  uint64_t words[4];
+};
+
+/* The sizes of heap blocks, as far as a table with no chaining can hold them. With them the lab can tell a
+ * copy that overruns host memory. */
+struct HeapSlot {
+  uint64_t address;
+  uint64_t size;
+};
+
+static inline uint64_t heap_slot_of(uint64_t address) { return address / 16 % client_heap_slots; }

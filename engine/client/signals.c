@@ -1,0 +1,66 @@
+/* Tells the lab where the program was when it faulted, or when the lab stopped it. */
+
+#include <signal.h>
+#include <stddef.h>
+#include <ucontext.h>
+#include <unistd.h>
+#include <unwind.h>
+
+#include "client/client.h"
+
+enum { dwarf_frame_pointer = 6, page_fault_was_write = 2, trap_flag = 0x100 };
+
+static char signal_stack[1 << 16]; /* So that a stack overflow can be reported. */
+
+static _Unwind_Reason_Code add_frame(struct _Unwind_Context* context, void* argument) {
+  struct Message* message = argument;
+  int interrupted = 0;
+  const uint64_t pc = _Unwind_GetIPInfo(context, &interrupted);
+  if (pc == 0 || message->frame_count == client_most_frames) return _URC_END_OF_STACK;
+  message->frames[message->frame_count++] =
+      (struct Frame){interrupted ? pc : pc - 1, _Unwind_GetGR(context, dwarf_frame_pointer)};
+  return _URC_NO_REASON;
+}
+
+void stridelab_trace_stack(struct Message* message) { _Unwind_Backtrace(add_frame, message); }
+
+static void die_of(int number) {
+  signal(number, SIG_DFL);
+  raise(number);
+}
+
+static void on_fault(int number, siginfo_t* info, void* context) {
+  greg_t* registers = ((ucontext_t*)context)->uc_mcontext.gregs;
+  struct Message message = {.kind = message_signal,
+                            .words = {number, (uint64_t)info->si_addr,
+                                      (registers[REG_ERR] & page_fault_was_write) != 0, registers[REG_RSP]}};
+  stridelab_trace_stack(&message);
+  if (number == SIGXCPU) {
+    stridelab_send(&message);
+    while (1) pause();
+  }
+  const struct Order order = stridelab_exchange(&message);
+  if (order.kind == order_step) registers[REG_EFL] |= trap_flag;
+  if (order.kind == order_die) die_of(number);
+}
+
+static void on_trap(int number, siginfo_t* info, void* context) {
+  greg_t* registers = ((ucontext_t*)context)->uc_mcontext.gregs;
+  if ((registers[REG_EFL] & trap_flag) == 0) {
+    on_fault(number, info, context);
+    return;
+  }
+  registers[REG_EFL] &= ~trap_flag;
+  struct Message message = {.kind = message_stepped};
+  stridelab_exchange(&message);
+}
+
+void stridelab_catch_signals(void) {
+  const stack_t stack = {.ss_sp = signal_stack, .ss_size = sizeof signal_stack};
+  sigaltstack(&stack, NULL);
+  struct sigaction action = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+  const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGXCPU};
+  for (size_t i = 0; i < sizeof faults / sizeof *faults; ++i) sigaction(faults[i], &action, NULL);
+  action.sa_sigaction = on_trap;
+  sigaction(SIGTRAP, &action, NULL);
+}

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "compile/stage.hpp"
+
+namespace stridelab {
+
+/// A finished build.
+struct CachedBuild {
+  std::filesystem::path executable;
+  std::string stage_folder;          ///< Where it was compiled, which its debug information remembers.
+  std::vector<std::string> headers;  ///< By their names in the stage.
+  std::string log;
+  std::string outdated_log;  ///< The complaints that called for the outdated spellings, if any did.
+};
+
+/// The builds of one set of sources with one set of flags and tools. They differ in their headers' contents.
+/// Entries appear whole, by a rename, so any number of labs may share the cache.
+class BuildCache {
+ public:
+  /// `recipe` is all that decides the result, apart from the stage's files and their headers.
+  BuildCache(const Stage& stage, std::string recipe);
+
+  /// A place for temporary folders, on the cache's own file system.
+  std::filesystem::path scratch_folder() const;
+  std::optional<CachedBuild> find() const;
+  /// Moves the executable into the cache, and drops the builds that have gone unused longest if it is full.
+  CachedBuild store(const CachedBuild& build) const;
+
+ private:
+  std::string hash_of_headers(const std::vector<std::string>& headers) const;
+
+  const Stage& stage_;
+  std::filesystem::path root_;
+  std::filesystem::path folder_;
+};
+
+}  // namespace stridelab

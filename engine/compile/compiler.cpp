@@ -1,0 +1,117 @@
+#include "compile/compiler.hpp"
+
+#include <algorithm>
+
+#include "compile/cache.hpp"
+#include "compile/diagnostics.hpp"
+#include "compile/explanations.hpp"
+#include "compile/nvcc.hpp"
+#include "compile/source_text.hpp"
+#include "support/files.hpp"
+
+namespace stridelab {
+namespace {
+
+/// A program with its sources, but no executable yet.
+Program gather_sources(const Stage& stage, const std::vector<std::string>& headers, const fs::path& folder) {
+  Program program;
+  const auto add = [&](const std::string& name, SourceFile source) {
+    program.sources.push_back(std::move(source));
+    program.compiled_paths.push_back((folder / name).lexically_normal());
+  };
+  for (const Stage::File& file : stage.files()) add(file.name, file.source);
+  for (const std::string& header : headers) {
+    const fs::path path = stage.locate(header);
+    if (Stage::is_students(header)) add(header, {path, read_source(path)});
+  }
+  return program;
+}
+
+Compilation success(const Stage& stage, const CachedBuild& build, bool optimized) {
+  Program program = gather_sources(stage, build.headers, build.stage_folder);
+  program.executable = build.executable;
+  program.optimized = optimized;
+  const auto complaints = parse_diagnostics(stage.translate(build.outdated_log), program.sources);
+  program.findings = outdated_spellings(complaints, program.sources);
+  Compilation compilation{.log = stage.translate(build.log)};
+  compilation.diagnostics = parse_diagnostics(compilation.log, program.sources);
+  compilation.program = std::move(program);
+  return compilation;
+}
+
+Compilation failure(const Stage& stage, const BuildResult& result) {
+  Program program = gather_sources(stage, result.headers, {});
+  Compilation compilation{.log = stage.translate(result.log)};
+  compilation.diagnostics = parse_diagnostics(compilation.log, program.sources);
+  if (auto missing = missing_feature(compilation.diagnostics, program.sources)) {
+    program.findings.push_back(std::move(*missing));
+    return {.program = std::move(program)};
+  }
+  if (std::ranges::count(compilation.diagnostics, Severity::error, &Diagnostic::severity) == 0) {
+    compilation.diagnostics.push_back({.message = "The compiler failed. " + compilation.log});
+  }
+  explain_lookalikes(compilation, program.sources);
+  return compilation;
+}
+
+/// Whether another dialect might answer the compiler's complaints. If so, `dialect` becomes it.
+bool widen(Dialect& dialect, const Stage& stage, const BuildResult& result) {
+  const std::vector<SourceFile> sources = gather_sources(stage, result.headers, {}).sources;
+  const auto diagnostics = parse_diagnostics(stage.translate(result.log), sources);
+  if (!dialect.outdated && !outdated_spellings(diagnostics, sources).empty()) {
+    dialect.outdated = true;
+    return true;
+  }
+  if (result.succeeded || dialect.cpp20 || !mentions_cpp20(sources)) return false;
+  dialect.cpp20 = true;
+  return true;
+}
+
+bool header_changed(const Stage& stage, const BuildResult& result, fs::file_time_type since) {
+  const auto now = fs::file_time_type::clock::now();
+  return std::ranges::any_of(result.headers, [&](const std::string& header) {
+    std::error_code ignored;
+    const auto written = fs::last_write_time(stage.locate(header), ignored);
+    return written > since && written <= now;
+  });
+}
+
+}  // namespace
+
+std::optional<std::uint32_t> Program::source_index(std::string_view compiled_path) const {
+  const auto found = std::ranges::find(compiled_paths, fs::path(compiled_path).lexically_normal().string());
+  if (found == compiled_paths.end()) return std::nullopt;
+  return found - compiled_paths.begin();
+}
+
+Compilation compile(const CompileRequest& request, const std::stop_token& stop) {
+  const Stage stage(request);
+  const Toolchain toolchain = find_toolchain();
+  std::string recipe = toolchain.identity();
+  for (const std::string& flag : nvcc_flags(request, stage)) recipe += flag + "\n";
+  const BuildCache cache(stage, std::move(recipe));
+  if (const auto build = cache.find()) {
+    Compilation compilation = success(stage, *build, request.optimized);
+    compilation.from_cache = true;
+    return compilation;
+  }
+
+  const TemporaryFolder scratch(cache.scratch_folder());
+  const fs::path folder = fs::canonical(scratch.path());
+  stage.lay_out(folder);
+  Dialect dialect;
+  std::string outdated_log;
+  while (true) {
+    const auto start = fs::file_time_type::clock::now();
+    const BuildResult result = build_program(toolchain, request, stage, dialect, folder, stop);
+    if (stop.stop_requested()) return {};
+    if (!dialect.outdated) outdated_log = result.log;
+    // A header that was saved meanwhile would be cached under contents that the compiler did not see.
+    if (widen(dialect, stage, result) || header_changed(stage, result, start)) continue;
+    if (!result.succeeded) return failure(stage, result);
+    const CachedBuild build{folder / executable_name, folder, result.headers, result.log, outdated_log};
+    return success(stage, cache.store(build), request.optimized);
+  }
+}
+
+}  // namespace stridelab

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "compile/compiler.hpp"
+
+// What the lab makes of the compiler's complaints.
+namespace stridelab {
+
+/// A note for each complaint about a spelling that CUDA has dropped, and that stridelab_outdated.h restores.
+std::vector<Finding> outdated_spellings(const std::vector<Diagnostic>& diagnostics,
+                                        const std::vector<SourceFile>& sources);
+
+/// An `unsupported` finding, if a complaint shows that the program needs what the lab cannot give it.
+std::optional<Finding> missing_feature(const std::vector<Diagnostic>& diagnostics,
+                                       const std::vector<SourceFile>& sources);
+
+/// Whether the sources have a spelling that is new in C++20. nvcc's default, C++17, compiles faster.
+bool mentions_cpp20(const std::vector<SourceFile>& sources);
+
+/// Adds the cause to errors on lines with curly quotes and the like, and to the log.
+void explain_lookalikes(Compilation& compilation, const std::vector<SourceFile>& sources);
+
+}  // namespace stridelab

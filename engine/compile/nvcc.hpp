@@ -1,0 +1,34 @@
+#pragma once
+
+#include <filesystem>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "compile/stage.hpp"
+#include "compile/toolchain.hpp"
+
+namespace stridelab {
+
+/// What a program may need beyond nvcc's defaults.
+struct Dialect {
+  bool cpp20 = false;
+  bool outdated = false;  ///< Restore the spellings that CUDA has dropped.
+};
+
+struct BuildResult {
+  bool succeeded = false;
+  std::string log;                   ///< With the stage's names.
+  std::vector<std::string> headers;  ///< Those that were reached through the stage's links.
+};
+
+/// The flags that decide what nvcc makes of a request.
+std::vector<std::string> nvcc_flags(const CompileRequest& request, const Stage& stage);
+
+/// Compiles and links a stage that has been laid out in `folder`, into `folder/executable_name`.
+BuildResult build_program(const Toolchain& toolchain, const CompileRequest& request, const Stage& stage,
+                          Dialect dialect, const std::filesystem::path& folder, const std::stop_token& stop);
+
+inline constexpr std::string_view executable_name = "lab-program";
+
+}  // namespace stridelab

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "compile/compiler.hpp"
+
+namespace stridelab {
+
+/// The names by which the compiler knows a request's files. It works in a folder of its own, on clean copies
+/// of the sources, and reaches their folders through links. So it never meets an awkward path or encoding,
+/// a file cannot change while it reads it, and what it makes does not depend on where the student's files
+/// are.
+class Stage {
+ public:
+  struct File {
+    std::string name;  ///< In the stage.
+    SourceFile source;
+  };
+  struct Link {
+    std::string name;
+    std::filesystem::path target;  ///< As the student would write it.
+    bool for_quotes_only = false;  ///< A source's own folder, which <...> does not search.
+  };
+
+  /// Reads the sources. Throws an Error if one cannot be read.
+  explicit Stage(const CompileRequest& request);
+
+  const std::vector<File>& files() const { return files_; }
+  const std::vector<Link>& links() const { return links_; }
+
+  /// Makes the copies and the links.
+  void lay_out(const std::filesystem::path& folder) const;
+  /// Where a header that the compiler reached through a link really is.
+  std::filesystem::path locate(const std::string& name) const;
+  /// Whether a header is the student's, not the lab's.
+  static bool is_students(std::string_view name);
+  /// The compiler's words with the student's paths in place of the stage's.
+  std::string translate(std::string_view log) const;
+
+ private:
+  std::vector<File> files_;
+  std::vector<Link> links_;
+};
+
+}  // namespace stridelab

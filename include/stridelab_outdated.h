@@ -1,0 +1,68 @@
+// Spellings that textbooks still use and that CUDA has dropped. Stridelab includes this only after the
+// compiler has complained of one, and then tells the student today's spelling.
+#pragma once
+
+#ifdef __cplusplus
+#include <cuda_runtime.h>
+
+#ifdef __CUDACC__
+// The old forms acted on whichever lanes were there.
+#define __shfl(...) __shfl_sync(__activemask(), __VA_ARGS__)
+#define __shfl_up(...) __shfl_up_sync(__activemask(), __VA_ARGS__)
+#define __shfl_down(...) __shfl_down_sync(__activemask(), __VA_ARGS__)
+#define __shfl_xor(...) __shfl_xor_sync(__activemask(), __VA_ARGS__)
+#define __any(...) __any_sync(__activemask(), __VA_ARGS__)
+#define __all(...) __all_sync(__activemask(), __VA_ARGS__)
+#define __ballot(...) __ballot_sync(__activemask(), __VA_ARGS__)
+#endif
+
+#if CUDART_VERSION >= 13000
+#define cudaThreadSynchronize cudaDeviceSynchronize
+#define cudaThreadExit cudaDeviceReset
+#define cudaThreadSetLimit cudaDeviceSetLimit
+#define cudaThreadGetLimit cudaDeviceGetLimit
+#define cudaThreadSetCacheConfig cudaDeviceSetCacheConfig
+
+inline cudaMemLocation stridelab_location(int device) {
+  return {device == cudaCpuDeviceId ? cudaMemLocationTypeHost : cudaMemLocationTypeDevice, device};
+}
+
+inline cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, int device,
+                                        cudaStream_t stream = nullptr) {
+  return cudaMemPrefetchAsync(pointer, bytes, stridelab_location(device), 0, stream);
+}
+
+inline cudaError_t cudaMemAdvise(const void* pointer, size_t bytes, cudaMemoryAdvise advice, int device) {
+  return cudaMemAdvise(pointer, bytes, advice, stridelab_location(device));
+}
+
+// A macro for each field would also rename the program's own variables, so the type is renamed instead.
+struct OutdatedDeviceProp : cudaDeviceProp {
+  int clockRate;
+  int memoryClockRate;
+  int deviceOverlap;
+  int kernelExecTimeoutEnabled;
+  int computeMode;
+  int maxTexture1DLinear;
+  int singleToDoublePrecisionPerfRatio;
+  int cooperativeMultiDeviceLaunch;
+};
+
+inline cudaError_t cudaGetDeviceProperties(OutdatedDeviceProp* properties, int device) {
+  const cudaError_t status = cudaGetDeviceProperties(static_cast<cudaDeviceProp*>(properties), device);
+  if (status != cudaSuccess) return status;
+  cudaDeviceGetAttribute(&properties->clockRate, cudaDevAttrClockRate, device);
+  cudaDeviceGetAttribute(&properties->memoryClockRate, cudaDevAttrMemoryClockRate, device);
+  cudaDeviceGetAttribute(&properties->deviceOverlap, cudaDevAttrGpuOverlap, device);
+  cudaDeviceGetAttribute(&properties->kernelExecTimeoutEnabled, cudaDevAttrKernelExecTimeout, device);
+  cudaDeviceGetAttribute(&properties->computeMode, cudaDevAttrComputeMode, device);
+  cudaDeviceGetAttribute(&properties->maxTexture1DLinear, cudaDevAttrMaxTexture1DLinearWidth, device);
+  cudaDeviceGetAttribute(&properties->singleToDoublePrecisionPerfRatio,
+                         cudaDevAttrSingleToDoublePrecisionPerfRatio, device);
+  properties->cooperativeMultiDeviceLaunch = 0;
+  return cudaSuccess;
+}
+
+#define cudaDeviceProp OutdatedDeviceProp
+#endif
+#endif
