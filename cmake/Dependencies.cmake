@@ -10,7 +10,6 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
-# No code of ours is compiled by nvcc: the lab calls it at run time, and uses the toolkit's headers.
+# No code of ours is compiled by nvcc: the lab calls it at run time, and uses the toolkit's headers
+# and its runtime's words for errors.
 find_package(CUDAToolkit 12 REQUIRED)
-add_library(cuda_headers INTERFACE)
-target_include_directories(cuda_headers SYSTEM INTERFACE ${CUDAToolkit_INCLUDE_DIRS})

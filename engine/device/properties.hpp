@@ -25,6 +25,12 @@ struct DeviceProperties {
   std::uint32_t blocks_per_multiprocessor = 16;
   std::uint32_t shared_bytes_per_multiprocessor = 64 * 1024;
   std::uint32_t registers_per_multiprocessor = 64 * 1024;
+
+  // The simulator has none of these, but programs divide by them.
+  int clock_kilohertz = 1'000'000;
+  int memory_clock_kilohertz = 1'000'000;
+  int memory_bus_bits = 256;
+  int l2_cache_bytes = 1 << 20;
 };
 
 }  // namespace stridelab

@@ -11,6 +11,11 @@ std::string spelling(const Launch& launch) {
                      shared);
 }
 
+bool is_called(const Launch& launch, std::string_view name) {
+  const std::string_view plain = std::string_view(launch.kernel).substr(0, launch.kernel.find('<'));
+  return launch.kernel == name || plain == name || plain.ends_with(fmt::format("::{}", name));
+}
+
 std::string describe(ThreadId thread, const Launch& launch) {
   return fmt::format("thread {} of block {}", to_string(launch.block.at(thread.thread), launch.block),
                      to_string(launch.grid.at(thread.block), launch.grid));

@@ -41,6 +41,8 @@ struct Launch {
 
 /// "add<<<3, 8>>>".
 std::string spelling(const Launch& launch);
+/// Whether a person could mean this kernel by `name`, which may lack its namespace and template arguments.
+bool is_called(const Launch& launch, std::string_view name);
 /// "thread 26 of block 7".
 std::string describe(ThreadId thread, const Launch& launch);
 

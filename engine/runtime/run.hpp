@@ -50,6 +50,8 @@ struct LessonHooks {
 
   ArrayHook input;   ///< At lab::input, after the header's own data has been written.
   ArrayHook result;  ///< At lab::result, after the array has been recorded.
+  /// For each live allocation, just before each launch. It may change the memory.
+  std::function<void(const Allocation&)> launching;
   /// After a kernel's store or atomic to an allocation. It may change the memory, as a faulty chip would.
   std::function<void(const Access&, const Allocation&)> stored;
 };

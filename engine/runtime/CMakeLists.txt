@@ -1,0 +1,9 @@
+stridelab_library(runtime
+  allocations.cpp copies.cpp copy_findings.cpp device_queries.cpp host_faults.cpp host_guard.cpp kernels.cpp
+  launch_limits.cpp launches.cpp pending_work.cpp run.cpp runtime.cpp server.cpp snapshots.cpp
+  sync_findings.cpp timeline.cpp work.cpp
+  api/copy.cpp api/device.cpp api/graph.cpp api/kernel.cpp api/lesson.cpp api/memory.cpp api/stream.cpp
+  api/texture.cpp
+  host/names.cpp host/process.cpp host/program_memory.cpp host/slots.cpp host/symbols.cpp
+  USES stridelab_analysis stridelab_compile stridelab_sim)
+target_link_libraries(stridelab_runtime PRIVATE CUDA::cudart PkgConfig::libdw)

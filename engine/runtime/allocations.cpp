@@ -1,0 +1,223 @@
+#include "runtime/allocations.hpp"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+
+#include "support/words.hpp"
+
+namespace stridelab::runtime {
+namespace {
+
+std::uint64_t& bytes_in_use(Runtime& runtime, Space space) {
+  const bool is_shared = space == Space::pinned || space == Space::managed;
+  return is_shared ? runtime.ledger.shared_bytes : runtime.ledger.device_bytes;
+}
+
+[[noreturn]] void fail_for_size(const Runtime& runtime, std::uint64_t bytes, std::uint64_t in_use) {
+  const std::uint64_t capacity = runtime.device->properties().memory_bytes;
+  std::string hint;
+  if (static_cast<std::int64_t>(bytes) < 0) {
+    hint = fmt::format("That is what {} becomes as a size_t: did an int overflow?",
+                       static_cast<std::int64_t>(bytes));
+  } else if (bytes <= capacity) {
+    hint = "Is memory allocated again and again without being freed?";
+  }
+  fail(cudaErrorMemoryAllocation,
+       fmt::format("It asked for {}, but the device has {} MiB, of which {} are in use.",
+                   counted(bytes, "byte"), grouped(capacity >> 20), grouped(in_use >> 20)),
+       hint);
+}
+
+/// More than a wrapper from the toolkit's headers lies between the student's line and the call.
+bool called_by_library(Runtime& runtime) {
+  constexpr std::size_t most_wrapper_frames = 6;
+  const Stack inner = runtime.caller.stack.first(std::min(runtime.caller.stack.size(), most_wrapper_frames));
+  return !runtime.symbols.line_of(inner).known();
+}
+
+Freer freer_of(Space space) {
+  if (space == Space::pinned) return Freer::cuda_free_host;
+  return space == Space::texture ? Freer::cuda_free_array : Freer::cuda_free;
+}
+
+std::string_view name_of(Freer freer) {
+  constexpr std::array names = {"cudaFree", "cudaFreeHost", "cudaFreeArray", "free or delete"};
+  return names.at(static_cast<std::size_t>(freer));
+}
+
+[[noreturn]] void fail_to_free(Finding finding) {
+  finding.kind = FindingKind::bad_free;
+  if (finding.why.empty()) finding.why = "CUDA returns cudaErrorInvalidValue and frees nothing.";
+  throw ApiError{cudaErrorInvalidValue, std::move(finding)};
+}
+
+[[noreturn]] void fail_for_host_pointer(Runtime& runtime, std::uint64_t address) {
+  const std::string& function = runtime.caller.call.function;
+  const HostArray array = runtime.names.host_array(address, 1, runtime.caller.stack);
+  Finding finding{.title = fmt::format("{} is given memory that CUDA did not allocate", function)};
+  if (!array.named) {
+    finding.what = fmt::format("{} was given a pointer that no CUDA call returned.", function);
+    finding.hint = "Was the pointer ever set?";
+  } else if (array.buffer.type.encoding == Encoding::pointer && array.buffer.elements() == 1) {
+    finding.what = fmt::format("{0} was given &{1}, the address of the pointer, not {1} itself.", function,
+                               array.buffer.name);
+    finding.hint = "Drop the &.";
+  } else {
+    finding.what =
+        fmt::format("{} was given {}, which is ordinary host memory.", function, array.buffer.name);
+    finding.hint =
+        "What came from malloc goes to free, what came from new to delete, and an array to neither.";
+  }
+  if (array.named) finding.buffer = runtime.names.declare(array);
+  fail_to_free(std::move(finding));
+}
+
+}  // namespace
+
+const Allocation* allocate(Runtime& runtime, Remote<std::uint64_t> result, Buffer buffer) {
+  Call& call = runtime.caller.call;
+  call.bytes = buffer.bytes;
+  if (result) runtime.store(result, 0);
+  if (buffer.bytes == 0) {
+    runtime.record();
+    return nullptr;
+  }
+  if (runtime.ledger.allocations++ == runtime.options.failures.allocation) {
+    throw ApiError{cudaErrorMemoryAllocation, std::nullopt};
+  }
+  std::uint64_t& in_use = bytes_in_use(runtime, buffer.space);
+  if (buffer.bytes > runtime.device->properties().memory_bytes - in_use)
+    fail_for_size(runtime, buffer.bytes, in_use);
+
+  buffer.line = call.line;
+  buffer.in_library = called_by_library(runtime);
+  buffer.name = fmt::format("{} from line {}", buffer.in_library ? "scratch" : "buffer", call.line.line);
+  Allocation* allocation = runtime.memory.allocate(std::move(buffer));
+  if (allocation == nullptr || (is_host_visible(*allocation) && !runtime.share(*allocation))) {
+    throw Unsupported{
+        fmt::format("an allocation of {}, for which this machine has no room", counted(call.bytes, "byte"))};
+  }
+  in_use += allocation->size;
+  call.target = Place{allocation->buffer, 0};
+  const CallId id = runtime.record();
+  runtime.memory.buffer(allocation->buffer).allocated_by = id;
+  if (result) runtime.store(result, allocation->address);
+  runtime.names.name(*allocation, runtime.caller.stack, result.address);
+  runtime.snapshots.take(*allocation, id);
+  return allocation;
+}
+
+Allocation& allocation_to_free(Runtime& runtime, std::uint64_t address, Freer freer) {
+  Allocation* allocation = is_device_address(address) ? runtime.memory.nearest(address) : nullptr;
+  if (allocation == nullptr) fail_for_host_pointer(runtime, address);
+  runtime.names.improve(*allocation, runtime.caller.stack);
+  runtime.caller.call.target = Place{allocation->buffer, 0};
+  const Buffer& buffer = runtime.memory.buffer(allocation->buffer);
+  const bool right_function = freer == freer_of(allocation->space);
+  if (right_function && address == allocation->address && !allocation->freed() && buffer.allocated_by) {
+    return *allocation;
+  }
+
+  Finding finding{.related_lines = {buffer.line}, .buffer = allocation->buffer};
+  if (!buffer.allocated_by) {
+    finding.title = fmt::format("{} is not memory that the host can free", buffer.name);
+    finding.what = fmt::format("{} was not allocated by a call in the host code.", buffer.name);
+  } else if (allocation->freed()) {
+    const SourceLine freed_at = runtime.recording.calls[*buffer.freed_by].line;
+    finding.title = fmt::format("{} is freed twice", buffer.name);
+    finding.what = fmt::format("{} was already freed at line {}.", buffer.name, freed_at.line);
+    finding.why =
+        "CUDA returns cudaErrorInvalidValue or, if it has reused the address, frees another buffer.";
+    finding.related_lines = {freed_at};
+  } else if (!right_function) {
+    finding.title = fmt::format("{} is freed with the wrong function", buffer.name);
+    finding.what =
+        fmt::format("{} came from {} at line {}, and was given to {}.", buffer.name,
+                    runtime.recording.calls[*buffer.allocated_by].function, buffer.line.line, name_of(freer));
+    if (freer == Freer::host_free)
+      finding.why = "The host's allocator knows nothing of it, so on a GPU the program crashes.";
+    finding.hint = fmt::format("Use {}.", name_of(freer_of(allocation->space)));
+  } else {
+    const auto offset = static_cast<std::int64_t>(address - allocation->address);
+    finding.title = fmt::format("The pointer that is freed is not the start of {}", buffer.name);
+    finding.what = fmt::format("{} was given the address of {}.", name_of(freer),
+                               buffer.element_name(buffer.index_of(offset)));
+    finding.hint = "Free the very pointer that the allocation returned, once for the whole buffer.";
+  }
+  runtime.ledger.wrongly_freed.insert(allocation->buffer);
+  fail_to_free(std::move(finding));
+}
+
+void release(Runtime& runtime, Allocation& allocation, CallId call) {
+  if (allocation.freed()) return;
+  runtime.snapshots.catch_up(allocation, call);
+  if (is_host_visible(allocation))
+    runtime.command({order_protect, {allocation.address, allocation.size, PROT_NONE}});
+  bytes_in_use(runtime, allocation.space) -= allocation.size;
+  runtime.memory.buffer(allocation.buffer).freed_by = call;
+  runtime.analyses.set_bytes(allocation.buffer) = {};
+  runtime.memory.release(allocation);
+}
+
+Finding use_after_free(const Runtime& runtime, const Allocation& allocation, std::string_view use) {
+  const Buffer& buffer = runtime.memory.buffer(allocation.buffer);
+  const SourceLine freed_at = buffer.freed_by ? runtime.recording.calls[*buffer.freed_by].line : SourceLine{};
+  return {.kind = FindingKind::use_after_free,
+          .title = fmt::format("{} is used after it was freed", buffer.name),
+          .what = freed_at.known()
+                      ? fmt::format("{} {}, which was freed at line {}.", use, buffer.name, freed_at.line)
+                      : fmt::format("{} {}, which has been freed.", use, buffer.name),
+          .why = "The pointer keeps its value, but the memory is gone, or belongs to another buffer.",
+          .hint = "Free it after its last use.",
+          .related_lines = {freed_at},
+          .buffer = allocation.buffer};
+}
+
+void report_leaks(Runtime& runtime) {
+  std::map<SourceLine, std::vector<BufferId>> by_line;
+  for (const Allocation& allocation : runtime.memory.allocations()) {
+    const Buffer& buffer = runtime.memory.buffer(allocation.buffer);
+    if (allocation.freed() || !buffer.allocated_by || buffer.in_library) continue;
+    if (!runtime.ledger.wrongly_freed.contains(allocation.buffer))
+      by_line[buffer.line].push_back(allocation.buffer);
+  }
+  if (by_line.empty()) return;
+
+  // Forgetting to free is one mistake, however many buffers it leaves.
+  const Buffer& first = runtime.memory.buffer(by_line.begin()->second.front());
+  Finding finding{.kind = FindingKind::leak,
+                  .severity = Severity::warning,
+                  .line = first.line,
+                  .call = first.allocated_by,
+                  .count = 0};
+  std::vector<std::string> names;
+  std::uint64_t bytes = 0;
+  for (const auto& [line, buffers] : by_line) {
+    finding.related_lines.push_back(line);
+    for (const BufferId id : buffers) {
+      const Buffer& buffer = runtime.memory.buffer(id);
+      if (finding.count++ == 0)
+        finding.buffer = id;
+      else
+        finding.related_buffers.push_back(id);
+      if (std::ranges::count(names, buffer.name) == 0) names.push_back(buffer.name);
+      bytes += buffer.bytes;
+    }
+  }
+  constexpr std::size_t most_names = 5;
+  if (names.size() > most_names) {
+    names[most_names - 1] = fmt::format("{} more", names.size() - most_names + 1);
+    names.resize(most_names);
+  }
+  finding.title = fmt::format("{} {} never freed", listed(names), names.size() == 1 ? "is" : "are");
+  finding.what = fmt::format("The program ended with {} still allocated, in {}: {}.", counted(bytes, "byte"),
+                             counted(finding.count, "buffer"), listed(names));
+  finding.why =
+      "The end of the program frees it, but the same code in a loop or a library would use up the device's "
+      "memory.";
+  finding.hint = fmt::format("Call {} after the last use.", name_of(freer_of(first.space)));
+  runtime.report(std::move(finding));
+}
+
+}  // namespace stridelab::runtime

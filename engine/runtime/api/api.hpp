@@ -1,0 +1,92 @@
+#pragma once
+
+#include <array>
+#include <cstring>
+#include <span>
+#include <string_view>
+#include <tuple>
+
+#include "runtime/runtime.hpp"
+
+// Each function of the CUDA runtime is a plain function here: it takes the Runtime and then CUDA's own
+// parameters, with Remote<T> for a pointer and Handle for a handle. It fails by throwing an ApiError. If it
+// returns nothing, the program gets cudaSuccess.
+namespace stridelab::runtime {
+
+/// Takes a call's arguments from where the x86-64 ABI put them.
+class ArgumentReader {
+ public:
+  explicit ArgumentReader(const Message& message) : words_(message.words) {}
+
+  template <class T>
+  T next() {
+    constexpr std::size_t size = (sizeof(T) + 7) / 8;
+    const bool in_registers = size <= 2 && next_register_ + size <= client_register_words;
+    std::size_t& position = in_registers ? next_register_ : next_on_stack_;
+    T value;
+    std::memcpy(static_cast<void*>(&value), &words_[position], sizeof value);
+    position += size;
+    return value;
+  }
+
+ private:
+  const std::uint64_t* words_;
+  std::size_t next_register_ = 0;
+  std::size_t next_on_stack_ = client_register_words;
+};
+
+struct ApiFunction {
+  std::string_view name;
+  std::uint64_t (*serve)(Runtime&, const Message&) = nullptr;
+  CallKind kind = CallKind::other;
+  /// Whether it needs the device, and so fails once a kernel's error has stuck, and inside a callback.
+  bool uses_device = true;
+};
+
+template <class Result, class... Parameters>
+std::uint64_t call_with_arguments(Result (*function)(Runtime&, Parameters...), Runtime& runtime,
+                                  const Message& message) {
+  static_assert((0 + ... + ((sizeof(Parameters) + 7) / 8)) <= client_stack_words);
+  [[maybe_unused]] ArgumentReader reader(message);
+  // Braces fix the order of evaluation.
+  const std::tuple<Runtime&, Parameters...> arguments{runtime, reader.next<Parameters>()...};
+  if constexpr (std::is_void_v<Result>) {
+    std::apply(function, arguments);
+    return cudaSuccess;
+  } else {
+    return static_cast<std::uint64_t>(std::apply(function, arguments));
+  }
+}
+
+template <auto Function>
+constexpr ApiFunction api(std::string_view name, CallKind kind = CallKind::other) {
+  return {name,
+          [](Runtime& runtime, const Message& message) {
+            return call_with_arguments(Function, runtime, message);
+          },
+          kind};
+}
+
+template <auto Function>
+constexpr ApiFunction api_without_device(std::string_view name, CallKind kind = CallKind::other) {
+  ApiFunction function = api<Function>(name, kind);
+  function.uses_device = false;
+  return function;
+}
+
+/// For hints that change a GPU's speed, but never its results.
+inline void accept_hint(Runtime& /*runtime*/) {}
+
+/// Fails the call unless `device` is the one that there is.
+void check_device(int device);
+
+std::span<const ApiFunction> copy_functions();
+std::span<const ApiFunction> device_functions();
+std::span<const ApiFunction> graph_functions();
+std::span<const ApiFunction> kernel_functions();
+std::span<const ApiFunction> lesson_functions();
+std::span<const ApiFunction> memory_functions();
+std::span<const ApiFunction> stream_functions();
+std::span<const ApiFunction> texture_functions();
+
+}  // namespace stridelab::runtime

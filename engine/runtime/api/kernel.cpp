@@ -1,0 +1,127 @@
+// What nvcc's generated code registers, launches, and questions about kernels.
+
+#include "runtime/api/api.hpp"
+#include "runtime/launch_limits.hpp"
+#include "runtime/launches.hpp"
+#include "runtime/work.hpp"
+
+namespace stridelab::runtime {
+namespace {
+
+using Address = std::uint64_t;
+
+/// PTX has no fixed number of registers. This many never limit a block's size or its occupancy.
+constexpr int nominal_registers = 32;
+
+std::uint64_t register_binary(Runtime& runtime, Address wrapper) {
+  return runtime.kernels.add_module(wrapper);
+}
+
+void register_function(Runtime& runtime, Handle module, Address stand_in, Address /*unused*/,
+                       Remote<char> name) {
+  runtime.kernels.add_kernel(module, stand_in, runtime.load_string(name));
+}
+
+void register_variable(Runtime& runtime, Handle module, Address stand_in, Address /*unused*/,
+                       Remote<char> name) {
+  runtime.kernels.add_variable(module, stand_in, runtime.load_string(name));
+}
+
+void register_managed(Runtime& runtime, Handle module, Remote<Address> pointer, Address /*unused*/,
+                      Remote<char> name) {
+  if (const Allocation* variable = runtime.kernels.variable(module, runtime.load_string(name))) {
+    runtime.store(pointer, variable->address);
+  }
+}
+
+bool module_is_ready(Runtime& /*runtime*/) { return true; }
+
+void get_kernel(Runtime& runtime, Remote<Address> result, Address stand_in) {
+  runtime.store(result, stand_in);
+}
+
+template <bool Cooperative>
+void launch(Runtime& runtime, Address kernel, Dim3 grid, Dim3 block, Remote<Address> arguments,
+            std::uint64_t shared_bytes, Handle stream) {
+  if (runtime.caller.call.function == "__cudaLaunchKernel") runtime.caller.call.function = "cudaLaunchKernel";
+  submit(runtime, stream, launch_work(runtime, {kernel, grid, block, shared_bytes, arguments, Cooperative}));
+}
+
+void launch_with_config(Runtime& runtime, Remote<cudaLaunchConfig_t> pointer, Address kernel,
+                        Remote<Address> arguments) {
+  const cudaLaunchConfig_t config = runtime.load(pointer);
+  LaunchOrder order{kernel,
+                    {config.gridDim.x, config.gridDim.y, config.gridDim.z},
+                    {config.blockDim.x, config.blockDim.y, config.blockDim.z},
+                    config.dynamicSmemBytes,
+                    arguments};
+  for (unsigned i = 0; i < config.numAttrs; ++i) {
+    const cudaLaunchAttribute attribute =
+        runtime.load(Remote<cudaLaunchAttribute>{reinterpret_cast<Address>(config.attrs)} + i);
+    if (attribute.id == cudaLaunchAttributeCooperative) order.cooperative = attribute.val.cooperative != 0;
+    if (attribute.id == cudaLaunchAttributeClusterDimension) throw Unsupported{"thread block clusters"};
+  }
+  submit(runtime, reinterpret_cast<Handle>(config.stream), launch_work(runtime, order));
+}
+
+void get_attributes(Runtime& runtime, Remote<cudaFuncAttributes> result, Address stand_in) {
+  const Kernel& kernel = runtime.kernels.kernel(stand_in);
+  const DeviceProperties& device = runtime.device->properties();
+  cudaFuncAttributes attributes{};
+  attributes.sharedSizeBytes = kernel.info.static_shared_bytes;
+  attributes.localSizeBytes = kernel.info.local_bytes;
+  attributes.maxThreadsPerBlock = static_cast<int>(most_threads(device, kernel));
+  attributes.numRegs = nominal_registers;
+  attributes.ptxVersion = 75;
+  attributes.binaryVersion = 10 * device.major + device.minor;
+  attributes.maxDynamicSharedSizeBytes = static_cast<int>(most_dynamic_shared(device, kernel));
+  attributes.preferredShmemCarveout = cudaSharedmemCarveoutDefault;
+  runtime.store(result, attributes);
+}
+
+void set_attribute(Runtime& runtime, Address stand_in, int attribute, int value) {
+  Kernel& kernel = runtime.kernels.kernel(stand_in);
+  if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize) return;
+  const std::uint32_t most = runtime.device->properties().shared_bytes_per_block_opt_in;
+  if (value < 0 || kernel.info.static_shared_bytes + value > most) {
+    fail(cudaErrorInvalidValue,
+         fmt::format("A block on this device can have at most {} bytes of shared memory.", most));
+  }
+  kernel.most_dynamic_shared = value;
+}
+
+void occupancy(Runtime& runtime, Remote<int> result, Address stand_in, int threads,
+               std::uint64_t shared_bytes) {
+  if (threads <= 0) fail(cudaErrorInvalidValue, "A block has at least one thread.");
+  const Kernel& kernel = runtime.kernels.kernel(stand_in);
+  runtime.store(
+      result, static_cast<int>(resident_blocks(runtime.device->properties(), kernel, threads, shared_bytes)));
+}
+
+constexpr std::array functions = {
+    api_without_device<register_binary>("__cudaRegisterFatBinary"),
+    api_without_device<accept_hint>("__cudaRegisterFatBinaryEnd"),
+    api_without_device<accept_hint>("__cudaUnregisterFatBinary"),
+    api_without_device<register_function>("__cudaRegisterFunction"),
+    api_without_device<register_variable>("__cudaRegisterVar"),
+    api_without_device<register_managed>("__cudaRegisterManagedVar"),
+    api_without_device<module_is_ready>("__cudaInitModule"),
+    api_without_device<get_kernel>("__cudaGetKernel"),
+    api_without_device<get_kernel>("cudaGetKernel"),
+    api<launch<false>>("__cudaLaunchKernel", CallKind::launch),
+    api<launch<false>>("cudaLaunchKernel", CallKind::launch),
+    api<launch<true>>("cudaLaunchCooperativeKernel", CallKind::launch),
+    api<launch_with_config>("cudaLaunchKernelExC", CallKind::launch),
+    api<get_attributes>("cudaFuncGetAttributes"),
+    api<set_attribute>("cudaFuncSetAttribute"),
+    api<accept_hint>("cudaFuncSetCacheConfig"),
+    api<accept_hint>("cudaFuncSetSharedMemConfig"),
+    api<occupancy>("cudaOccupancyMaxActiveBlocksPerMultiprocessor"),
+    api<occupancy>("cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags"),
+};
+
+}  // namespace
+
+std::span<const ApiFunction> kernel_functions() { return functions; }
+
+}  // namespace stridelab::runtime

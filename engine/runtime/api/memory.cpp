@@ -1,0 +1,211 @@
+// Allocating and freeing, and questions about pointers.
+
+#include "runtime/allocations.hpp"
+#include "runtime/api/api.hpp"
+#include "runtime/work.hpp"
+
+namespace stridelab::runtime {
+namespace {
+
+using Result = Remote<std::uint64_t>;
+
+constexpr std::uint64_t pitch_alignment = 512;
+constexpr Handle default_pool = first_handle(8);
+
+template <Space Where>
+void allocate_in(Runtime& runtime, Result result, std::uint64_t bytes) {
+  if (!result) Runtime::fail_for_pointer(0);
+  allocate(runtime, result, {.space = Where, .bytes = bytes});
+}
+
+/// The sizes are in bytes, rows and slices. Gives the pitch.
+std::uint64_t allocate_rows(Runtime& runtime, Result result, cudaExtent extent) {
+  if (!result) Runtime::fail_for_pointer(0);
+  const std::uint64_t pitch = (extent.width + pitch_alignment - 1) / pitch_alignment * pitch_alignment;
+  std::uint64_t bytes = 0;
+  if (pitch < extent.width || __builtin_mul_overflow(pitch, extent.height, &bytes) ||
+      __builtin_mul_overflow(bytes, extent.depth, &bytes)) {
+    bytes = UINT64_MAX;
+  }
+  if (const Allocation* allocation = allocate(runtime, result, {.bytes = bytes, .pitch = pitch})) {
+    Buffer& buffer = runtime.memory.buffer(allocation->buffer);
+    buffer.shape = {extent.height, extent.width / buffer.type.size};
+    if (extent.depth > 1) buffer.shape.insert(buffer.shape.begin(), extent.depth);
+  }
+  return pitch;
+}
+
+void malloc_pitch(Runtime& runtime, Result result, Result pitch, std::uint64_t width, std::uint64_t height) {
+  runtime.store(pitch, allocate_rows(runtime, result, {width, height, 1}));
+}
+
+void malloc_3d(Runtime& runtime, Remote<cudaPitchedPtr> result, cudaExtent extent) {
+  const Result pointer{result.address + offsetof(cudaPitchedPtr, ptr)};
+  const std::uint64_t pitch = allocate_rows(runtime, pointer, extent);
+  runtime.store(result, {reinterpret_cast<void*>(runtime.load(pointer)), pitch, extent.width, extent.height});
+}
+
+void refuse_during_capture(Runtime& runtime, Handle stream) {
+  if (runtime.objects.captures.contains(stream_number(runtime, stream))) {
+    throw Unsupported{"allocating or freeing within a graph"};
+  }
+}
+
+void malloc_async(Runtime& runtime, Result result, std::uint64_t bytes, Handle stream) {
+  refuse_during_capture(runtime, stream);
+  runtime.caller.call.stream = stream_number(runtime, stream);
+  allocate_in<Space::global>(runtime, result, bytes);
+}
+
+void malloc_from_pool(Runtime& runtime, Result result, std::uint64_t bytes, Handle /*pool*/, Handle stream) {
+  malloc_async(runtime, result, bytes, stream);
+}
+
+template <Freer How>
+void free_now(Runtime& runtime, std::uint64_t address) {
+  if (address == 0) return;
+  Allocation& allocation = allocation_to_free(runtime, address, How);
+  const CallId call = runtime.record();
+  wait_for(runtime, runtime.timeline.everything());
+  release(runtime, allocation, call);
+}
+
+void free_async(Runtime& runtime, std::uint64_t address, Handle stream) {
+  if (address == 0) return;
+  refuse_during_capture(runtime, stream);
+  Allocation& allocation = allocation_to_free(runtime, address, Freer::cuda_free);
+  runtime.caller.call.blocks_host = false;
+  const auto free = [&allocation](Runtime& run, CallId call) {
+    Footprint footprint;
+    footprint.buffers[allocation.buffer].written.insert({0, allocation.size});
+    release(run, allocation, call);
+    return footprint;
+  };
+  submit(runtime, stream, {runtime.caller.call, free});
+}
+
+/// The C library's free(), given one of CUDA's pointers. It is no CUDA call, so it sets no CUDA error.
+void host_free(Runtime& runtime, std::uint64_t address) {
+  try {
+    allocation_to_free(runtime, address, Freer::host_free);
+  } catch (ApiError& error) {
+    runtime.caller.call.error = "not freed";
+    runtime.record();
+    runtime.report(std::move(*error.finding));
+  }
+}
+
+void host_register(Runtime& runtime, std::uint64_t address, std::uint64_t bytes) {
+  if (runtime.memory.nearest(address) != nullptr)
+    fail(cudaErrorHostMemoryAlreadyRegistered, "That memory is already pinned.");
+  if (bytes == 0 || !runtime.host.read<char>(address) || !runtime.host.read<char>(address + bytes - 1)) {
+    fail(cudaErrorInvalidValue, "It was not given a range of host memory.");
+  }
+  if (bytes > runtime.device->properties().memory_bytes)
+    fail(cudaErrorMemoryAllocation, "That is more than can be pinned.");
+  Buffer buffer = runtime.names.host_array(address, bytes, runtime.caller.stack).buffer;
+  buffer.space = Space::pinned;
+  buffer.address = address;
+  buffer.bytes = bytes;
+  buffer.shape.clear();
+  buffer.line = runtime.caller.call.line;
+  const Allocation* mirror = runtime.memory.mirror(std::move(buffer));
+  if (mirror == nullptr) fail(cudaErrorMemoryAllocation, "This machine has no room to pin that much.");
+  runtime.analyses.set_bytes(mirror->buffer).insert({0, bytes});
+  runtime.ledger.registered.insert(address);
+}
+
+void host_unregister(Runtime& runtime, std::uint64_t address) {
+  if (!runtime.ledger.registered.contains(address)) {
+    fail(cudaErrorHostMemoryNotRegistered, "That pointer was not given to cudaHostRegister.");
+  }
+  wait_for(runtime, runtime.timeline.everything());
+  runtime.ledger.registered.erase(address);
+  runtime.memory.release(*runtime.memory.nearest(address));
+}
+
+const Allocation* live_allocation(const Runtime& runtime, std::uint64_t address) {
+  const Allocation* allocation = runtime.memory.nearest(address);
+  return allocation != nullptr && !allocation->freed() && allocation->holds(address, 1) ? allocation
+                                                                                        : nullptr;
+}
+
+void host_get_device_pointer(Runtime& runtime, Result result, std::uint64_t address) {
+  const Allocation* allocation = live_allocation(runtime, address);
+  if (allocation == nullptr || !is_host_visible(*allocation)) {
+    fail(cudaErrorInvalidValue, "The memory that it was given is not pinned.",
+         "Allocate it with cudaHostAlloc.");
+  }
+  runtime.store(result, address);
+}
+
+void pointer_get_attributes(Runtime& runtime, Remote<cudaPointerAttributes> result, std::uint64_t address) {
+  cudaPointerAttributes attributes{.type = cudaMemoryTypeUnregistered, .device = cudaInvalidDeviceId};
+  void* const pointer = reinterpret_cast<void*>(address);
+  const Allocation* allocation = live_allocation(runtime, address);
+  if (allocation != nullptr) {
+    attributes = {.type = cudaMemoryTypeDevice, .device = 0, .devicePointer = pointer};
+    if (allocation->space == Space::pinned) attributes.type = cudaMemoryTypeHost;
+    if (allocation->space == Space::managed) attributes.type = cudaMemoryTypeManaged;
+  }
+  if (allocation == nullptr || is_host_visible(*allocation)) attributes.hostPointer = pointer;
+  runtime.store(result, attributes);
+}
+
+/// Prefetching and advice move no data here, but only managed memory may be given them.
+void hint_about_managed(Runtime& runtime, std::uint64_t address, std::uint64_t bytes) {
+  const Allocation* allocation = live_allocation(runtime, address);
+  if (allocation == nullptr || allocation->space != Space::managed) {
+    fail(cudaErrorInvalidValue, "The memory that it was given is not managed.",
+         "Allocate it with cudaMallocManaged.");
+  }
+  if (!allocation->holds(address, bytes)) {
+    fail(cudaErrorInvalidValue,
+         fmt::format("The range goes past the end of {}.", runtime.memory.buffer(allocation->buffer).name));
+  }
+}
+
+void mem_get_info(Runtime& runtime, Result available, Result total) {
+  const std::uint64_t capacity = runtime.device->properties().memory_bytes;
+  if (available) runtime.store(available, capacity - runtime.ledger.device_bytes);
+  if (total) runtime.store(total, capacity);
+}
+
+void get_default_pool(Runtime& runtime, Remote<Handle> result, int device) {
+  check_device(device);
+  runtime.store(result, default_pool);
+}
+
+constexpr std::array functions = {
+    api<allocate_in<Space::global>>("cudaMalloc", CallKind::allocate),
+    api<allocate_in<Space::managed>>("cudaMallocManaged", CallKind::allocate),
+    api<allocate_in<Space::pinned>>("cudaMallocHost", CallKind::allocate),
+    api<allocate_in<Space::pinned>>("cudaHostAlloc", CallKind::allocate),
+    api<malloc_pitch>("cudaMallocPitch", CallKind::allocate),
+    api<malloc_3d>("cudaMalloc3D", CallKind::allocate),
+    api<malloc_async>("cudaMallocAsync", CallKind::allocate),
+    api<malloc_from_pool>("cudaMallocFromPoolAsync", CallKind::allocate),
+    api<free_now<Freer::cuda_free>>("cudaFree", CallKind::free),
+    api<free_now<Freer::cuda_free_host>>("cudaFreeHost", CallKind::free),
+    api<free_async>("cudaFreeAsync", CallKind::free),
+    api_without_device<host_free>("free", CallKind::free),
+    api<host_register>("cudaHostRegister"),
+    api<host_unregister>("cudaHostUnregister"),
+    api<host_get_device_pointer>("cudaHostGetDevicePointer"),
+    api<pointer_get_attributes>("cudaPointerGetAttributes"),
+    api<hint_about_managed>("cudaMemPrefetchAsync"),
+    api<hint_about_managed>("cudaMemAdvise"),
+    api<accept_hint>("cudaStreamAttachMemAsync"),
+    api<mem_get_info>("cudaMemGetInfo"),
+    api<get_default_pool>("cudaDeviceGetDefaultMemPool"),
+    api<get_default_pool>("cudaDeviceGetMemPool"),
+    api<accept_hint>("cudaMemPoolSetAttribute"),
+    api<accept_hint>("cudaMemPoolSetAccess"),
+    api<accept_hint>("cudaMemPoolTrimTo"),
+};
+
+}  // namespace
+
+std::span<const ApiFunction> memory_functions() { return functions; }
+
+}  // namespace stridelab::runtime

@@ -1,0 +1,191 @@
+// Arrays, and the texture and surface objects that read them.
+
+#include <surface_types.h>
+#include <texture_types.h>
+
+#include <algorithm>
+
+#include "runtime/allocations.hpp"
+#include "runtime/api/api.hpp"
+#include "runtime/copies.hpp"
+#include "runtime/work.hpp"
+
+namespace stridelab::runtime {
+namespace {
+
+using Address = std::uint64_t;
+
+constexpr std::uint64_t largest_array_side = 131072;
+
+// A struct this large is returned through a hidden first parameter.
+Address create_format(Runtime& runtime, Remote<cudaChannelFormatDesc> result, int x, int y, int z, int w,
+                      int kind) {
+  runtime.store(result, {x, y, z, w, static_cast<cudaChannelFormatKind>(kind)});
+  return result.address;
+}
+
+/// A texture with only its format filled in.
+Texture texture_of(const cudaChannelFormatDesc& format) {
+  const std::array bits = {format.x, format.y, format.z, format.w};
+  const auto channels = static_cast<std::uint32_t>(std::ranges::count(bits, format.x));
+  const bool even = channels + std::ranges::count(bits, 0) == std::ssize(bits) && channels != 3;
+  if (!even || (format.x != 8 && format.x != 16 && format.x != 32) || format.f == cudaChannelFormatKindNone) {
+    fail(cudaErrorInvalidChannelDescriptor, "A texel has 1, 2 or 4 channels, all of 8, 16 or 32 bits.");
+  }
+  Texture texture{.channels = channels, .channel_bytes = static_cast<std::uint32_t>(format.x / 8)};
+  switch (format.f) {
+    case cudaChannelFormatKindSigned: texture.channel = Texture::Channel::signed_int; break;
+    case cudaChannelFormatKindUnsigned: texture.channel = Texture::Channel::unsigned_int; break;
+    case cudaChannelFormatKindFloat: texture.channel = Texture::Channel::floating; break;
+    default: throw Unsupported{"packed and compressed texel formats"};
+  }
+  return texture;
+}
+
+ElementType texel_type(const Texture& texture) {
+  const std::uint32_t size = texture.channels * texture.channel_bytes;
+  if (texture.channels > 1) return {"texel", size, Encoding::opaque};
+  if (texture.channel == Texture::Channel::floating)
+    return {size == 4 ? "float" : "half", size, Encoding::floating};
+  return {"texel", size,
+          texture.channel == Texture::Channel::signed_int ? Encoding::signed_int : Encoding::unsigned_int};
+}
+
+void malloc_3d_array(Runtime& runtime, Remote<Handle> result, Remote<cudaChannelFormatDesc> format,
+                     cudaExtent extent, unsigned flags) {
+  TexelArray array{.format = runtime.load(format), .extent = extent, .flags = flags};
+  if (extent.width == 0 || std::max({extent.width, extent.height, extent.depth}) > largest_array_side) {
+    fail(cudaErrorInvalidValue, fmt::format("An array's sides are from 1 to {} texels.", largest_array_side));
+  }
+  Buffer buffer{.space = Space::texture, .type = texel_type(texture_of(array.format))};
+  buffer.bytes = buffer.type.size;
+  for (const std::uint64_t side : {extent.depth, extent.height, extent.width}) {
+    if (side != 0) buffer.shape.push_back(side);
+    buffer.bytes *= std::max<std::uint64_t>(side, 1);
+  }
+  if (buffer.shape.size() == 1) buffer.shape.clear();
+  const Allocation& allocation = *allocate(runtime, {}, std::move(buffer));
+  array.address = allocation.address;
+  runtime.store(result, runtime.objects.arrays.add(array));
+  const HostArray handle = runtime.names.host_array(result.address, sizeof(Handle), runtime.caller.stack);
+  if (handle.named) runtime.memory.buffer(allocation.buffer).name = handle.buffer.name;
+}
+
+void malloc_array(Runtime& runtime, Remote<Handle> result, Remote<cudaChannelFormatDesc> format,
+                  std::uint64_t width, std::uint64_t height, unsigned flags) {
+  malloc_3d_array(runtime, result, format, {width, height, 0}, flags);
+}
+
+void free_array(Runtime& runtime, Handle array) {
+  if (array == 0) return;
+  const Address address = is_device_address(array) ? array : runtime.objects.arrays[array].address;
+  Allocation& allocation = allocation_to_free(runtime, address, Freer::cuda_free_array);
+  const CallId call = runtime.record();
+  wait_for(runtime, runtime.timeline.everything());
+  release(runtime, allocation, call);
+}
+
+void get_array_info(Runtime& runtime, Remote<cudaChannelFormatDesc> format, Remote<cudaExtent> extent,
+                    Remote<unsigned> flags, Handle handle) {
+  const TexelArray& array = runtime.objects.arrays[handle];
+  if (format) runtime.store(format, array.format);
+  if (extent) runtime.store(extent, array.extent);
+  if (flags) runtime.store(flags, array.flags);
+}
+
+void get_format(Runtime& runtime, Remote<cudaChannelFormatDesc> result, Handle array) {
+  runtime.store(result, runtime.objects.arrays[array].format);
+}
+
+Texture texels_of(Runtime& runtime, const cudaResourceDesc& resource) {
+  const auto laid_out = [](const cudaChannelFormatDesc& format, Address address, cudaExtent extent,
+                           std::uint64_t pitch) {
+    Texture texture = texture_of(format);
+    texture.address = address;
+    texture.width = extent.width;
+    texture.height = std::max<std::uint64_t>(extent.height, 1);
+    texture.depth = std::max<std::uint64_t>(extent.depth, 1);
+    texture.pitch = pitch;
+    return texture;
+  };
+  if (resource.resType == cudaResourceTypeArray) {
+    const TexelArray& array = runtime.objects.arrays[reinterpret_cast<Handle>(resource.res.array.array)];
+    return laid_out(array.format, array.address, array.extent, rows_of(array, 0, 0, 0).pitch);
+  }
+  if (resource.resType == cudaResourceTypePitch2D) {
+    const auto& rows = resource.res.pitch2D;
+    return laid_out(rows.desc, reinterpret_cast<Address>(rows.devPtr), {rows.width, rows.height, 1},
+                    rows.pitchInBytes);
+  }
+  if (resource.resType != cudaResourceTypeLinear) throw Unsupported{"mipmapped arrays"};
+  const auto& row = resource.res.linear;
+  Texture texture = laid_out(row.desc, reinterpret_cast<Address>(row.devPtr), {}, row.sizeInBytes);
+  texture.width = row.sizeInBytes / texel_bytes(row.desc);
+  texture.linear_memory = true;
+  return texture;
+}
+
+Texture checked_texels(Runtime& runtime, Remote<cudaResourceDesc> resource) {
+  const Texture texture = texels_of(runtime, runtime.load(resource));
+  const Allocation* allocation = runtime.memory.nearest(texture.address);
+  if (allocation == nullptr || allocation->freed() || texture.width == 0 ||
+      !allocation->holds(texture.address, 1)) {
+    fail(cudaErrorInvalidValue, "The texels that it was given are not in device memory.");
+  }
+  if (texture.width > texture.pitch / (texture.channels * texture.channel_bytes)) {
+    fail(cudaErrorInvalidValue, "The rows that it was given are wider than their pitch.",
+         "The width is in texels, and the pitch in bytes.");
+  }
+  return texture;
+}
+
+void create_texture(Runtime& runtime, Remote<Handle> result, Remote<cudaResourceDesc> resource,
+                    Remote<cudaTextureDesc> description, Address view) {
+  if (view != 0) throw Unsupported{"resource views"};
+  Texture texture = checked_texels(runtime, resource);
+  const cudaTextureDesc sampling = runtime.load(description);
+  if (sampling.sRGB != 0) throw Unsupported{"sRGB textures"};
+  texture.interpolates = sampling.filterMode == cudaFilterModeLinear && !texture.linear_memory;
+  texture.normalized_coordinates = sampling.normalizedCoords != 0;
+  texture.normalized_values = sampling.readMode == cudaReadModeNormalizedFloat;
+  std::ranges::copy(sampling.borderColor, texture.border.begin());
+  for (std::size_t axis = 0; axis < texture.addressing.size(); ++axis) {
+    // Both enumerations are in the same order.
+    texture.addressing[axis] = static_cast<Texture::Addressing>(sampling.addressMode[axis] & 3);
+  }
+  const bool holds_floats = texture.channel == Texture::Channel::floating;
+  if (texture.interpolates && !holds_floats && !texture.normalized_values) {
+    fail(cudaErrorInvalidFilterSetting, "Linear filtering needs a texture that is read as floats.");
+  }
+  if (texture.normalized_values && texture.channel_bytes == 4) {
+    fail(cudaErrorInvalidNormSetting, "Only integers of 8 or 16 bits can be read as normalised floats.");
+  }
+  runtime.store(result, runtime.objects.textures.add(texture));
+}
+
+void create_surface(Runtime& runtime, Remote<Handle> result, Remote<cudaResourceDesc> resource) {
+  runtime.store(result, runtime.objects.textures.add(checked_texels(runtime, resource)));
+}
+
+void destroy_object(Runtime& runtime, Handle object) {
+  if (object != 0) runtime.objects.textures.remove(object);
+}
+
+constexpr std::array functions = {
+    api_without_device<create_format>("cudaCreateChannelDesc"),
+    api<malloc_array>("cudaMallocArray", CallKind::allocate),
+    api<malloc_3d_array>("cudaMalloc3DArray", CallKind::allocate),
+    api<free_array>("cudaFreeArray", CallKind::free),
+    api<get_array_info>("cudaArrayGetInfo"),
+    api<get_format>("cudaGetChannelDesc"),
+    api<create_texture>("cudaCreateTextureObject"),
+    api<create_surface>("cudaCreateSurfaceObject"),
+    api<destroy_object>("cudaDestroyTextureObject"),
+    api<destroy_object>("cudaDestroySurfaceObject"),
+};
+
+}  // namespace
+
+std::span<const ApiFunction> texture_functions() { return functions; }
+
+}  // namespace stridelab::runtime

@@ -1,0 +1,319 @@
+#include "runtime/copies.hpp"
+
+#include <cstring>
+
+#include "runtime/allocations.hpp"
+#include "runtime/copy_findings.hpp"
+#include "support/words.hpp"
+
+namespace stridelab::runtime {
+namespace {
+
+constexpr std::uint64_t bytes_per_nanosecond = 10;
+
+/// One side of a copy, once it is known what it points into.
+struct Side {
+  std::string_view role;
+  Rows rows;
+  Place place;
+  const Allocation* allocation = nullptr;  ///< Null for ordinary host memory.
+  std::uint64_t room = UINT64_MAX;         ///< Bytes from the address to the end, if that is known.
+
+  bool is_pageable() const { return allocation == nullptr; }
+  bool is_device_only() const { return allocation != nullptr && !is_host_visible(*allocation); }
+};
+
+[[noreturn]] void refuse(Finding finding) { throw ApiError{cudaErrorInvalidValue, std::move(finding)}; }
+
+bool is_empty(Extent extent) { return extent.width == 0 || extent.height == 0 || extent.depth == 0; }
+
+/// The bytes from the first that is touched to the last, or the largest number if that overflows.
+std::uint64_t reach(Rows rows, Extent extent) {
+  std::uint64_t slices = 0;
+  std::uint64_t lines = 0;
+  std::uint64_t total = 0;
+  const bool overflows = __builtin_mul_overflow(extent.depth - 1, rows.slice_pitch, &slices) ||
+                         __builtin_mul_overflow(extent.height - 1, rows.pitch, &lines) ||
+                         __builtin_add_overflow(slices, lines, &total) ||
+                         __builtin_add_overflow(total, extent.width, &total);
+  return overflows ? UINT64_MAX : total;
+}
+
+void check_pitch(std::string_view role, Rows rows, Extent extent, cudaError_t error) {
+  if (extent.height > 1 && extent.width > rows.pitch) {
+    throw ApiError{
+        cudaErrorInvalidPitchValue,
+        Finding{.kind = FindingKind::bad_copy,
+                .title = fmt::format("The rows are wider than the {}'s pitch", role),
+                .what = fmt::format("Each row is {} wide, but the {}'s rows are said to be {} apart.",
+                                    counted(extent.width, "byte"), role, counted(rows.pitch, "byte")),
+                .why = "CUDA returns an error and does nothing.",
+                .hint = "Widths and pitches are both in bytes, and each side has its own pitch."}};
+  }
+  if (extent.depth > 1 && rows.slice_pitch < reach(rows, {extent.width, extent.height, 1})) {
+    fail(cudaErrorInvalidValue,
+         fmt::format("The slices of its {} have fewer rows than it was asked for.", role));
+  }
+}
+
+/// Absent if the address has no memory behind it.
+std::optional<Side> resolve(Runtime& runtime, std::string_view role, Rows rows, Extent extent) {
+  Side side{.role = role, .rows = rows};
+  if (is_device_address(rows.address)) {
+    side.allocation = runtime.memory.nearest(rows.address);
+    if (side.allocation == nullptr) return std::nullopt;
+    runtime.names.improve(*side.allocation, runtime.caller.stack);
+    side.place = {side.allocation->buffer, rows.address - side.allocation->address};
+    side.room = side.allocation->size - std::min(side.allocation->size, side.place.offset);
+    return side;
+  }
+  if (!runtime.host.read<char>(rows.address)) return std::nullopt;
+  const HostArray array = runtime.names.host_array(rows.address, reach(rows, extent), runtime.caller.stack);
+  side.place = {runtime.names.declare(array), rows.address - array.buffer.address};
+  if (array.sized) side.room = array.buffer.bytes - side.place.offset;
+  return side;
+}
+
+void check_alive(const Runtime& runtime, const Side& side) {
+  if (side.allocation == nullptr || !side.allocation->freed()) return;
+  const Call& call = runtime.caller.call;
+  Finding finding =
+      use_after_free(runtime, *side.allocation,
+                     fmt::format("{} {}", call.function, side.role == "source" ? "reads" : "writes"));
+  if (call.target) finding.related_buffers = {call.target->buffer};
+  refuse(std::move(finding));
+}
+
+/// An overrun of host memory is not an error to CUDA, so it is given back, and the copy stops at the end.
+std::optional<Finding> check_room(const Runtime& runtime, const Side& side, Extent extent) {
+  const std::uint64_t bytes = reach(side.rows, extent);
+  if (bytes <= side.room) return std::nullopt;
+  Finding finding = overrun(runtime.recording, runtime.caller.call, {side.role, side.place}, bytes);
+  if (!side.is_pageable()) refuse(std::move(finding));
+  return finding;
+}
+
+/// CUDA goes by the pointers where it can, so a device pointer that is called a host one is given back.
+std::optional<Finding> check_direction(Runtime& runtime, const Side& target, const Side& source, int kind) {
+  if (kind == cudaMemcpyDefault) return std::nullopt;
+  const Call& call = runtime.caller.call;
+  const bool to_device = kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice;
+  const bool from_device = kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice;
+  for (const auto& [side, said_device] : {std::pair{&target, to_device}, std::pair{&source, from_device}}) {
+    if (!said_device || !side->is_pageable() || runtime.memory.nearest(side->rows.address) != nullptr)
+      continue;
+    const bool is_stand_in = runtime.kernels.variable(side->rows.address - side->place.offset) != nullptr;
+    refuse(is_stand_in ? not_on_device(runtime.recording, call, {side->role, side->place}, true)
+                       : wrong_direction(runtime.recording, call, kind));
+  }
+  if ((to_device || !target.is_device_only()) && (from_device || !source.is_device_only()))
+    return std::nullopt;
+  Finding finding = wrong_direction(runtime.recording, call, kind);
+  finding.why = "Today's GPUs go by the pointers and copy all the same, but CUDA does not promise that.";
+  return finding;
+}
+
+/// Calls `visit` with each row's distance from the start of each side. Rows that touch count as one.
+template <class Visit>
+void for_each_row(Rows target, Rows source, Extent extent, Visit visit) {
+  if (target.pitch == extent.width && source.pitch == extent.width)
+    extent = {extent.width * extent.height, 1, extent.depth};
+  for (std::uint64_t z = 0; z < extent.depth; ++z) {
+    for (std::uint64_t y = 0; y < extent.height; ++y) {
+      if (!visit(z * target.slice_pitch + y * target.pitch, z * source.slice_pitch + y * source.pitch,
+                 extent.width))
+        return;
+    }
+  }
+}
+
+bool copy_between_host_arrays(ProgramMemory& host, std::uint64_t to, std::uint64_t from, std::uint64_t size) {
+  std::vector<std::byte> piece;
+  for (std::uint64_t done = 0; done < size; done += piece.size()) {
+    piece.resize(std::min<std::uint64_t>(size - done, 1 << 20));
+    if (!host.read(from + done, piece) || !host.write(to + done, piece)) return false;
+  }
+  return true;
+}
+
+class Copy {
+ public:
+  Copy(const Side& target, const Side& source, Extent extent, std::optional<Finding> complaint)
+      : target_(target), source_(source), extent_(extent), complaint_(std::move(complaint)) {}
+
+  Footprint operator()(Runtime& runtime, CallId call) const {
+    check_alive(runtime, source_);
+    check_alive(runtime, target_);
+    if (complaint_) runtime.report(*complaint_);
+    for (const Side* side : {&source_, &target_}) {
+      if (side->is_pageable())
+        runtime.snapshots.take(side->place.buffer, call == 0 ? 0 : call - 1);
+      else
+        runtime.snapshots.catch_up(*side->allocation, call);
+    }
+    Footprint footprint;
+    for_each_row(
+        target_.rows, source_.rows, extent_, [&](std::uint64_t to, std::uint64_t from, std::uint64_t width) {
+          if (to >= target_.room || from >= source_.room) return false;
+          copy_row(runtime, to, from, std::min({width, target_.room - to, source_.room - from}), footprint);
+          return true;
+        });
+    if (target_.is_pageable())
+      runtime.snapshots.take(target_.place.buffer, call);
+    else
+      runtime.snapshots.take(*target_.allocation, call);
+    return footprint;
+  }
+
+ private:
+  static std::span<std::byte> bytes_of(const Side& side, std::uint64_t at, std::uint64_t size) {
+    return {side.allocation->data + side.place.offset + at, size};
+  }
+
+  bool move_bytes(ProgramMemory& host, std::uint64_t to, std::uint64_t from, std::uint64_t size) const {
+    if (target_.is_pageable() && source_.is_pageable()) {
+      return copy_between_host_arrays(host, target_.rows.address + to, source_.rows.address + from, size);
+    }
+    if (target_.is_pageable()) return host.write(target_.rows.address + to, bytes_of(source_, from, size));
+    if (source_.is_pageable()) return host.read(source_.rows.address + from, bytes_of(target_, to, size));
+    std::memmove(bytes_of(target_, to, size).data(), bytes_of(source_, from, size).data(), size);
+    return true;
+  }
+
+  void copy_row(Runtime& runtime, std::uint64_t to, std::uint64_t from, std::uint64_t size,
+                Footprint& footprint) const {
+    if (!move_bytes(runtime.host, to, from, size)) {
+      refuse(bad_pointer(runtime.caller.call, target_.is_pageable() ? target_.role : source_.role, false));
+    }
+    runtime.ledger.simulated_nanoseconds += size / bytes_per_nanosecond;
+    const ByteRange read{source_.place.offset + from, source_.place.offset + from + size};
+    const ByteRange written{target_.place.offset + to, target_.place.offset + to + size};
+    if (!source_.is_pageable()) footprint.buffers[source_.place.buffer].read.insert(read);
+    if (target_.is_pageable()) return;
+    footprint.buffers[target_.place.buffer].written.insert(written);
+    if (source_.is_device_only()) {
+      // Copying unset bytes is no mistake, but they stay unset.
+      ByteSet copied;
+      copied.assign(0, runtime.analyses.set_bytes(source_.place.buffer), read.begin, size);
+      runtime.analyses.set_bytes(target_.place.buffer).assign(written.begin, copied, 0, size);
+    } else {
+      runtime.analyses.set_bytes(target_.place.buffer).insert(written);
+    }
+  }
+
+  Side target_;
+  Side source_;
+  Extent extent_;
+  std::optional<Finding> complaint_;
+};
+
+void fill_row(std::span<std::byte> row, std::span<const std::byte> pattern) {
+  if (pattern.size() == 1) {
+    std::ranges::fill(row, pattern[0]);
+    return;
+  }
+  for (std::size_t i = 0; i < row.size(); ++i) row[i] = pattern[i % pattern.size()];
+}
+
+Rows rows_of(const cudaPitchedPtr& pointer, const cudaPos& at) {
+  const std::uint64_t slice = pointer.pitch * pointer.ysize;
+  const auto start = reinterpret_cast<std::uint64_t>(pointer.ptr);
+  return {start == 0 ? 0 : start + at.z * slice + at.y * pointer.pitch + at.x, pointer.pitch, slice};
+}
+
+}  // namespace
+
+std::uint64_t texel_bytes(const cudaChannelFormatDesc& format) {
+  return (std::uint64_t{0} + format.x + format.y + format.z + format.w) / 8;
+}
+
+Rows rows_of(const TexelArray& array, std::uint64_t x, std::uint64_t y, std::uint64_t z) {
+  const std::uint64_t pitch = array.extent.width * texel_bytes(array.format);
+  const std::uint64_t slice = pitch * std::max<std::uint64_t>(array.extent.height, 1);
+  return {array.address + z * slice + y * pitch + x, pitch, slice};
+}
+
+Work copy_work(Runtime& runtime, Rows target, Rows source, Extent extent, int kind, Timing timing) {
+  Call& call = runtime.caller.call;
+  call.kind = CallKind::copy;
+  call.bytes = extent.width * extent.height * extent.depth;
+  if (kind < cudaMemcpyHostToHost || kind > cudaMemcpyDefault) {
+    fail(cudaErrorInvalidMemcpyDirection,
+         fmt::format("Its direction is {}, which is no cudaMemcpyKind.", kind));
+  }
+  if (is_empty(extent)) return {.call = call};
+  const std::optional<Side> to = resolve(runtime, "destination", target, extent);
+  const std::optional<Side> from = resolve(runtime, "source", source, extent);
+  if (to) call.target = to->place;
+  if (from) call.source = from->place;
+  if (!to) refuse(bad_pointer(call, "destination", target.address == 0));
+  if (!from) refuse(bad_pointer(call, "source", source.address == 0));
+  for (const Side* side : {&*to, &*from}) {
+    check_alive(runtime, *side);
+    check_pitch(side->role, side->rows, extent, cudaErrorInvalidPitchValue);
+  }
+  std::optional<Finding> complaint = check_direction(runtime, *to, *from, kind);
+  for (const Side* side : {&*to, &*from}) {
+    if (std::optional<Finding> overruns = check_room(runtime, *side, extent); !complaint)
+      complaint = std::move(overruns);
+  }
+
+  // A copy within the device never holds the host up, and one into pageable memory always does.
+  const bool within_device = to->is_device_only() && from->is_device_only();
+  const bool host_waits = to->is_pageable() || (timing == Timing::synchronous && !within_device);
+  call.blocks_host = host_waits || from->is_pageable();
+  return {call, Copy(*to, *from, extent, std::move(complaint)), host_waits};
+}
+
+Work copy_work(Runtime& runtime, const cudaMemcpy3DParms& request, Timing timing) {
+  Extent extent{request.extent.width, request.extent.height, request.extent.depth};
+  // Where an array takes part, widths are in its texels.
+  const auto side = [&](cudaArray_t handle, const cudaPitchedPtr& pointer, const cudaPos& at) {
+    if (handle == nullptr) return rows_of(pointer, at);
+    const TexelArray& array = runtime.objects.arrays[reinterpret_cast<Handle>(handle)];
+    extent.width = request.extent.width * texel_bytes(array.format);
+    return rows_of(array, at.x * texel_bytes(array.format), at.y, at.z);
+  };
+  const Rows target = side(request.dstArray, request.dstPtr, request.dstPos);
+  const Rows source = side(request.srcArray, request.srcPtr, request.srcPos);
+  return copy_work(runtime, target, source, extent, request.kind, timing);
+}
+
+Work fill_work(Runtime& runtime, Rows target, std::span<const std::byte> pattern, Extent extent,
+               Timing timing) {
+  Call& call = runtime.caller.call;
+  call.kind = CallKind::fill;
+  call.bytes = extent.width * extent.height * extent.depth;
+  if (is_empty(extent)) return {.call = call};
+  const std::optional<Side> side = resolve(runtime, "destination", target, extent);
+  if (!side) refuse(bad_pointer(call, "destination", target.address == 0));
+  call.target = side->place;
+  if (side->is_pageable()) {
+    if (runtime.memory.nearest(target.address) != nullptr)
+      throw Unsupported{"filling registered host memory"};
+    const bool is_stand_in = runtime.kernels.variable(target.address - side->place.offset) != nullptr;
+    refuse(not_on_device(runtime.recording, call, {side->role, side->place}, is_stand_in));
+  }
+  check_alive(runtime, *side);
+  check_pitch(side->role, target, extent, cudaErrorInvalidValue);
+  check_room(runtime, *side, extent);
+
+  call.blocks_host = timing == Timing::synchronous && is_host_visible(*side->allocation);
+  const auto fill = [to = *side, extent, bytes = std::vector(pattern.begin(), pattern.end())](Runtime& run,
+                                                                                              CallId id) {
+    check_alive(run, to);
+    Footprint footprint;
+    for_each_row(to.rows, to.rows, extent, [&](std::uint64_t at, std::uint64_t, std::uint64_t width) {
+      const ByteRange row{to.place.offset + at, to.place.offset + at + width};
+      fill_row({to.allocation->data + row.begin, width}, bytes);
+      run.analyses.set_bytes(to.place.buffer).insert(row);
+      footprint.buffers[to.place.buffer].written.insert(row);
+      return true;
+    });
+    run.snapshots.take(*to.allocation, id);
+    return footprint;
+  };
+  return {call, fill, call.blocks_host};
+}
+
+}  // namespace stridelab::runtime

@@ -1,0 +1,162 @@
+#include "runtime/copy_findings.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <map>
+
+#include "support/text.hpp"
+#include "support/words.hpp"
+
+namespace stridelab::runtime {
+namespace {
+
+constexpr std::string_view copies_nothing =
+    "CUDA returns cudaErrorInvalidValue and does nothing, which goes unnoticed unless the program checks.";
+constexpr std::array kind_names = {"cudaMemcpyHostToHost", "cudaMemcpyHostToDevice", "cudaMemcpyDeviceToHost",
+                                   "cudaMemcpyDeviceToDevice"};
+
+bool on_host(const Buffer& buffer) { return buffer.space == Space::host || buffer.space == Space::pinned; }
+const char* side_name(const Buffer& buffer) { return on_host(buffer) ? "host" : "device"; }
+
+bool is_address_of_pointer(const Buffer& buffer) {
+  return buffer.space == Space::host && buffer.type.encoding == Encoding::pointer && buffer.elements() == 1;
+}
+
+std::string drop_the_ampersand(const Buffer& buffer) {
+  return fmt::format("&{0} is the address of the pointer itself. Pass {0}, with no &.", buffer.name);
+}
+
+Finding about(const Call& call, BufferId buffer) {
+  Finding finding{.kind = FindingKind::bad_copy, .why = std::string(copies_nothing), .buffer = buffer};
+  for (const std::optional<Place>& place : {call.target, call.source}) {
+    if (place && place->buffer != buffer) finding.related_buffers.push_back(place->buffer);
+  }
+  return finding;
+}
+
+std::string likely_cause_of_overrun(const Buffer& buffer, std::uint64_t offset, std::uint64_t bytes) {
+  const std::uint64_t size = buffer.type.size;
+  if (is_address_of_pointer(buffer)) return drop_the_ampersand(buffer);
+  if (size > 1 && bytes == buffer.bytes * size) {
+    return fmt::format(
+        "That is {} times too many: is sizeof({}) missing from the allocation, or in the copy twice?", size,
+        buffer.type.name);
+  }
+  if (offset > 0 && bytes <= buffer.bytes)
+    return "From that far in, the copy must be shorter than the buffer.";
+  return "Work out the size once, and use it for the allocation and the copies.";
+}
+
+}  // namespace
+
+Finding bad_pointer(const Call& call, std::string_view role, bool is_null) {
+  Finding finding{
+      .kind = FindingKind::bad_copy,
+      .title = fmt::format("The {} of {} {}", role, call.function, is_null ? "is null" : "points at nothing"),
+      .what = fmt::format("{} was given {} as its {}.", call.function,
+                          is_null ? "a null pointer" : "an address with no memory behind it", role),
+      .why = std::string(copies_nothing),
+      .hint = "Allocate the memory before this line, and check that the allocation succeeded."};
+  if (const auto other = call.target ? call.target : call.source) finding.related_buffers = {other->buffer};
+  return finding;
+}
+
+Finding overrun(const Recording& recording, const Call& call, const CopySide& side, std::uint64_t bytes) {
+  const Buffer& buffer = recording.buffers[side.place.buffer];
+  const std::int64_t first = buffer.index_of(static_cast<std::int64_t>(side.place.offset));
+  const std::string start = side.place.offset == 0 ? buffer.name : buffer.element_name(first);
+  const std::string elements =
+      buffer.type.size == 1 ? "" : fmt::format(" ({})", counted(buffer.elements(), buffer.type.name));
+  Finding finding = about(call, side.place.buffer);
+  finding.title = fmt::format("{} goes past the end of {}", call.function, buffer.name);
+  finding.what = fmt::format("{} was asked for {} with {} as its {}, but {} holds {}{}.", call.function,
+                             counted(bytes, "byte"), start, side.role, buffer.name,
+                             counted(buffer.bytes, "byte"), elements);
+  if (buffer.space == Space::host) {
+    finding.why =
+        "CUDA cannot see where host memory ends, so it goes on into whatever lies next. The lab stopped at "
+        "the end.";
+  }
+  finding.hint = likely_cause_of_overrun(buffer, side.place.offset, bytes);
+  finding.related_lines = {buffer.line};
+  return finding;
+}
+
+Finding wrong_direction(const Recording& recording, const Call& call, int kind) {
+  const Buffer& target = recording.buffers[call.target->buffer];
+  const Buffer& source = recording.buffers[call.source->buffer];
+  const int fitting = (on_host(source) ? 0 : 2) + (on_host(target) ? 0 : 1);
+  Finding finding = about(call, call.target->buffer);
+  finding.title = "The copy's direction does not fit its pointers";
+  finding.what =
+      fmt::format("The call says {}, but its source {} is on the {} and its destination {} is on the {}.",
+                  kind_names.at(kind), source.name, side_name(source), target.name, side_name(target));
+  if (is_address_of_pointer(target) || is_address_of_pointer(source)) {
+    finding.hint = drop_the_ampersand(is_address_of_pointer(target) ? target : source);
+  } else if (on_host(target) != on_host(source)) {
+    finding.hint = fmt::format(
+        "The destination comes first. Write {} to copy into {}, or swap the pointers to copy into {}.",
+        kind_names.at(fitting), target.name, source.name);
+  } else {
+    finding.hint = fmt::format("One of the two should be a {} pointer.", on_host(target) ? "device" : "host");
+  }
+  return finding;
+}
+
+Finding not_on_device(const Recording& recording, const Call& call, const CopySide& side, bool is_stand_in) {
+  const Buffer& buffer = recording.buffers[side.place.buffer];
+  Finding finding = about(call, side.place.buffer);
+  finding.title = fmt::format("{} is given a host address for {}", call.function, buffer.name);
+  finding.what = fmt::format("The {} of {} must be device memory, but {} is on the host.", side.role,
+                             call.function, buffer.name);
+  finding.hint = is_address_of_pointer(buffer) ? drop_the_ampersand(buffer) : "Use memset for host memory.";
+  if (is_stand_in) {
+    finding.what = fmt::format(
+        "{} is a device variable. In host code its name is only a stand-in, not its address.", buffer.name);
+    finding.hint =
+        "Use cudaMemcpyToSymbol and cudaMemcpyFromSymbol, or get its address with cudaGetSymbolAddress.";
+  }
+  return finding;
+}
+
+std::vector<Finding> counts_given_for_bytes(const Recording& recording) {
+  // Below this, taking the first element of a few looks the same.
+  constexpr std::uint64_t fewest_elements = 16;
+  std::map<BufferId, std::optional<CallId>> suspects;
+  for (CallId id = 0; id < recording.calls.size(); ++id) {
+    const Call& call = recording.calls[id];
+    if (call.kind != CallKind::copy || !call.succeeded() || !call.source || !call.target) continue;
+    const Buffer& source = recording.buffers[call.source->buffer];
+    const Buffer& target = recording.buffers[call.target->buffer];
+    const bool is_suspect = call.function == "cudaMemcpy" && !on_host(source) && on_host(target) &&
+                            call.source->offset == 0 && call.target->offset == 0 && source.type.size > 1 &&
+                            call.bytes == source.elements() && call.bytes >= fewest_elements &&
+                            target.bytes == source.bytes &&
+                            !contains(recording.sources[call.line.file].line(call.line.line), "sizeof");
+    const auto suspect = suspects.try_emplace(call.source->buffer, id).first;
+    if (!is_suspect) suspect->second.reset();
+  }
+
+  std::vector<Finding> findings;
+  for (const auto& [buffer, id] : suspects) {
+    if (!id) continue;
+    const Call& call = recording.calls[*id];
+    const Buffer& source = recording.buffers[buffer];
+    Finding finding = about(call, buffer);
+    finding.title = fmt::format("Only part of {} is copied back", source.name);
+    finding.what = fmt::format("cudaMemcpy was asked for {}, which is {} of the {} in {}.",
+                               counted(call.bytes, "byte"), grouped(call.bytes / source.type.size),
+                               counted(source.elements(), source.type.name), source.name);
+    finding.why = fmt::format("The call succeeds, and the rest of {} keeps its old values.",
+                              recording.buffers[call.target->buffer].name);
+    finding.hint =
+        fmt::format("The size is in bytes, not elements: is sizeof({}) missing?", source.type.name);
+    finding.line = call.line;
+    finding.call = id;
+    findings.push_back(std::move(finding));
+  }
+  return findings;
+}
+
+}  // namespace stridelab::runtime

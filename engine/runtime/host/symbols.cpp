@@ -1,0 +1,116 @@
+#include "runtime/host/symbols.hpp"
+
+#include <dwarf.h>
+#include <fcntl.h>
+
+namespace stridelab::runtime {
+
+HostSymbols::HostSymbols(const Program& program)
+    : program_(program),
+      is_students_([this](Dwarf_Die* die) { return source_line(dwarf_decl_file(die), 1).known(); }),
+      file_(::open(program.executable.c_str(), O_RDONLY | O_CLOEXEC)),
+      dwarf_(dwarf_begin(file_.get(), DWARF_C_READ), dwarf_end) {
+  Dwarf_CU* unit = nullptr;
+  Dwarf_Die root;
+  while (dwarf_ && dwarf_get_units(dwarf_.get(), unit, &unit, nullptr, nullptr, &root, nullptr) == 0) {
+    index(&root, false);
+  }
+}
+
+// libdw's own search for scopes misses lambdas, which are nested in functions whose code they are not in.
+void HostSymbols::index(Dwarf_Die* scope, bool in_function) {
+  for_each_child(scope, [&](Dwarf_Die* die) {
+    Dwarf_Addr begin = 0;
+    Dwarf_Addr end = 0;
+    switch (dwarf_tag(die)) {
+      case DW_TAG_variable:
+        if (!in_function && dwarf_hasattr(die, DW_AT_location) != 0 && is_students_(die)) {
+          add_slots(die, is_students_, globals_);
+        }
+        break;
+      case DW_TAG_subprogram:
+        if (dwarf_lowpc(die, &begin) == 0 && dwarf_highpc(die, &end) == 0) functions_[begin] = {end, *die};
+        if (begin != 0 || in_function) index(die, true);
+        break;
+      case DW_TAG_namespace:
+      case DW_TAG_lexical_block: index(die, in_function); break;
+      case DW_TAG_structure_type:
+      case DW_TAG_class_type:
+        if (in_function) index(die, true);
+        break;
+      default: break;
+    }
+  });
+}
+
+SourceLine HostSymbols::source_line(const char* path, std::uint64_t line) {
+  if (path == nullptr) return {};
+  auto [file, is_new] = files_.try_emplace(path);
+  if (is_new) {
+    const auto compiled_in = std::filesystem::path(program_.compiled_paths.front()).parent_path();
+    file->second = program_.source_index((compiled_in / path).string());
+  }
+  return file->second ? SourceLine{*file->second, static_cast<std::uint32_t>(line)} : SourceLine{};
+}
+
+/// The innermost of the student's lines that a library's function was inlined at.
+SourceLine HostSymbols::inlined_at(Dwarf_Die* scope, std::uint64_t pc) {
+  SourceLine line;
+  for_each_child(scope, [&](Dwarf_Die* child) {
+    if (dwarf_haspc(child, pc) != 1) return;
+    line = inlined_at(child, pc);
+    const auto file = number_attribute(child, DW_AT_call_file);
+    Dwarf_Die unit;
+    Dwarf_Files* files = nullptr;
+    if (line.known() || !file ||
+        dwarf_getsrcfiles(dwarf_diecu(child, &unit, nullptr, nullptr), &files, nullptr) != 0) {
+      return;
+    }
+    line = source_line(dwarf_filesrc(files, *file, nullptr, nullptr),
+                       number_attribute(child, DW_AT_call_line).value_or(0));
+  });
+  return line;
+}
+
+void HostSymbols::enter_scope(Dwarf_Die* scope, std::uint64_t pc, Location& location) {
+  for_each_child(scope, [&](Dwarf_Die* die) {
+    if (dwarf_tag(die) != DW_TAG_variable && dwarf_tag(die) != DW_TAG_formal_parameter) return;
+    // One that is declared further down holds rubbish as yet.
+    int declared = 0;
+    if (dwarf_decl_line(die, &declared) == 0 && declared > static_cast<int>(location.line.line)) return;
+    add_slots(die, is_students_, location.slots);
+  });
+  for_each_child(scope, [&](Dwarf_Die* die) {
+    if (dwarf_tag(die) == DW_TAG_lexical_block && dwarf_haspc(die, pc) == 1) enter_scope(die, pc, location);
+  });
+}
+
+HostSymbols::Location HostSymbols::locate(std::uint64_t pc) {
+  const auto after = functions_.upper_bound(pc);
+  if (after == functions_.begin() || pc >= std::prev(after)->second.end) return {};
+  auto& [begin, function] = *std::prev(after);
+  Location location{.function = begin};
+  Dwarf_Die unit;
+  int number = 0;
+  if (Dwarf_Line* line = dwarf_getsrc_die(dwarf_diecu(&function.die, &unit, nullptr, nullptr), pc)) {
+    dwarf_lineno(line, &number);
+    location.line = source_line(dwarf_linesrc(line, nullptr, nullptr), number);
+  }
+  if (!location.line.known()) location.line = inlined_at(&function.die, pc);
+  if (location.line.known()) enter_scope(&function.die, pc, location);
+  return location;
+}
+
+const HostSymbols::Location& HostSymbols::at(std::uint64_t pc) {
+  const auto known = locations_.find(pc);
+  return known != locations_.end() ? known->second : locations_[pc] = locate(pc);
+}
+
+SourceLine HostSymbols::line_of(Stack stack) {
+  for (const Frame& frame : stack) {
+    if (const SourceLine line = at(frame.pc).line; line.known()) return line;
+  }
+  return {};
+}
+
+}  // namespace stridelab::runtime

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "client/protocol.h"
+#include "compile/compiler.hpp"
+#include "runtime/host/slots.hpp"
+#include "support/unique_fd.hpp"
+
+namespace stridelab::runtime {
+
+using Stack = std::span<const Frame>;
+
+/// The debug information of the program's host code.
+class HostSymbols {
+ public:
+  struct Location {
+    SourceLine line;  ///< Unknown outside the student's files, and then there are no slots.
+    std::uint64_t function = 0;
+    std::vector<Slot> slots;  ///< Of the variables that have been declared by then, in that order.
+  };
+
+  explicit HostSymbols(const Program& program);
+
+  const Location& at(std::uint64_t pc);
+  /// The innermost line in the student's files.
+  SourceLine line_of(Stack stack);
+  const std::vector<Slot>& globals() const { return globals_; }
+
+ private:
+  struct Function {
+    std::uint64_t end;
+    Dwarf_Die die;
+  };
+
+  void index(Dwarf_Die* scope, bool in_function);
+  Location locate(std::uint64_t pc);
+  void enter_scope(Dwarf_Die* scope, std::uint64_t pc, Location& location);
+  SourceLine source_line(const char* path, std::uint64_t line);
+  SourceLine inlined_at(Dwarf_Die* scope, std::uint64_t pc);
+
+  const Program& program_;
+  IsStudents is_students_;
+  UniqueFd file_;
+  std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf_;
+  std::map<std::uint64_t, Function> functions_;  ///< By first address.
+  std::vector<Slot> globals_;
+  std::unordered_map<std::uint64_t, Location> locations_;
+  std::unordered_map<const char*, std::optional<std::uint32_t>> files_;
+};
+
+}  // namespace stridelab::runtime

@@ -1,0 +1,133 @@
+#include "runtime/kernels.hpp"
+
+#include <cxxabi.h>
+
+#include <cstdlib>
+#include <memory>
+
+#include "runtime/runtime.hpp"
+#include "support/error.hpp"
+
+namespace stridelab::runtime {
+namespace {
+
+// The layout of nvcc's fat binaries, as far as it is needed to find plain PTX.
+struct FatWrapper {
+  std::uint32_t magic;
+  std::uint32_t version;
+  std::uint64_t binary;
+};
+struct FatHeader {
+  std::uint32_t magic;
+  std::uint16_t version;
+  std::uint16_t header_bytes;
+  std::uint64_t bytes;
+};
+struct FatEntry {
+  std::uint16_t kind;
+  std::uint16_t version;
+  std::uint32_t header_bytes;
+  std::uint64_t bytes;
+};
+
+constexpr std::uint16_t ptx_kind = 1;
+constexpr std::uint64_t most_ptx_bytes = std::uint64_t{1} << 30;
+
+std::optional<std::string> read_ptx(const ProgramMemory& host, std::uint64_t wrapper_address) {
+  const auto wrapper = host.read<FatWrapper>(wrapper_address);
+  const auto header = wrapper ? host.read<FatHeader>(wrapper->binary) : std::nullopt;
+  if (!header) return std::nullopt;
+  const std::uint64_t first = wrapper->binary + header->header_bytes;
+  const auto entry = host.read<FatEntry>(first);
+  if (!entry || entry->kind != ptx_kind || entry->bytes > most_ptx_bytes) return std::nullopt;
+  std::string text(entry->bytes, '\0');
+  if (!host.read(first + entry->header_bytes, std::as_writable_bytes(std::span(text)))) return std::nullopt;
+  text.resize(std::min(text.size(), text.find('\0')));
+  return text;
+}
+
+/// Where the bracketed list that ends `text` starts.
+std::size_t start_of_last_list(std::string_view text) {
+  int depth = 0;
+  for (std::size_t at = text.size(); at-- > 0;) {
+    if (text[at] == ')') ++depth;
+    if (text[at] == '(' && --depth == 0) return at;
+  }
+  return text.size();
+}
+
+}  // namespace
+
+std::string kernel_name(const std::string& mangled_name) {
+  if (!mangled_name.starts_with("_Z")) return mangled_name;
+  const std::unique_ptr<char, void (*)(void*)> plain(
+      abi::__cxa_demangle(mangled_name.c_str(), nullptr, nullptr, nullptr), std::free);
+  if (!plain) return mangled_name;
+  std::string_view name = plain.get();
+  name = name.substr(0, start_of_last_list(name));
+  for (const std::string_view prefix : {"void ", "(anonymous namespace)::"}) {
+    if (name.starts_with(prefix)) name.remove_prefix(prefix.size());
+  }
+  return std::string(name);
+}
+
+std::uint64_t Kernels::add_module(std::uint64_t wrapper) {
+  modules_.push_back({wrapper, std::nullopt});
+  return modules_.size();
+}
+
+void Kernels::add_kernel(std::uint64_t module, std::uint64_t stand_in, std::string mangled_name) {
+  kernels_.try_emplace(stand_in, Entry{module, std::move(mangled_name), std::nullopt});
+}
+
+void Kernels::add_variable(std::uint64_t module, std::uint64_t stand_in, std::string mangled_name) {
+  variables_.try_emplace(stand_in, Entry{module, std::move(mangled_name), std::nullopt});
+}
+
+ModuleId Kernels::load(std::uint64_t module) {
+  if (module - 1 >= modules_.size()) throw RunEnded{RunEnded::Cause::nonsense};
+  if (const auto loaded = modules_[module - 1].loaded) return *loaded;
+  std::optional<std::string> ptx = read_ptx(runtime_.host, modules_[module - 1].wrapper);
+  if (!ptx) throw RunEnded{RunEnded::Cause::nonsense};
+  const std::size_t first_new = runtime_.memory.allocations().size();
+  try {
+    modules_[module - 1].loaded = runtime_.device->load_module(std::move(*ptx));
+  } catch (const Error& error) {
+    throw Unsupported{fmt::format("this program's device code ({})", error.what())};
+  }
+  for (std::size_t i = first_new; i < runtime_.memory.allocations().size(); ++i) {
+    const Allocation& variable = runtime_.memory.allocations()[i];
+    runtime_.analyses.set_bytes(variable.buffer).insert({0, variable.size});
+    if (is_host_visible(variable)) runtime_.share(variable);
+  }
+  return *modules_[module - 1].loaded;
+}
+
+Kernel& Kernels::kernel(std::uint64_t stand_in) {
+  const auto found = kernels_.find(stand_in);
+  if (found == kernels_.end()) {
+    fail(cudaErrorInvalidDeviceFunction, "What it was given is not a __global__ function.");
+  }
+  Entry& entry = found->second;
+  if (!entry.kernel) {
+    std::optional<KernelInfo> info = runtime_.device->find_kernel(load(entry.module), entry.mangled_name);
+    std::string name = kernel_name(entry.mangled_name);
+    if (!info) fail(cudaErrorInvalidDeviceFunction, fmt::format("No device code was compiled for {}.", name));
+    // A library's templates spell out pages of arguments.
+    if (!info->line.known()) name = name.substr(0, name.find('<'));
+    entry.kernel = Kernel{std::move(name), std::move(*info), std::nullopt};
+  }
+  return *entry.kernel;
+}
+
+const Allocation* Kernels::variable(std::uint64_t stand_in) {
+  const auto found = variables_.find(stand_in);
+  return found == variables_.end() ? nullptr : variable(found->second.module, found->second.mangled_name);
+}
+
+const Allocation* Kernels::variable(std::uint64_t module, const std::string& mangled_name) {
+  const auto address = runtime_.device->find_variable(load(module), mangled_name);
+  return address ? runtime_.memory.nearest(*address) : nullptr;
+}
+
+}  // namespace stridelab::runtime

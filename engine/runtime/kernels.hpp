@@ -1,0 +1,59 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "device/device.hpp"
+
+namespace stridelab::runtime {
+
+struct Runtime;
+
+struct Kernel {
+  std::string name;  ///< As the student would write it.
+  KernelInfo info;
+  std::optional<std::uint64_t> most_dynamic_shared;  ///< If the program has raised it.
+};
+
+/// The modules, kernels and device variables that the program registers as it starts. Host code names the
+/// last two by the address of a stand-in. A module is loaded when it is first needed.
+class Kernels {
+ public:
+  explicit Kernels(Runtime& runtime) : runtime_(runtime) {}
+
+  /// `wrapper` is the address of nvcc's description of a fat binary. Gives the module's handle.
+  std::uint64_t add_module(std::uint64_t wrapper);
+  void add_kernel(std::uint64_t module, std::uint64_t stand_in, std::string mangled_name);
+  void add_variable(std::uint64_t module, std::uint64_t stand_in, std::string mangled_name);
+
+  /// Fails the call if there is no such kernel.
+  Kernel& kernel(std::uint64_t stand_in);
+  /// Null if the address is no variable's stand-in.
+  const Allocation* variable(std::uint64_t stand_in);
+  const Allocation* variable(std::uint64_t module, const std::string& mangled_name);
+
+ private:
+  struct Module {
+    std::uint64_t wrapper;
+    std::optional<ModuleId> loaded;
+  };
+  struct Entry {
+    std::uint64_t module;
+    std::string mangled_name;
+    std::optional<Kernel> kernel;
+  };
+
+  ModuleId load(std::uint64_t module);
+
+  Runtime& runtime_;
+  std::vector<Module> modules_;  ///< A handle is the position plus one.
+  std::map<std::uint64_t, Entry> kernels_;
+  std::map<std::uint64_t, Entry> variables_;
+};
+
+/// "reduce<256>" from the mangled name of `void reduce<256>(int*)`.
+std::string kernel_name(const std::string& mangled_name);
+
+}  // namespace stridelab::runtime

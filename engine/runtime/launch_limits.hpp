@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+
+#include "recording/launch.hpp"
+#include "runtime/api_error.hpp"
+#include "runtime/kernels.hpp"
+
+// Which launches a device accepts.
+namespace stridelab::runtime {
+
+/// The error that CUDA refuses a launch with, and its bad-launch finding. Absent if the launch is legal.
+std::optional<ApiError> refusal(const DeviceProperties& device, const Kernel& kernel, const Launch& launch,
+                                bool cooperative);
+/// The error for a shape that no device accepts.
+cudaError_t bad_shape_error();
+
+/// How many blocks of a kernel fit on one multiprocessor at once.
+std::uint64_t resident_blocks(const DeviceProperties& device, const Kernel& kernel, std::uint64_t threads,
+                              std::uint64_t dynamic_shared_bytes);
+std::uint64_t most_threads(const DeviceProperties& device, const Kernel& kernel);
+std::uint64_t most_dynamic_shared(const DeviceProperties& device, const Kernel& kernel);
+
+}  // namespace stridelab::runtime

@@ -1,0 +1,224 @@
+#include "runtime/launches.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "runtime/launch_limits.hpp"
+#include "runtime/store_hook.hpp"
+
+namespace stridelab::runtime {
+namespace {
+
+/// nvcc turns a kernel's name into a host function, which the debug information places in the student's file.
+/// The launch is in the frame above that.
+void leave_stand_in(Runtime& runtime, std::uint64_t stand_in) {
+  Caller& caller = runtime.caller;
+  const auto frame = std::ranges::find(caller.stack, stand_in,
+                                       [&](const Frame& at) { return runtime.symbols.at(at.pc).function; });
+  if (frame == caller.stack.end()) return;
+  caller.stack = Stack(frame + 1, caller.stack.end());
+  caller.call.line = runtime.symbols.line_of(caller.stack);
+}
+
+void apply_override(Runtime& runtime, Launch& launch) {
+  const ShapeOverride& shape = runtime.options.shape;
+  if (launch.in_library || (!shape.grid && !shape.block)) return;
+  std::optional<std::string>& chosen = runtime.ledger.overridden_kernel;
+  if (!chosen) chosen = shape.kernel.empty() ? launch.kernel : shape.kernel;
+  if (!is_called(launch, *chosen)) return;
+  launch.grid = shape.grid.value_or(launch.grid);
+  launch.block = shape.block.value_or(launch.block);
+  launch.overridden = true;
+}
+
+std::vector<std::byte> read_parameters(Runtime& runtime, const KernelInfo& kernel,
+                                       Remote<std::uint64_t> arguments) {
+  std::vector<std::byte> bytes;
+  for (std::size_t i = 0; i < kernel.parameters.size(); ++i) {
+    const KernelParameter& parameter = kernel.parameters[i];
+    bytes.resize(std::max<std::size_t>(bytes.size(), parameter.offset + parameter.size));
+    const std::uint64_t address = runtime.load(arguments + i);
+    if (!runtime.host.read(address, std::span(bytes).subspan(parameter.offset, parameter.size))) {
+      fail(cudaErrorInvalidValue, fmt::format("Entry {} of its list of arguments points at nothing.", i),
+           "The list holds the address of each argument, even of one that is a pointer.");
+    }
+  }
+  return bytes;
+}
+
+std::vector<BufferId> buffers_among(Runtime& runtime, std::span<const std::byte> parameters) {
+  std::vector<BufferId> buffers;
+  for (std::size_t at = 0; at + sizeof(std::uint64_t) <= parameters.size(); at += sizeof(std::uint64_t)) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, &parameters[at], sizeof word);
+    const Allocation* allocation = runtime.memory.nearest(word);
+    if (allocation == nullptr || !allocation->holds(word, 0) ||
+        std::ranges::count(buffers, allocation->buffer) > 0)
+      continue;
+    runtime.names.improve(*allocation, runtime.caller.stack);
+    buffers.push_back(allocation->buffer);
+  }
+  return buffers;
+}
+
+LaunchId list_launch(Runtime& runtime, Launch launch, CallId call) {
+  launch.call = call;
+  runtime.recording.launches.push_back(std::move(launch));
+  return *(runtime.recording.calls[call].launch = runtime.recording.launches.size() - 1);
+}
+
+[[noreturn]] void refuse(Runtime& runtime, const Launch& launch, ApiError error) {
+  const LaunchId id = list_launch(runtime, launch, runtime.record());
+  if (error.finding) error.finding->launch = id;
+  throw std::move(error);
+}
+
+const Allocation* allocation_of(const Runtime& runtime, BufferId id) {
+  const Buffer& buffer = runtime.memory.buffer(id);
+  if (buffer.space == Space::shared || buffer.space == Space::local) return nullptr;
+  const Allocation* allocation = runtime.memory.nearest(buffer.address);
+  return allocation != nullptr && allocation->buffer == id && !allocation->freed() ? allocation : nullptr;
+}
+
+/// Registered host memory is not shared with the lab, so it is copied in before a launch, and out after.
+void fetch_registered(Runtime& runtime) {
+  for (const std::uint64_t address : runtime.ledger.registered) {
+    const Allocation& mirror = *runtime.memory.nearest(address);
+    if (!runtime.host.read(address, {mirror.data, mirror.size})) {
+      fail(cudaErrorInvalidValue, "Host memory that is still registered has been freed.");
+    }
+  }
+}
+
+void return_registered(Runtime& runtime, const Footprint& footprint) {
+  for (const std::uint64_t address : runtime.ledger.registered) {
+    const Allocation& mirror = *runtime.memory.nearest(address);
+    const auto use = footprint.buffers.find(mirror.buffer);
+    if (use == footprint.buffers.end()) continue;
+    for (const ByteSet* changed : {&use->second.written, &use->second.atomic}) {
+      for (const ByteRange range : changed->ranges()) {
+        if (!runtime.host.write(address + range.begin, {mirror.data + range.begin, range.size()})) return;
+      }
+    }
+  }
+}
+
+cudaError_t error_code(LaunchResult::Error error) {
+  switch (error) {
+    case LaunchResult::Error::illegal_address: return cudaErrorIllegalAddress;
+    case LaunchResult::Error::misaligned_address: return cudaErrorMisalignedAddress;
+    case LaunchResult::Error::assertion: return cudaErrorAssert;
+    case LaunchResult::Error::trap: return cudaErrorLaunchFailure;
+    default: return cudaSuccess;
+  }
+}
+
+class KernelRun {
+ public:
+  KernelRun(Launch launch, KernelId kernel, std::vector<std::byte> parameters, bool cooperative, bool fails)
+      : launch_(std::move(launch)),
+        kernel_(kernel),
+        parameters_(std::move(parameters)),
+        cooperative_(cooperative),
+        fails_(fails) {}
+
+  Footprint operator()(Runtime& runtime, CallId call) const {
+    const LaunchId id = list_launch(runtime, launch_, call);
+    prepare_memory(runtime, call);
+    Observer& analyses = runtime.analyses.begin_launch(id, runtime.work_can_overlap());
+    StoreHook hooked(analyses, runtime.memory, runtime.options.hooks);
+    const LaunchResult result =
+        runtime.device->launch(request(runtime, id), runtime.options.hooks.stored ? hooked : analyses);
+    Footprint footprint = runtime.analyses.end_launch();
+    return_registered(runtime, footprint);
+    for (const BufferUse& use : runtime.recording.launches[id].uses) {
+      if (const Allocation* used = allocation_of(runtime, use.buffer)) runtime.snapshots.take(*used, call);
+    }
+    take_result(runtime, result, call);
+    return footprint;
+  }
+
+ private:
+  void prepare_memory(Runtime& runtime, CallId call) const {
+    fetch_registered(runtime);
+    for (const BufferId buffer : launch_.arguments) {
+      if (const Allocation* argument = allocation_of(runtime, buffer))
+        runtime.snapshots.catch_up(*argument, call);
+    }
+    if (!runtime.options.hooks.launching) return;
+    for (const Allocation& allocation : runtime.memory.allocations()) {
+      if (!allocation.freed()) runtime.options.hooks.launching(allocation);
+    }
+  }
+
+  LaunchRequest request(const Runtime& runtime, LaunchId id) const {
+    LaunchRequest request{kernel_,
+                          launch_.grid,
+                          launch_.block,
+                          launch_.dynamic_shared_bytes,
+                          parameters_,
+                          cooperative_,
+                          runtime.options.seed,
+                          runtime.options.limits.instructions,
+                          runtime.stop,
+                          {}};
+    if (runtime.options.progress) {
+      request.progress = [this, id, &runtime](std::uint64_t done) {
+        runtime.options.progress({launch_.kernel, id, done, launch_.grid.count()});
+      };
+    }
+    return request;
+  }
+
+  void take_result(Runtime& runtime, const LaunchResult& result, CallId call) const {
+    if (result.abandoned) {
+      throw RunEnded{runtime.stop.stop_requested() ? RunEnded::Cause::cancelled : RunEnded::Cause::explained};
+    }
+    runtime.ledger.simulated_nanoseconds += result.instructions;
+    DeviceText& text = runtime.device_text;
+    if (!result.output.empty() && !text.first_call) text.first_call = call;
+    text.output += result.output;
+    text.errors += result.error_output;
+    if (text.output.size() + text.errors.size() > most_waiting_text)
+      throw RunEnded{RunEnded::Cause::too_much_output};
+    runtime.errors.late = fails_ ? cudaErrorIllegalAddress : error_code(result.error);
+    runtime.errors.ever_stuck |= runtime.errors.late != cudaSuccess;
+  }
+
+  static constexpr std::size_t most_waiting_text = std::size_t{256} << 20;
+
+  Launch launch_;
+  KernelId kernel_;
+  std::vector<std::byte> parameters_;
+  bool cooperative_;
+  bool fails_;
+};
+
+}  // namespace
+
+Work launch_work(Runtime& runtime, LaunchOrder order) {
+  leave_stand_in(runtime, order.kernel);
+  Call& call = runtime.caller.call;
+  call.kind = CallKind::launch;
+  call.blocks_host = false;
+  const Kernel& kernel = runtime.kernels.kernel(order.kernel);
+  std::vector<std::byte> parameters = read_parameters(runtime, kernel.info, order.arguments);
+  Launch launch{.kernel = kernel.name,
+                .grid = order.grid,
+                .block = order.block,
+                .dynamic_shared_bytes = order.dynamic_shared_bytes,
+                .in_library = !kernel.info.line.known(),
+                .arguments = buffers_among(runtime, parameters)};
+  apply_override(runtime, launch);
+
+  const InjectedFailures& failures = runtime.options.failures;
+  const std::uint32_t number = runtime.ledger.launches++;
+  if (number == failures.launch) refuse(runtime, launch, {bad_shape_error(), std::nullopt});
+  if (auto error = refusal(runtime.device->properties(), kernel, launch, order.cooperative)) {
+    refuse(runtime, launch, std::move(*error));
+  }
+  return {call, KernelRun(std::move(launch), kernel.info.id, std::move(parameters), order.cooperative,
+                          number == failures.kernel)};
+}
+
+}  // namespace stridelab::runtime

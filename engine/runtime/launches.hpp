@@ -1,0 +1,20 @@
+#pragma once
+
+#include "runtime/runtime.hpp"
+
+namespace stridelab::runtime {
+
+/// A launch as the program asked for it.
+struct LaunchOrder {
+  std::uint64_t kernel = 0;  ///< The address of its stand-in.
+  Dim3 grid;
+  Dim3 block;
+  std::uint64_t dynamic_shared_bytes = 0;
+  Remote<std::uint64_t> arguments;  ///< A pointer to each argument.
+  bool cooperative = false;
+};
+
+/// Takes the arguments as they are now. Fails the call with bad-launch if CUDA would refuse it.
+Work launch_work(Runtime& runtime, LaunchOrder order);
+
+}  // namespace stridelab::runtime

@@ -1,0 +1,122 @@
+#include "runtime/pending_work.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+namespace stridelab::runtime {
+namespace {
+
+/// A program may queue a million launches and never wait. Those this far back in a stream are forgotten.
+constexpr std::size_t most_entries = 1024;
+
+ByteRange hull(ByteRange a, ByteRange b) {
+  if (a.size() == 0) return b.size() == 0 ? ByteRange{} : b;
+  if (b.size() == 0) return a;
+  return {std::min(a.begin, b.begin), std::max(a.end, b.end)};
+}
+
+bool overlap(ByteRange a, ByteRange b) { return std::max(a.begin, b.begin) < std::min(a.end, b.end); }
+
+PendingWork::Hulls hulls_of(const Footprint::Use& use) {
+  return {hull(use.read.bounds(), {}), hull(use.written.bounds(), use.atomic.bounds())};
+}
+
+struct Part {
+  const ByteSet& bytes;
+  Op op;
+  SourceLine line;
+};
+
+std::array<Part, 3> parts_of(const Footprint::Use& use) {
+  return {{{use.written, Op::write, use.written_line},
+           {use.atomic, Op::atomic, use.written_line},
+           {use.read, Op::read, use.read_line}}};
+}
+
+bool conflicts(Op a, Op b) { return a != b || a == Op::write; }
+
+std::optional<Conflict> first_conflict(const Footprint::Use& earlier, const Footprint::Use& later) {
+  for (const Part& first : parts_of(earlier)) {
+    for (const Part& second : parts_of(later)) {
+      if (!conflicts(first.op, second.op)) continue;
+      if (const auto offset = first.bytes.first_common(second.bytes)) {
+        return Conflict{.offset = *offset,
+                        .earlier = {first.op != Op::read, first.line},
+                        .later = {second.op != Op::read, second.line}};
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Conflict> PendingWork::conflict_with(const Footprint& footprint, const Clock& before) const {
+  for (const auto& [buffer, use] : footprint.buffers) {
+    const auto streams = buffers_.find(buffer);
+    if (streams == buffers_.end()) continue;
+    const Hulls ours = hulls_of(use);
+    for (const auto& [stream, entries] : streams->second) {
+      for (const Entry& entry : entries | std::views::reverse) {
+        if (before.covers(stream, entry.call)) break;
+        if (!overlap(entry.hulls.written, hull(ours.read, ours.written)) &&
+            !overlap(entry.hulls.read, ours.written)) {
+          continue;
+        }
+        if (std::optional<Conflict> conflict = first_conflict(entry.use, use)) {
+          conflict->buffer = buffer;
+          conflict->earlier_call = entry.call;
+          return conflict;
+        }
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Conflict> PendingWork::conflict_with_host(BufferId buffer, ByteRange range, bool writes) const {
+  const auto streams = buffers_.find(buffer);
+  if (streams == buffers_.end()) return std::nullopt;
+  for (const auto& [stream, entries] : streams->second) {
+    for (const Entry& entry : entries | std::views::reverse) {
+      for (const Part& part : parts_of(entry.use)) {
+        if (!conflicts(part.op, writes ? Op::write : Op::read) || !part.bytes.contains_any(range)) continue;
+        return Conflict{buffer, range.begin, entry.call, {part.op != Op::read, part.line}, {writes, {}}};
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+void PendingWork::add(std::uint32_t stream, CallId call, Footprint footprint) {
+  for (auto& [buffer, use] : footprint.buffers) {
+    std::deque<Entry>& entries = buffers_[buffer][stream];
+    if (entries.size() == most_entries) entries.pop_front();
+    const Hulls hulls = hulls_of(use);
+    entries.push_back({call, std::move(use), hulls});
+  }
+}
+
+void PendingWork::retire(const Clock& ended) {
+  for (auto& [buffer, streams] : buffers_) {
+    for (auto& [stream, entries] : streams) {
+      while (!entries.empty() && ended.covers(stream, entries.front().call)) entries.pop_front();
+    }
+    std::erase_if(streams, [](const auto& stream) { return stream.second.empty(); });
+  }
+  std::erase_if(buffers_, [](const auto& buffer) { return buffer.second.empty(); });
+}
+
+PendingWork::Hulls PendingWork::hulls(BufferId buffer) const {
+  Hulls all;
+  const auto streams = buffers_.find(buffer);
+  if (streams == buffers_.end()) return all;
+  for (const auto& [stream, entries] : streams->second) {
+    for (const Entry& entry : entries) {
+      all = {hull(all.read, entry.hulls.read), hull(all.written, entry.hulls.written)};
+    }
+  }
+  return all;
+}
+
+}  // namespace stridelab::runtime

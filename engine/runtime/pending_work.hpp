@@ -1,0 +1,56 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <optional>
+
+#include "analysis/analyses.hpp"
+#include "runtime/timeline.hpp"
+
+namespace stridelab::runtime {
+
+/// Two uses of one byte that nothing puts in order, at least one of them a write.
+struct Conflict {
+  struct Party {
+    bool writes = false;
+    SourceLine line;  ///< Within a kernel, if that is where it was.
+  };
+
+  BufferId buffer = 0;
+  std::uint64_t offset = 0;
+  CallId earlier_call = 0;
+  Party earlier;
+  Party later;
+};
+
+/// What has been touched by the work that a GPU might still be doing, because the host has not waited for it.
+class PendingWork {
+ public:
+  /// The first conflict of new work, which starts once `before` has ended, with what is pending.
+  std::optional<Conflict> conflict_with(const Footprint& footprint, const Clock& before) const;
+  /// The same for a host access to some bytes.
+  std::optional<Conflict> conflict_with_host(BufferId buffer, ByteRange range, bool writes) const;
+
+  void add(std::uint32_t stream, CallId call, Footprint footprint);
+  void retire(const Clock& ended);
+
+  struct Hulls {
+    ByteRange read;
+    ByteRange written;
+    bool operator==(const Hulls&) const = default;
+  };
+  /// Ranges that hold all that pending work reads, and all that it writes, of one buffer.
+  Hulls hulls(BufferId buffer) const;
+
+ private:
+  struct Entry {
+    CallId call;
+    Footprint::Use use;
+    Hulls hulls;
+  };
+  using Streams = std::map<std::uint32_t, std::deque<Entry>>;
+
+  std::map<BufferId, Streams> buffers_;
+};
+
+}  // namespace stridelab::runtime

@@ -1,0 +1,48 @@
+#include "runtime/run.hpp"
+
+#include "runtime/allocations.hpp"
+#include "runtime/copy_findings.hpp"
+#include "runtime/host_faults.hpp"
+#include "runtime/server.hpp"
+#include "runtime/sync_findings.hpp"
+
+namespace stridelab {
+namespace {
+
+using namespace runtime;
+
+constexpr int signal_exit_base = 128;
+
+/// What can be judged only once the program has ended.
+void judge_ending(Runtime& runtime) {
+  Recording& recording = runtime.recording;
+  // Under a wrapper, the signal may reach the lab only as the wrapper's exit code.
+  if (runtime.ledger.crash_explained) recording.ending = Ending::crashed;
+  if (recording.ending == Ending::crashed && !runtime.ledger.crash_explained) {
+    runtime.report(killed_by(recording.exit_code - signal_exit_base));
+  }
+  if (recording.ending != Ending::exited) return;
+  for (Finding& finding : counts_given_for_bytes(recording)) runtime.report(std::move(finding));
+  if (const auto call = runtime.device_text.first_call)
+    runtime.report(ended_before_printing(recording, *call));
+  if (recording.exit_code == 0 && !runtime.errors.ever_stuck) report_leaks(runtime);
+}
+
+}  // namespace
+
+Recording run_program(const Program& program, const RunOptions& options, const std::stop_token& stop) {
+  if (program.executable.empty()) {
+    return {.sources = program.sources, .findings = program.findings, .ending = Ending::stopped};
+  }
+  Runtime runtime(program, options, stop);
+  for (const Finding& finding : program.findings) runtime.analyses.report(finding);
+  RunEnded::Cause cause = Server(runtime).serve_to_the_end();
+  // Ctrl+C reaches the program too, and may end it first.
+  if (stop.stop_requested()) cause = RunEnded::Cause::cancelled;
+  runtime.process.finish(cause, runtime.recording);
+  judge_ending(runtime);
+  runtime.analyses.finish();
+  return std::move(runtime.recording);
+}
+
+}  // namespace stridelab

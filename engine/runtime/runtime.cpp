@@ -1,0 +1,104 @@
+#include "runtime/runtime.hpp"
+
+#include <algorithm>
+
+#include "sim/simulator.hpp"
+#include "support/text.hpp"
+
+namespace stridelab::runtime {
+namespace {
+
+Recording empty_recording(const Program& program, const RunOptions& options) {
+  return {.sources = program.sources, .optimized = program.optimized, .seed = options.seed};
+}
+
+std::unique_ptr<Device> make_device(Runtime& runtime) {
+  DeviceContext context{
+      runtime.memory, runtime.recording.variables, runtime.objects.textures.all(),
+      [&program = runtime.program](std::string_view path) { return program.source_index(path); }};
+  return runtime.options.make_device ? runtime.options.make_device(std::move(context))
+                                     : make_simulator(std::move(context));
+}
+
+}  // namespace
+
+Runtime::Runtime(const Program& compiled, const RunOptions& chosen, const std::stop_token& token)
+    : program(compiled),
+      options(chosen),
+      stop(token),
+      recording(empty_recording(program, options)),
+      memory(recording.buffers),
+      process(program, options, memory.shared_file(), stop),
+      host(memory),
+      symbols(program),
+      names(symbols, host, memory),
+      analyses(recording, memory, options.detail,
+               [this](std::uint64_t address) -> std::optional<std::string> {
+                 HostArray array = names.host_array(address, 1, caller.stack);
+                 if (!array.named) return std::nullopt;
+                 return std::move(array.buffer.name);
+               }),
+      snapshots(recording, analyses, host, options.detail),
+      device(make_device(*this)),
+      kernels(*this),
+      guard(pending, [this](std::uint64_t address, std::uint64_t bytes, int protection) {
+        command({order_protect, {address, bytes, static_cast<std::uint64_t>(protection)}});
+      }) {
+  recording.device = device->properties().name;
+  // A stream that is created later can overlap work that was issued earlier, so this must be known now.
+  ledger.may_use_streams = std::ranges::any_of(program.sources, [](const SourceFile& source) {
+    return contains(source.text, "Stream") || contains(source.text, "Graph") ||
+           contains(source.text, "cuda::stream");
+  });
+}
+
+void Runtime::fail_for_pointer(std::uint64_t address) {
+  if (is_device_address(address)) {
+    fail(cudaErrorInvalidValue, "It was given a device pointer where it needs a place in host memory.");
+  }
+  fail(cudaErrorInvalidValue,
+       fmt::format("It was given {} where it needs a variable's address.",
+                   address == 0 ? "a null pointer" : "a pointer to nothing"),
+       "Is an & missing?");
+}
+
+std::string Runtime::load_string(Remote<char> pointer) const {
+  std::optional<std::string> text = host.read_string(pointer.address);
+  if (!text) fail(cudaErrorInvalidValue, "It was given something other than a string where it needs one.");
+  return std::move(*text);
+}
+
+CallId Runtime::record(Call call) {
+  if (recording.calls.size() >= options.limits.calls) throw RunEnded{RunEnded::Cause::too_many_calls};
+  recording.calls.push_back(std::move(call));
+  caller.recorded = recording.calls.size() - 1;
+  return *caller.recorded;
+}
+
+void Runtime::report(Finding finding) {
+  if (!finding.line.known()) finding.line = caller.call.line;
+  if (!finding.call && !recording.calls.empty()) finding.call = recording.calls.size() - 1;
+  std::erase_if(finding.related_lines,
+                [&](SourceLine line) { return !line.known() || line == finding.line; });
+  analyses.report(std::move(finding));
+}
+
+std::uint64_t Runtime::command(const Order& order) {
+  process.send(order);
+  while (true) {
+    const Message message = process.receive();
+    if (message.kind == message_done) return message.words[0];
+    serve(message);
+  }
+}
+
+bool Runtime::work_can_overlap() const {
+  return ledger.may_use_streams || ledger.has_shared_memory || !ledger.registered.empty();
+}
+
+bool Runtime::share(const Allocation& allocation) {
+  ledger.has_shared_memory = true;
+  return allocation.size == 0 || command({order_map, {allocation.address, allocation.size}}) == 0;
+}
+
+}  // namespace stridelab::runtime

@@ -1,0 +1,128 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <set>
+
+#include "runtime/host/names.hpp"
+#include "runtime/host/process.hpp"
+#include "runtime/host_guard.hpp"
+#include "runtime/kernels.hpp"
+#include "runtime/objects.hpp"
+#include "runtime/snapshots.hpp"
+
+namespace stridelab::runtime {
+
+/// A pointer in the program's process.
+template <class T>
+struct Remote {
+  std::uint64_t address = 0;
+
+  explicit operator bool() const { return address != 0; }
+  Remote operator+(std::uint64_t count) const { return {address + count * sizeof(T)}; }
+};
+
+/// The call that is being served.
+struct Caller {
+  std::uint32_t thread = 0;
+  bool per_thread_stream = false;  ///< It was compiled with one as its default stream.
+  Stack stack;
+  Call call;  ///< Recorded as it stands if the call fails before recording itself.
+  std::optional<CallId> recorded;
+};
+
+struct ErrorState {
+  std::map<std::uint32_t, cudaError_t> last;  ///< By host thread.
+  cudaError_t late = cudaSuccess;             ///< A kernel has failed, and the host has yet to wait for it.
+  cudaError_t sticky = cudaSuccess;
+  bool ever_stuck = false;
+  bool any_returned = false;
+};
+
+/// What kernels have printed, which the host sees only once it waits.
+struct DeviceText {
+  std::string output;
+  std::string errors;
+  std::optional<CallId> first_call;
+};
+
+/// Running totals, and what is remembered to judge later calls by.
+struct Ledger {
+  std::uint32_t allocations = 0;
+  std::uint32_t launches = 0;
+  std::uint64_t device_bytes = 0;
+  std::uint64_t shared_bytes = 0;
+  std::uint64_t simulated_nanoseconds = 0;
+  std::set<BufferId> wrongly_freed;            ///< These are not reported as leaks too.
+  std::set<std::uint64_t> registered;          ///< The addresses of host memory that kernels can reach.
+  std::map<int, std::uint64_t> settings;       ///< What the program has set, and may ask for again.
+  std::map<std::string, std::uint64_t> texts;  ///< Strings that have been lent to the program.
+  std::optional<std::string> overridden_kernel;
+  bool crash_explained = false;
+  bool may_use_streams = false;
+  bool has_shared_memory = false;
+};
+
+/// The state of one run, which the functions in api/ act on.
+struct Runtime {
+  Runtime(const Program& compiled, const RunOptions& chosen, const std::stop_token& token);
+
+  /// Fails the call if the pointer is no good.
+  template <class T>
+  T load(Remote<T> pointer) const {
+    const std::optional<T> value = host.read<T>(pointer.address);
+    if (!value) fail_for_pointer(pointer.address);
+    return *value;
+  }
+  template <class T>
+  void store(Remote<T> pointer, const std::type_identity_t<T>& value) {
+    if (!host.write(pointer.address, std::as_bytes(std::span(&value, 1)))) fail_for_pointer(pointer.address);
+  }
+  std::string load_string(Remote<char> pointer) const;
+  [[noreturn]] static void fail_for_pointer(std::uint64_t address);
+
+  /// Adds a call to the Recording.
+  CallId record(Call call);
+  CallId record() { return record(caller.call); }
+  /// Reports a finding, at the caller's line unless it has its own.
+  void report(Finding finding);
+
+  /// False if the program has only the default stream, and no memory that both sides can use.
+  bool work_can_overlap() const;
+
+  /// Has the client carry out an order, and serves whatever it sends meanwhile. Gives its errno.
+  std::uint64_t command(const Order& order);
+  /// Maps a pinned or managed allocation into the program.
+  bool share(const Allocation& allocation);
+
+  const Program& program;
+  const RunOptions& options;
+  std::stop_token stop;
+
+  Recording recording;
+  Memory memory;
+  ProgramProcess process;
+  ProgramMemory host;
+  HostSymbols symbols;
+  Names names;
+  Analyses analyses;
+  Snapshots snapshots;
+
+  Objects objects;
+  std::unique_ptr<Device> device;
+  Kernels kernels;
+  Timeline timeline;
+  PendingWork pending;
+  HostGuard guard;
+
+  /// Answers one message. It is set by the server, which knows the functions in api/.
+  std::function<void(const Message&)> serve;
+  std::uint64_t text_area = 0;
+  bool in_callback = false;
+  Caller caller;
+  ErrorState errors;
+  DeviceText device_text;
+  Ledger ledger;
+};
+
+}  // namespace stridelab::runtime

@@ -1,0 +1,128 @@
+#include "runtime/server.hpp"
+
+#include <cuda_runtime_api.h>
+
+#include "runtime/host_faults.hpp"
+
+namespace stridelab::runtime {
+namespace {
+
+/// A call, a callback within it, and a fault within that. A program that nests deeper is not using the
+/// client.
+constexpr int deepest_exchange = 8;
+
+bool remove_suffix(std::string_view& name, std::string_view suffix) {
+  if (!name.ends_with(suffix)) return false;
+  name.remove_suffix(suffix.size());
+  return true;
+}
+
+Finding unsupported(std::string_view what) {
+  return {
+      .kind = FindingKind::unsupported,
+      .title = fmt::format("The lab cannot run {}", what),
+      .what = fmt::format("The program needs {}, which the lab cannot run, so it was stopped here.", what),
+      .why = "This is a limit of the lab, not a mistake in the program."};
+}
+
+}  // namespace
+
+Server::Server(Runtime& runtime) : runtime_(runtime) {
+  for (const auto& group :
+       {copy_functions(), device_functions(), graph_functions(), kernel_functions(), lesson_functions(),
+        memory_functions(), stream_functions(), texture_functions()}) {
+    for (const ApiFunction& function : group) functions_[function.name] = &function;
+  }
+  runtime.serve = [this](const Message& message) { serve(message); };
+}
+
+RunEnded::Cause Server::serve_to_the_end() {
+  RunEnded::Cause cause = RunEnded::Cause::explained;
+  try {
+    while (true) serve(runtime_.process.receive());
+  } catch (const RunEnded& ended) {
+    cause = ended.cause;
+  } catch (const Unsupported& feature) {
+    runtime_.report(unsupported(feature.what));
+  }
+  runtime_.caller.stack = {};
+  if (std::optional<Finding> finding = explain_stop(runtime_, cause)) {
+    if (const std::optional<Message> last = runtime_.process.interrupt()) {
+      finding->line = runtime_.symbols.line_of({last->frames, last->frame_count});
+    }
+    runtime_.report(std::move(*finding));
+  }
+  runtime_.caller = {};
+  return cause;
+}
+
+void Server::serve(const Message& message) {
+  if (++depth_ > deepest_exchange) throw RunEnded{RunEnded::Cause::nonsense};
+  const Stack stack(message.frames, message.frame_count);
+  Caller caller{.thread = message.thread, .stack = stack, .call = {.line = runtime_.symbols.line_of(stack)}};
+  // If the run ends within this, the caller stays, to give the line.
+  std::swap(runtime_.caller, caller);
+  const Order order = answer(message);
+  std::swap(runtime_.caller, caller);
+  --depth_;
+  runtime_.process.send(order);
+}
+
+Order Server::answer(const Message& message) {
+  const bool greeted = runtime_.text_area != 0;
+  if (greeted == (message.kind == message_hello)) throw RunEnded{RunEnded::Cause::nonsense};
+  switch (message.kind) {
+    case message_hello:
+      runtime_.text_area = message.words[0];
+      runtime_.host.attach(runtime_.process.pid(), message.words[1]);
+      return {order_return, {}};
+    case message_call: return {order_return, {answer_call(message)}};
+    case message_signal: return answer_signal(runtime_, message);
+    case message_stepped: runtime_.guard.stepped(); return {order_return, {}};
+    default: throw RunEnded{RunEnded::Cause::nonsense};
+  }
+}
+
+std::uint64_t Server::answer_call(const Message& message) {
+  Caller& caller = runtime_.caller;
+  std::string_view name = message.name;
+  caller.per_thread_stream = remove_suffix(name, "_ptsz") || remove_suffix(name, "_ptds");
+  // CUDA 12 has this suffix on functions whose parameters are those of CUDA 13.
+  remove_suffix(name, "_v2");
+  const auto found = functions_.find(name);
+  if (found == functions_.end()) throw Unsupported{std::string(name)};
+  const ApiFunction& function = *found->second;
+  caller.call.kind = function.kind;
+  caller.call.function = name;
+  try {
+    if (function.uses_device && runtime_.errors.sticky != cudaSuccess)
+      throw ApiError{runtime_.errors.sticky, std::nullopt};
+    if (function.uses_device && runtime_.in_callback)
+      fail(cudaErrorNotPermitted, "A stream's callback must not call CUDA.");
+    return function.serve(runtime_, message);
+  } catch (ApiError& error) {
+    return conclude_failed_call(std::move(error));
+  }
+}
+
+cudaError_t Server::conclude_failed_call(ApiError error) {
+  const CallId id = runtime_.caller.recorded ? *runtime_.caller.recorded : runtime_.record();
+  runtime_.recording.calls[id].error = cudaGetErrorName(error.code);
+  runtime_.errors.last[runtime_.caller.thread] = error.code;
+  runtime_.errors.any_returned = true;
+  if (!error.finding) return error.code;
+  Finding& finding = *error.finding;
+  if (finding.kind == FindingKind::api_error) {
+    const std::string& function = runtime_.caller.call.function;
+    finding.title = fmt::format("{} fails with {}", function, cudaGetErrorName(error.code));
+    finding.what = fmt::format("{} failed. {}", function, finding.what);
+    finding.why =
+        "CUDA says so only in the value that it returns, and a program that does not check goes on "
+        "regardless.";
+  }
+  finding.call = id;
+  runtime_.report(std::move(finding));
+  return error.code;
+}
+
+}  // namespace stridelab::runtime

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "runtime/api/api.hpp"
+
+namespace stridelab::runtime {
+
+/// Answers the program's messages.
+class Server {
+ public:
+  explicit Server(Runtime& runtime);
+
+  /// Returns when the program has ended, or must be stopped.
+  RunEnded::Cause serve_to_the_end();
+
+ private:
+  void serve(const Message& message);
+  Order answer(const Message& message);
+  std::uint64_t answer_call(const Message& message);
+  cudaError_t conclude_failed_call(ApiError error);
+
+  Runtime& runtime_;
+  std::unordered_map<std::string_view, const ApiFunction*> functions_;
+  int depth_ = 0;
+};
+
+}  // namespace stridelab::runtime

@@ -1,0 +1,47 @@
+#include "runtime/timeline.hpp"
+
+#include <algorithm>
+
+namespace stridelab::runtime {
+
+void Clock::advance(std::uint32_t stream, CallId call) {
+  if (stream >= ends_.size()) ends_.resize(stream + 1);
+  ends_[stream] = call + 1;
+}
+
+void Clock::join(const Clock& other) {
+  if (other.ends_.size() > ends_.size()) ends_.resize(other.ends_.size());
+  for (std::size_t i = 0; i < other.ends_.size(); ++i) ends_[i] = std::max(ends_[i], other.ends_[i]);
+}
+
+std::vector<CallId> Clock::last_calls() const {
+  std::vector<CallId> calls;
+  for (const CallId end : ends_) {
+    if (end != 0) calls.push_back(end - 1);
+  }
+  return calls;
+}
+
+std::uint32_t Timeline::add_stream(bool blocking) {
+  streams_.push_back({blocking, {}});
+  return streams_.size() - 1;
+}
+
+Clock Timeline::before_next(std::uint32_t stream) const {
+  Clock clock = streams_[stream].clock;
+  clock.join(host_);
+  if (streams_[stream].blocking) {
+    clock.join(stream == default_stream ? blocking_streams_ : streams_[default_stream].clock);
+  }
+  return clock;
+}
+
+const Clock& Timeline::issue(std::uint32_t stream, CallId call) {
+  Clock& clock = streams_[stream].clock = before_next(stream);
+  clock.advance(stream, call);
+  if (streams_[stream].blocking) blocking_streams_.join(clock);
+  everything_.join(clock);
+  return clock;
+}
+
+}  // namespace stridelab::runtime

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "recording/ids.hpp"
+
+namespace stridelab::runtime {
+
+/// What is known to have ended: for each stream, its work up to some call.
+class Clock {
+ public:
+  bool covers(std::uint32_t stream, CallId call) const {
+    return stream < ends_.size() && ends_[stream] > call;
+  }
+  void advance(std::uint32_t stream, CallId call);
+  void join(const Clock& other);
+  /// The last call of each stream that has one.
+  std::vector<CallId> last_calls() const;
+
+ private:
+  std::vector<CallId> ends_;  ///< One past the call; 0 for none.
+};
+
+/// The order that CUDA promises between the host and the streams. The lab does each piece of work as soon as
+/// it is issued, which is one order that the promise allows; this says which others it allows.
+class Timeline {
+ public:
+  static constexpr std::uint32_t default_stream = 0;
+
+  Timeline() { add_stream(true); }
+
+  /// A `blocking` stream is ordered with the default stream.
+  std::uint32_t add_stream(bool blocking);
+  /// What must end before the next work in `stream` starts.
+  Clock before_next(std::uint32_t stream) const;
+  /// Puts work in the stream, and gives what has ended once it has.
+  const Clock& issue(std::uint32_t stream, CallId call);
+  void stream_waits(std::uint32_t stream, const Clock& clock) { streams_[stream].clock.join(clock); }
+  void host_waits(const Clock& clock) { host_.join(clock); }
+
+  const Clock& host() const { return host_; }
+  const Clock& everything() const { return everything_; }
+
+ private:
+  struct Stream {
+    bool blocking;
+    Clock clock;
+  };
+
+  std::vector<Stream> streams_;
+  Clock host_;  ///< All host threads count as one.
+  Clock blocking_streams_;
+  Clock everything_;
+};
+
+}  // namespace stridelab::runtime

@@ -1,0 +1,115 @@
+#include "runtime/work.hpp"
+
+#include <unistd.h>
+
+#include "runtime/sync_findings.hpp"
+
+namespace stridelab::runtime {
+namespace {
+
+constexpr Handle legacy_stream = 1;      // cudaStreamLegacy
+constexpr Handle per_thread_stream = 2;  // cudaStreamPerThread
+constexpr std::uint64_t nanoseconds_per_work = 1000;
+
+void print(Runtime& runtime, std::string_view text, std::uint64_t descriptor) {
+  while (!text.empty()) {
+    const std::string_view piece = text.substr(0, client_text_bytes);
+    if (!runtime.host.write(runtime.text_area + client_text_bytes, std::as_bytes(std::span(piece)))) return;
+    runtime.command({order_print, {piece.size(), descriptor}});
+    text.remove_prefix(piece.size());
+  }
+}
+
+void watch_host_visible(Runtime& runtime, const Footprint& footprint) {
+  for (const auto& [buffer, use] : footprint.buffers) {
+    const std::uint64_t address = runtime.memory.buffer(buffer).address;
+    const Allocation* allocation = is_device_address(address) ? runtime.memory.nearest(address) : nullptr;
+    if (allocation != nullptr && is_host_visible(*allocation)) runtime.guard.watch(*allocation);
+  }
+}
+
+}  // namespace
+
+std::uint32_t stream_number(Runtime& runtime, Handle stream) {
+  if (stream == 0) stream = runtime.caller.per_thread_stream ? per_thread_stream : legacy_stream;
+  if (stream == legacy_stream) return Timeline::default_stream;
+  if (stream != per_thread_stream) return runtime.objects.streams[stream].number;
+  const auto [own, is_new] = runtime.objects.thread_streams.try_emplace(runtime.caller.thread);
+  if (is_new) own->second.number = runtime.timeline.add_stream(true);
+  return own->second.number;
+}
+
+std::size_t add_node(Runtime& runtime, const std::shared_ptr<Graph>& graph, Work work,
+                     std::vector<std::size_t> after) {
+  const std::size_t index = graph->nodes.size();
+  work.host_waits = false;
+  work.call.blocks_host = false;
+  graph->nodes.push_back({runtime.objects.nodes.add({graph, index}), std::move(work), std::move(after)});
+  return index;
+}
+
+void submit(Runtime& runtime, Handle stream, Work work) {
+  const std::uint32_t number = stream_number(runtime, stream);
+  const auto capturing = runtime.objects.captures.find(number);
+  if (capturing == runtime.objects.captures.end()) {
+    perform(runtime, number, work);
+    return;
+  }
+  Capture& capture = capturing->second;
+  capture.last_nodes = {add_node(runtime, capture.graph, std::move(work), capture.last_nodes)};
+}
+
+Clock perform(Runtime& runtime, std::uint32_t stream, const Work& work) {
+  const Clock before = runtime.timeline.before_next(stream);
+  Call call = work.call;
+  call.stream = stream;
+  call.follows = before.last_calls();
+  const CallId id = runtime.record(std::move(call));
+  Clock after = runtime.timeline.issue(stream, id);
+  if (work.host_waits) wait_for(runtime, after);
+  // After a kernel has failed, a GPU does nothing more.
+  if (!work.perform || runtime.errors.late != cudaSuccess) return after;
+
+  runtime.ledger.simulated_nanoseconds += nanoseconds_per_work;
+  Footprint footprint = work.perform(runtime, id);
+  if (const auto conflict = runtime.pending.conflict_with(footprint, before)) {
+    runtime.report(unordered_streams(runtime.recording, *conflict, id));
+  }
+  if (!runtime.timeline.host().covers(stream, id)) {
+    watch_host_visible(runtime, footprint);
+    runtime.pending.add(stream, id, std::move(footprint));
+    runtime.guard.update();
+  }
+  return after;
+}
+
+void wait_for(Runtime& runtime, const Clock& clock) {
+  runtime.timeline.host_waits(clock);
+  runtime.pending.retire(runtime.timeline.host());
+  runtime.guard.update();
+  const DeviceText text = std::exchange(runtime.device_text, {});
+  print(runtime, text.output, STDOUT_FILENO);
+  print(runtime, text.errors, STDERR_FILENO);
+  if (runtime.errors.late == cudaSuccess) return;
+  runtime.errors.sticky = std::exchange(runtime.errors.late, cudaSuccess);
+  throw ApiError{runtime.errors.sticky, std::nullopt};
+}
+
+// The callback may tell the rest of the program, in ways that the lab cannot see, that the stream has come
+// this far. So it counts as a wait.
+Work host_function(const Call& call, std::uint64_t function, std::array<std::uint64_t, 3> arguments) {
+  if (function == 0) fail(cudaErrorInvalidValue, "The function that it was given is null.");
+  Work work{.call = call};
+  work.call.kind = CallKind::host_function;
+  work.call.blocks_host = false;
+  work.perform = [=](Runtime& runtime, CallId id) {
+    wait_for(runtime, runtime.timeline.before_next(runtime.recording.calls[id].stream));
+    runtime.in_callback = true;
+    runtime.command({order_call, {function, arguments[0], arguments[1], arguments[2]}});
+    runtime.in_callback = false;
+    return Footprint{};
+  };
+  return work;
+}
+
+}  // namespace stridelab::runtime
