@@ -6,9 +6,9 @@ foreach(part views editor export window)
   endif()
 endforeach()
 
-add_executable(stridelab main.cpp cli/arguments.cpp cli/terminal.cpp)
+add_executable(stridelab main.cpp cli/arguments.cpp cli/program_arguments.cpp cli/run_command.cpp cli/terminal.cpp)
 target_compile_definitions(stridelab PRIVATE STRIDELAB_VERSION="${PROJECT_VERSION}"
                                              STRIDELAB_GUI=$<BOOL:${STRIDELAB_GUI}>)
-target_link_libraries(stridelab PRIVATE CLI11::CLI11 stridelab_support)
+target_link_libraries(stridelab PRIVATE CLI11::CLI11 stridelab_report stridelab_runtime stridelab_storage)
 # Parsing a command line needs no speed, and optimising CLI11 takes long.
 set_source_files_properties(cli/arguments.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -2,13 +2,14 @@
 #include <exception>
 
 #include "cli/commands.hpp"
+#include "cli/run_command.hpp"
 #include "support/error.hpp"
 
 namespace {
 
 using namespace stridelab::cli;
 
-std::vector<Subcommand> add_commands(Parser& /*parser*/) { return {}; }
+std::vector<Subcommand> add_commands(Parser& parser) { return {add_run_command(parser)}; }
 
 int run_command_line(std::vector<std::string> words) {
   Parser parser("Stridelab runs a CUDA program, with or without a GPU, and shows what its threads did.",

@@ -1,0 +1,117 @@
+#include "cli/program_arguments.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+#include "support/error.hpp"
+#include "support/text.hpp"
+#include "support/words.hpp"
+
+namespace stridelab::cli {
+namespace {
+
+template <class Number>
+std::optional<Number> parse_number(std::string_view text) {
+  text = trimmed(text);
+  Number number{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return number;
+}
+
+std::optional<Dim3> parse_shape(std::string_view option, std::string_view text) {
+  if (text.empty()) return std::nullopt;
+  const std::vector<std::string_view> pieces = split(text, ',');
+  std::array<std::uint32_t, 3> sizes = {1, 1, 1};
+  for (std::size_t axis = 0; axis < pieces.size(); ++axis) {
+    const auto size = parse_number<std::uint32_t>(pieces[axis]);
+    if (!size || axis >= sizes.size()) {
+      throw Error(fmt::format("{} takes one to three whole numbers, such as 8 or 16,16, and not '{}'.",
+                              option, text));
+    }
+    sizes[axis] = *size;
+  }
+  return Dim3{sizes[0], sizes[1], sizes[2]};
+}
+
+std::pair<std::string, std::int64_t> parse_setting(std::string_view text) {
+  const std::size_t equals = text.find('=');
+  const auto value =
+      equals == std::string_view::npos ? std::nullopt : parse_number<int>(text.substr(equals + 1));
+  if (!value || equals == 0) {
+    throw Error(fmt::format(
+        "--set takes a name and a whole number that fits an int, such as n=1000, and not '{}'.", text));
+  }
+  return {std::string(trimmed(text.substr(0, equals))), *value};
+}
+
+std::string choices(const std::vector<std::string>& names) {
+  return names.empty() ? "It has none." : "It has " + listed(names) + ".";
+}
+
+}  // namespace
+
+void ProgramArguments::declare(Arguments& arguments) {
+  arguments.list("-I", "DIR", include_folders_, "Search this folder for headers");
+  arguments.list("-D", "NAME", definitions_, "Define a macro, as NAME or NAME=VALUE");
+  arguments.flag("--optimized", optimized_, "Build with nvcc's optimiser, not as written");
+  arguments.number("--seed", "N", seed_, "Run warps and blocks in another order; 0 is ascending");
+  arguments.list("--set", "NAME=VALUE", settings_, "Give a lab::param another value");
+  arguments.text("--grid", "X[,Y[,Z]]", grid_, "Launch with this many blocks");
+  arguments.text("--block", "X[,Y[,Z]]", block_, "Launch with this many threads in a block");
+  arguments.text("--kernel", "NAME", kernel_, "The kernel that --grid and --block apply to; else the first");
+  arguments.number("--max-instructions", "N", instructions_,
+                   "Stop a launch after this many warp instructions");
+  arguments.number("--max-host-seconds", "N", host_seconds_, "Stop host code after this much processor time");
+}
+
+std::optional<Program> ProgramArguments::compile_files(const std::vector<std::string>& files,
+                                                       const std::stop_token& stop) const {
+  const CompileRequest request{.files = {files.begin(), files.end()},
+                               .include_folders = {include_folders_.begin(), include_folders_.end()},
+                               .definitions = definitions_,
+                               .optimized = optimized_};
+  Compilation compilation = compile(request, stop);
+  std::fputs(compilation.log.c_str(), stderr);
+  return std::move(compilation.program);
+}
+
+RunOptions ProgramArguments::run_options() const {
+  constexpr std::uint64_t a_year = 365 * 24 * 3600;
+  RunOptions options{.seed = seed_,
+                     .shape = {kernel_, parse_shape("--grid", grid_), parse_shape("--block", block_)}};
+  if (!kernel_.empty() && grid_.empty() && block_.empty()) throw Error("--kernel needs --grid or --block.");
+  for (const std::string& setting : settings_) {
+    const auto [name, value] = parse_setting(setting);
+    options.parameters[name] = value;
+  }
+  options.limits.instructions = instructions_;
+  options.limits.host_time = std::chrono::seconds(std::min(host_seconds_, a_year));
+  return options;
+}
+
+void check_names_were_used(const RunOptions& options, const Recording& recording) {
+  // A program that ended early may simply not have come to them.
+  if (recording.ending != Ending::exited) return;
+  std::vector<std::string> parameters;
+  for (const Parameter& parameter : recording.parameters) parameters.push_back(parameter.name);
+  for (const auto& [name, value] : options.parameters) {
+    if (std::ranges::count(parameters, name) > 0) continue;
+    throw Error(fmt::format("--set had no effect: the program has no lab::param called '{}'. {}", name,
+                            choices(parameters)));
+  }
+  if (options.shape.kernel.empty()) return;
+  std::vector<std::string> kernels;
+  for (const Launch& launch : recording.launches) {
+    if (launch.overridden) return;
+    if (!launch.in_library && std::ranges::count(kernels, launch.kernel) == 0)
+      kernels.push_back(launch.kernel);
+  }
+  throw Error(fmt::format("--kernel had no effect: the program launched no kernel called '{}'. {}",
+                          options.shape.kernel, choices(kernels)));
+}
+
+}  // namespace stridelab::cli

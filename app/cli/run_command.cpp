@@ -1,0 +1,142 @@
+#include "cli/run_command.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+#include "cli/program_arguments.hpp"
+#include "cli/terminal.hpp"
+#include "report/access_csv.hpp"
+#include "report/json_report.hpp"
+#include "report/terminal_report.hpp"
+#include "storage/recording_file.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+
+namespace stridelab::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+struct RunArguments {
+  std::vector<std::string> files;
+  ProgramArguments program;
+  std::string device = "sim";
+  bool counters = false;
+  std::string json;
+  std::string accesses;
+  std::string save;
+};
+
+/// One line on a terminal that says how far a long launch has come.
+class ProgressLine {
+ public:
+  ~ProgressLine() { clear(); }
+
+  void show(const Progress& progress) {
+    const auto now = std::chrono::steady_clock::now();
+    if (progress.blocks_done >= progress.blocks) clear();
+    if (now < next_ || progress.blocks_done >= progress.blocks) return;
+    next_ = now + 200ms;
+    shown_ = true;
+    // The cursor goes back to the start, so that the program's next line overwrites this one.
+    fmt::print(stderr, "\033[K{}: {}% of its blocks have run. Ctrl+C stops it.\r",
+               progress.kernel.substr(0, 30), 100 * progress.blocks_done / progress.blocks);
+  }
+
+ private:
+  void clear() {
+    if (std::exchange(shown_, false)) std::fputs("\033[K", stderr);
+  }
+
+  std::chrono::steady_clock::time_point next_ = std::chrono::steady_clock::now() + 1s;
+  bool shown_ = false;
+};
+
+DetailBudget detail_for(const RunArguments& arguments) {
+  if (!arguments.save.empty()) return {};
+  // The report's own thread map needs only the start of the trace.
+  const std::uint64_t accesses = arguments.accesses.empty() ? std::uint64_t{1} << 20 : std::uint64_t{2} << 30;
+  return {.accesses = accesses, .values = 0, .assignments = 0, .snapshots = 0};
+}
+
+/// Found out before the run, which may be long, and so that a slip cannot overwrite the student's program.
+void check_output(const std::string& path, const Program& program) {
+  if (path.empty()) return;
+  std::error_code ignored;
+  const fs::path folder = fs::absolute(path).parent_path();
+  if (!fs::is_directory(folder, ignored))
+    throw Error(fmt::format("Cannot write {}: its folder does not exist.", path));
+  const auto is_it = [&](const SourceFile& source) { return fs::equivalent(source.path, path, ignored); };
+  if (fs::path(path).extension() == ".cu" || std::ranges::any_of(program.sources, is_it)) {
+    throw Error(fmt::format("{} is a source file, so the lab will not write over it.", path));
+  }
+}
+
+void write_accesses(const Recording& recording, const std::string& path) {
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "we"), std::fclose);
+  if (!file) throw_system_error("Cannot write " + path);
+  write_access_csv(recording, file.get());
+  if (std::ferror(file.get()) != 0 || std::fclose(file.release()) != 0)
+    throw_system_error("Cannot write " + path);
+  const auto is_whole = [](const Launch& launch) { return launch.trace.has_all_accesses; };
+  if (!std::ranges::all_of(recording.launches, is_whole)) {
+    fmt::print(stderr, "{} lacks the later accesses: there were more than the lab keeps.\n", path);
+  }
+}
+
+ExitStatus status_of(const Recording& recording) {
+  if (recording.has(FindingKind::unsupported)) return ExitStatus::unsupported;
+  const bool failed =
+      recording.has(Severity::error) || recording.ending != Ending::exited || recording.exit_code != 0;
+  return failed ? ExitStatus::failed : ExitStatus::ok;
+}
+
+Recording run_with_progress(const Program& program, RunOptions options, const std::stop_token& stop) {
+  ProgressLine line;
+  if (is_terminal(stderr)) options.progress = [&](const Progress& progress) { line.show(progress); };
+  return run_program(program, options, stop);
+}
+
+ExitStatus run(const RunArguments& arguments, const std::vector<std::string>& passed_on) {
+  RunOptions options = arguments.program.run_options();
+  options.arguments = passed_on;
+  options.capture_output = false;
+  options.detail = detail_for(arguments);
+
+  const Interruption interruption;
+  const std::optional<Program> program =
+      arguments.program.compile_files(arguments.files, interruption.token());
+  if (!program) return ExitStatus::bad_usage;
+  for (const std::string& path : {arguments.json, arguments.accesses, arguments.save})
+    check_output(path, *program);
+
+  const Recording recording = run_with_progress(*program, options, interruption.token());
+  std::fputs(terminal_report(recording, {wants_color(stderr), columns(stderr), arguments.counters}).c_str(),
+             stderr);
+  if (!arguments.json.empty()) write_file_atomically(arguments.json, json_report(recording));
+  if (!arguments.accesses.empty()) write_accesses(recording, arguments.accesses);
+  if (!arguments.save.empty()) save_recording(recording, arguments.save);
+  check_names_were_used(options, recording);
+  return status_of(recording);
+}
+
+}  // namespace
+
+Subcommand add_run_command(Parser& parser) {
+  const auto chosen = std::make_shared<RunArguments>();
+  Arguments arguments = parser.subcommand("run", "Run a CUDA program, and report what went wrong in it");
+  arguments.list("FILE", "FILE.cu", chosen->files, "The program's source files", Arguments::Need::required);
+  chosen->program.declare(arguments);
+  arguments.choice("--device", {"sim"}, chosen->device, "Where kernels run");
+  arguments.flag("--counters", chosen->counters, "Show each kernel's counters, line by line");
+  arguments.text("--json", "OUT", chosen->json, "Write the findings and counters as JSON");
+  arguments.text("--accesses", "OUT.csv", chosen->accesses, "Write every thread's accesses as CSV");
+  arguments.text("--save", "OUT", chosen->save, "Save the recording, for the window or for export");
+  arguments.footer("Whatever follows -- is passed to the program.");
+  return {arguments, [chosen, &parser] { return run(*chosen, parser.passed_on()); }};
+}
+
+}  // namespace stridelab::cli
