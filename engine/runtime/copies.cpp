@@ -42,13 +42,12 @@ std::uint64_t reach(Rows rows, Extent extent) {
 void check_pitch(std::string_view role, Rows rows, Extent extent, cudaError_t error) {
   if (extent.height > 1 && extent.width > rows.pitch) {
     throw ApiError{
-        cudaErrorInvalidPitchValue,
-        Finding{.kind = FindingKind::bad_copy,
-                .title = fmt::format("The rows are wider than the {}'s pitch", role),
-                .what = fmt::format("Each row is {} wide, but the {}'s rows are said to be {} apart.",
-                                    counted(extent.width, "byte"), role, counted(rows.pitch, "byte")),
-                .why = "CUDA returns an error and does nothing.",
-                .hint = "Widths and pitches are both in bytes, and each side has its own pitch."}};
+        error, Finding{.kind = FindingKind::bad_copy,
+                       .title = fmt::format("The rows are wider than the {}'s pitch", role),
+                       .what = fmt::format("Each row is {} wide, but the {}'s rows are said to be {} apart.",
+                                           counted(extent.width, "byte"), role, counted(rows.pitch, "byte")),
+                       .why = "CUDA returns an error and does nothing.",
+                       .hint = "Widths and pitches are both in bytes, and each side has its own pitch."}};
   }
   if (extent.depth > 1 && rows.slice_pitch < reach(rows, {extent.width, extent.height, 1})) {
     fail(cudaErrorInvalidValue,
