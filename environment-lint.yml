@@ -1,5 +1,5 @@
 # What scripts/lint needs. It is kept apart from environment.yml, so that students never download it.
-# Size: About 300 MB to download, and 1 GB on disk.
+# Size: About 300 MB to download, and 1.2 GB on disk.
 name: stridelab-lint
 channels:
   - conda-forge

@@ -1,5 +1,5 @@
 # What ./lab installs. It shows the next line to whoever is about to wait for it.
-# Size: About 380 MB to download, and 1.8 GB on disk.
+# Size: About 425 MB to download, and 2.5 GB on disk.
 name: stridelab
 channels:
   - conda-forge
@@ -19,6 +19,7 @@ dependencies:
   - cuda-profiler-api
   # The window
   - imgui=1.92.3
+  - libvulkan-headers # ImGui's CMake package asks for them
   - glfw=3.5
   - libgl-devel=1.7
   - font-inter

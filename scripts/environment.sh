@@ -87,10 +87,12 @@ environment_from() (
     lock "$cache/environments"
   fi
   if [[ ! -e $prefix/.complete ]]; then
+    trap 'say "Interrupted. Run this again to go on."; exit 130' INT
     say "Installing $2 in $prefix."
     say "$(sed -n 's/^# Size: //p' "$1") This happens once, and is safe to interrupt."
     create_environment "$1" "$prefix" </dev/null >&2
     touch "$prefix/.complete"
+    say "Installed. There is nothing to activate."
   fi
   printf '%s\n' "$prefix"
 )

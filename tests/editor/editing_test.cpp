@@ -137,7 +137,7 @@ TEST_CASE("any run of edits can be undone and redone") {
                              indent, outdent, toggle_comment, move_lines_up, move_lines_down});
   constexpr std::u32string_view keys = U"{}()\"/* \té漢\u0301a";
   const std::string original = "int f() {\n\t// caf\xE9\n  return 0;\n}\n";
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the test must repeat
   for (int round = 0; round < 100; ++round) {
     TextBuffer buffer(original);
     for (int step = 0; step < 60; ++step) {

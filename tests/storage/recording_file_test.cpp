@@ -127,7 +127,7 @@ TEST_CASE("an index that points at nothing is refused") {
 // The changes are made beneath the checksum, as they would be in a file that was made to do harm.
 TEST_CASE("whatever is changed in a file, it is refused or can be drawn") {
   const std::string original = Encoder::encode(sample_recording());
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the test must repeat
   int refused = 0;
   int drawn = 0;
   for (int round = 0; round < 6000; ++round) {
