@@ -14,31 +14,15 @@ PerLane<std::int64_t> addresses_from(const LanePattern& pattern, std::uint32_t s
   return addresses;
 }
 
-std::uint32_t sectors_of(const LanePattern& pattern, std::uint64_t address) {
-  const std::uint32_t start = address % sector_bytes;
-  std::uint8_t& sectors = pattern.sectors[start];
-  if (sectors == 0) sectors = count_sectors(addresses_from(pattern, start), pattern.lanes);
-  return sectors;
+RequestCost cost_of(const LanePattern& pattern, Space space, std::uint32_t start, Op op) {
+  const PerLane<std::int64_t> addresses = addresses_from(pattern, start);
+  if (space == Space::shared) return shared_cost(addresses, pattern.lanes, pattern.width, op);
+  return global_cost(addresses, pattern.lanes, pattern.width);
 }
 
-SharedCost wavefronts_of(const LanePattern& pattern, std::uint64_t address, Op op) {
-  const std::uint32_t start = address % bank_bytes;
-  // Wide loads and stores differ in cost but start on a word, which leaves a place free for the stores.
-  const std::uint32_t place = pattern.width > bank_bytes ? static_cast<std::uint32_t>(op) : start;
-  SharedCost& cost = pattern.shared_costs[place];
-  if (cost.wavefronts == 0)
-    cost = shared_cost(addresses_from(pattern, start), pattern.lanes, pattern.width, op);
-  return cost;
-}
-
-bool has_gaps(LaneMask lanes) {
-  const LaneMask packed = lanes >> first_lane(lanes);
-  return (packed & (packed + 1)) != 0;
-}
-
-void keep_example(SiteCost::Example& example, const Touch& touch, std::uint32_t cost, std::uint32_t least) {
+void keep_example(SiteCost::Example& example, const Touch& touch, RequestCost cost) {
   const Access& access = touch.access;
-  example = {.warp = access.warp, .lanes = access.lanes, .cost = cost, .least = least, .width = access.width};
+  example = {.warp = access.warp, .lanes = access.lanes, .cost = cost.actual, .least = cost.least};
   std::size_t kept = 0;
   for_each_lane(access.lanes, [&](std::uint32_t lane) {
     if (kept < example.offsets.size()) example.offsets[kept++] = touch.place.offset(lane);
@@ -75,34 +59,16 @@ void add_counters(Launch& launch, SourceLine line, const Counters& counters) {
 
 }  // namespace
 
-void AccessCounter::accessed(const Touch& touch) {
-  const Access& access = touch.access;
-  const LanePattern& pattern = *touch.place.pattern;
-  SiteCost& site = grown_to(sites_, touch.site.id);
-  if (site.space == Space::host) [[unlikely]] {
-    site.space = access.space;
-    site.address = scope_.buffer(access.buffer).address;
-  }
-  site.requests += access.continues_request ? 0 : 1;
-  site.lanes += pattern.lane_count;
-  if (access.outside != 0) site.outside += std::popcount(access.outside);
-  site.gapped_requests += has_gaps(access.lanes) ? 1 : 0;
-  if (access.op == Op::atomic) return;
+void AccessCounter::open(SiteCost& site, const Access& access) const {
+  site.space = access.space;
+  site.address = scope_.buffer(access.buffer).address;
+  site.has_cost = access.op != Op::atomic && (site.space == Space::shared || is_global(site.space));
+}
 
-  const std::uint64_t address = site.address + static_cast<std::uint64_t>(touch.place.start);
-  std::uint32_t cost = 0;
-  std::uint32_t least = 0;
-  if (site.space == Space::shared) {
-    const SharedCost shared = wavefronts_of(pattern, address, access.op);
-    cost = shared.wavefronts;
-    least = shared.least;
-  } else if (is_global(site.space)) {
-    cost = sectors_of(pattern, address);
-    least = std::min(cost, (pattern.lane_count * pattern.width + sector_bytes - 1) / sector_bytes);
-  }
-  site.cost += cost;
-  site.least += least;
-  if (cost > site.worst.cost) keep_example(site.worst, touch, cost, least);
+void AccessCounter::price(SiteCost& site, const Touch& touch, RequestCost& cost) {
+  const std::uint32_t start = (site.address + touch.place.start) % sector_bytes;
+  if (cost.actual == 0) cost = cost_of(*touch.place.pattern, site.space, start, touch.access.op);
+  if (cost.actual > site.worst.cost) keep_example(site.worst, touch, cost);
 }
 
 void AccessCounter::finish(std::span<const LineActivity> activity, Launch& launch) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -16,11 +17,12 @@ struct SiteCost {
     LaneMask lanes = 0;
     std::uint32_t cost = 0;
     std::uint32_t least = 0;
-    std::uint32_t width = 0;
+
     std::array<std::int64_t, 3> offsets{};  ///< Of its first lanes.
   };
 
   Space space = Space::host;  ///< Stays `host` until the site's first access.
+  bool has_cost = false;
   std::uint64_t address = 0;  ///< Of the buffer.
   std::uint64_t requests = 0;
   std::uint64_t lanes = 0;
@@ -45,6 +47,10 @@ class AccessCounter {
   const std::vector<SiteCost>& sites() const { return sites_; }
 
  private:
+  void open(SiteCost& site, const Access& access) const;
+  /// Works out a cost that the pattern does not have yet, and keeps the site's worst request.
+  static void price(SiteCost& site, const Touch& touch, RequestCost& cost);
+
   const LaunchScope& scope_;
   std::vector<SiteCost> sites_;
 };
@@ -52,6 +58,25 @@ class AccessCounter {
 /// Whether loads and stores of this space count as global ones.
 constexpr bool is_global(Space space) {
   return space == Space::global || space == Space::managed || space == Space::pinned;
+}
+
+[[gnu::always_inline]] inline void AccessCounter::accessed(const Touch& touch) {
+  const Access& access = touch.access;
+  const LanePattern& pattern = *touch.place.pattern;
+  SiteCost& site = grown_to(sites_, touch.site.id);
+  if (site.space == Space::host) open(site, access);
+  site.requests += access.continues_request ? 0 : 1;
+  site.lanes += pattern.lane_count;
+  site.gapped_requests += pattern.has_gaps ? 1 : 0;
+  if (access.outside != 0) site.outside += std::popcount(access.outside);
+  if (!site.has_cost) return;
+  const std::uint64_t address = site.address + touch.place.start;
+  RequestCost& cost = site.space == Space::shared
+                          ? pattern.shared_costs[static_cast<std::size_t>(access.op)][address % bank_bytes]
+                          : pattern.global_costs[address % sector_bytes];
+  if (cost.actual == 0 || cost.actual > site.worst.cost) price(site, touch, cost);
+  site.cost += cost.actual;
+  site.least += cost.least;
 }
 
 }  // namespace stridelab::analysis

@@ -36,6 +36,8 @@ class AccessSets {
 
   static constexpr Cell single(StampId stamp, std::uint32_t lane) { return stamp * warp_size + lane; }
 
+  static constexpr bool is_list(Cell cell) { return cell >= first_list; }
+
   StampId intern(const Stamp& stamp);
   const Stamp& stamp(StampId id) const { return stamps_[id - 1]; }
   /// The newest member of a set that is not empty.

@@ -13,22 +13,27 @@ std::int64_t difference(std::int64_t a, std::int64_t b) {
   return static_cast<std::int64_t>(static_cast<std::uint64_t>(a) - static_cast<std::uint64_t>(b));
 }
 
-bool fits(const LanePattern& pattern, const PerLane<std::int64_t>& offsets, std::int64_t start) {
+#ifdef __x86_64__
+[[gnu::target_clones("avx2", "default")]]
+#endif
+bool all_fit(const PerLane<std::int64_t>& deltas, const PerLane<std::int64_t>& offsets, std::int64_t start) {
   std::int64_t misfit = 0;
-  if (pattern.lanes == all_lanes) {
-#pragma GCC unroll 16
-    for (std::uint32_t lane = 0; lane < warp_size; ++lane) {
-      misfit |= difference(offsets[lane], start) ^ pattern.deltas[lane];
-    }
-  } else {
-    for_each_lane(pattern.lanes, [&](std::uint32_t lane) {
-      misfit |= difference(offsets[lane], start) ^ pattern.deltas[lane];
-    });
-  }
+  for (std::uint32_t lane = 0; lane < warp_size; ++lane)
+    misfit |= difference(offsets[lane], start) ^ deltas[lane];
   return misfit == 0;
 }
 
-void measure(LanePattern& pattern, const Access& access, LaneMask lanes, std::int64_t start) {
+bool fits(const LanePattern& pattern, const PerLane<std::int64_t>& offsets, std::int64_t start) {
+  if (pattern.lanes == all_lanes) return all_fit(pattern.deltas, offsets, start);
+  std::int64_t misfit = 0;
+  for_each_lane(pattern.lanes, [&](std::uint32_t lane) {
+    misfit |= difference(offsets[lane], start) ^ pattern.deltas[lane];
+  });
+  return misfit == 0;
+}
+
+[[gnu::noinline]] void measure(LanePattern& pattern, const Access& access, LaneMask lanes,
+                               std::int64_t start) {
   std::int64_t low = 0;
   std::int64_t high = 0;
   std::int64_t phases = 0;
@@ -52,7 +57,8 @@ void measure(LanePattern& pattern, const Access& access, LaneMask lanes, std::in
   pattern.repeats = in_order ? 0 : repeated_lanes(pattern.deltas, lanes);
   pattern.dense = phases % access.width == 0 &&
                   pattern.high - low == std::int64_t{std::popcount(lanes & ~pattern.repeats)} * access.width;
-  pattern.sectors = {};
+  pattern.has_gaps = std::countl_zero(lanes) + pattern.lane_count + std::countr_zero(lanes) < warp_size;
+  pattern.global_costs = {};
   pattern.shared_costs = {};
 }
 

@@ -13,6 +13,7 @@ namespace stridelab::analysis {
 /// them at many places, so whatever follows from a pattern alone is worked out once.
 struct LanePattern {
   LaneMask lanes = 0;
+  LaneMask repeats = 0;  ///< Those lanes whose address a lower lane has too.
   std::uint32_t lane_count = 0;
   std::uint32_t width = 0;
   std::uint64_t serial = 0;  ///< No two patterns of a run share one.
@@ -20,15 +21,14 @@ struct LanePattern {
   std::int64_t high = 0;
   bool dense = false;     ///< Every byte between them is touched.
   bool in_order = false;  ///< All 32 lanes take part, and each follows straight on from the one before.
+  bool has_gaps = false;  ///< An idle lane lies between two that take part.
   bool evenly_spaced = false;
   std::int64_t stride = 0;  ///< Has meaning only if evenly spaced.
   PerLane<std::int64_t> deltas{};
 
   /// What the counters found, by the first lane's place in its sector or bank. Zero until then.
-  mutable std::array<std::uint8_t, sector_bytes> sectors{};
-  mutable std::array<SharedCost, bank_bytes> shared_costs{};
-  /// Those lanes whose address a lower lane has too.
-  LaneMask repeats = 0;
+  mutable std::array<RequestCost, sector_bytes> global_costs{};
+  mutable std::array<std::array<RequestCost, bank_bytes>, 2> shared_costs{};  ///< Of a read, and of a write.
 };
 
 /// A pattern, and the offset in a buffer at which its first lane lies.

@@ -35,23 +35,28 @@ bool pairs_agree(const PerLane<std::int64_t>& words, LaneMask lanes, std::uint32
 
 }  // namespace
 
-std::uint32_t count_sectors(const PerLane<std::int64_t>& addresses, LaneMask lanes) {
-  return std::popcount(lanes & ~repeated_lanes(units(addresses, std::countr_zero(sector_bytes)), lanes));
+RequestCost global_cost(const PerLane<std::int64_t>& addresses, LaneMask lanes, std::uint32_t width) {
+  RequestCost cost;
+  cost.actual =
+      std::popcount(lanes & ~repeated_lanes(units(addresses, std::countr_zero(sector_bytes)), lanes));
+  cost.least =
+      std::min<std::uint32_t>(cost.actual, (std::popcount(lanes) * width + sector_bytes - 1) / sector_bytes);
+  return cost;
 }
 
 // A wavefront carries 128 bytes, so 8-byte accesses go by half warps and 16-byte ones by quarters. Loads go
 // in groups twice that size if neighbouring lanes share their addresses in pairs.
-SharedCost shared_cost(const PerLane<std::int64_t>& addresses, LaneMask lanes, std::uint32_t width, Op op) {
+RequestCost shared_cost(const PerLane<std::int64_t>& addresses, LaneMask lanes, std::uint32_t width, Op op) {
   const PerLane<std::int64_t> words = units(addresses, std::countr_zero(bank_bytes));
   std::uint32_t group = warp_size * bank_bytes / std::max(width, bank_bytes);
   if (group < warp_size && op == Op::read && (pairs_agree(words, lanes, 1) || pairs_agree(words, lanes, 2))) {
     group *= 2;
   }
-  SharedCost cost;
+  RequestCost cost;
   for (std::uint32_t first = 0; first < warp_size; first += group) {
     const LaneMask members = lanes & (all_lanes >> (warp_size - group) << first);
     if (members == 0) continue;
-    cost.wavefronts += busiest_bank(words, members);
+    cost.actual += busiest_bank(words, members);
     ++cost.least;
   }
   return cost;

@@ -11,14 +11,14 @@ inline constexpr std::uint32_t sector_bytes = 32;
 inline constexpr std::uint32_t bank_count = 32;
 inline constexpr std::uint32_t bank_bytes = 4;
 
-/// How many 32-byte sectors of global memory the lanes touch.
-std::uint32_t count_sectors(const PerLane<std::int64_t>& addresses, LaneMask lanes);
-
-struct SharedCost {
-  std::uint32_t wavefronts = 0;
-  std::uint32_t least = 0;  ///< What it would take with no bank conflicts.
+struct RequestCost {
+  std::uint8_t actual = 0;
+  std::uint8_t least = 0;  ///< What the same bytes would cost if they were laid out well.
 };
 
-SharedCost shared_cost(const PerLane<std::int64_t>& addresses, LaneMask lanes, std::uint32_t width, Op op);
+/// In 32-byte sectors.
+RequestCost global_cost(const PerLane<std::int64_t>& addresses, LaneMask lanes, std::uint32_t width);
+/// In wavefronts.
+RequestCost shared_cost(const PerLane<std::int64_t>& addresses, LaneMask lanes, std::uint32_t width, Op op);
 
 }  // namespace stridelab::analysis

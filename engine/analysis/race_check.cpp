@@ -9,16 +9,6 @@
 namespace stridelab::analysis {
 namespace {
 
-bool is_plain(const Access& access) { return access.op != Op::atomic && access.ordering == Ordering::weak; }
-
-// Volatile shared memory is the mark of code that counts on a warp running in step, so it gets no credit.
-AccessKind kind_of(const Access& access) {
-  const bool is_weak = is_plain(access) || (access.op != Op::atomic && access.space == Space::shared &&
-                                            access.ordering == Ordering::volatile_access);
-  if (access.op == Op::read) return is_weak ? AccessKind::read : AccessKind::strong_read;
-  return is_weak ? AccessKind::write : AccessKind::strong_write;
-}
-
 /// Whether a lane stores what the write before it left there, be that another lane's or an earlier one.
 bool repeats_value(const Touch& touch, std::uint32_t lane) {
   const Access& access = touch.access;
@@ -29,15 +19,6 @@ bool repeats_value(const Touch& touch, std::uint32_t lane) {
   return access.values != nullptr &&
          std::memcmp(access.values + std::size_t{lane} * access.width,
                      access.values + std::size_t{before} * access.width, access.width) == 0;
-}
-
-template <class Visitor>
-void for_each_granule(const PlacedPattern& place, LaneMask lanes, std::uint32_t shift, Visitor visit) {
-  const std::uint32_t granules = place.pattern->width >> shift;
-  for_each_lane(lanes, [&](std::uint32_t lane) {
-    const std::uint64_t first = place.offset(lane) >> shift;
-    for (std::uint32_t part = 0; part < granules; ++part) visit(lane, first + part);
-  });
 }
 
 }  // namespace
@@ -71,11 +52,10 @@ void RaceCheck::open(BufferState& state, const Access& access) const {
   const bool is_fixed = access.space == Space::constant || access.space == Space::texture;
   state.opened = true;
   state.watched = !is_scratch && !is_fixed && access.space != Space::local;
-  state.most_waiting_bytes = std::clamp<std::uint64_t>(2 * buffer.bytes, 1 << 20, 8 << 20);
 }
 
 // As in `old = *p; do { ... } while (atomicCAS(p, ...))`, or `if (x > *top) atomicMax(top, x)`.
-void RaceCheck::note_peek(BufferState& state, const Touch& touch) {
+void RaceCheck::note_peek(const BufferState& state, const Touch& touch) {
   const Access& access = touch.access;
   if (access.op == Op::read) {
     peeks_.insert(touch.site.id);
@@ -84,34 +64,6 @@ void RaceCheck::note_peek(BufferState& state, const Touch& touch) {
   } else if (access.op == Op::atomic && state.last_read && state.last_reader == access.warp) {
     peeks_.insert(*state.last_read);
   }
-}
-
-void RaceCheck::accessed(const Touch& touch) {
-  const Access& access = touch.access;
-  BufferState& state = grown_to(buffers_, touch.site.use);
-  if (!state.opened) [[unlikely]] {
-    open(state, access);
-  }
-  if (state.watched) {
-    Region& region = access.space == Space::shared ? shared_[access.slot] : global_;
-    Shadow& shadow = grown_to(region.shadows, touch.site.use);
-    const Visit visit{
-        {access.warp.block, order_.time(access.slot, access.warp.warp), touch.site.id, access.warp.warp},
-        order_.barrier_time(access.slot),
-        kind_of(access)};
-    if (visit.kind == AccessKind::write || shadow.has_rivals(visit.kind) ||
-        shadow.waiting_bytes() > state.most_waiting_bytes) {
-      check(touch, visit, region, shadow);
-    } else {
-      shadow.postpone(visit, touch.place);
-    }
-  }
-  if (!is_plain(access) && access.space != Space::local) {
-    note_peek(state, touch);
-    order_.synchronized(access, touch.place.pattern->lanes);
-  }
-  state.last_reader = access.warp;
-  state.last_read = access.op == Op::read ? std::optional(touch.site.id) : std::nullopt;
 }
 
 void RaceCheck::check(const Touch& touch, const Visit& visit, Region& region, Shadow& shadow) {
@@ -142,22 +94,20 @@ void RaceCheck::check(const Touch& touch, const Visit& visit, Region& region, Sh
 bool RaceCheck::is_ordered_tile(const Probe& probe) const {
   if (!probe.shadow.is_one_tile(probe.touch.place)) return false;
   const std::uint64_t tile = (probe.touch.place.start >> probe.shift) / warp_size;
-  const Stamp& present = probe.visit.stamp;
-  return std::ranges::all_of(access_kinds, [&](AccessKind kind) {
-    const StampId id =
-        (rivals_of(probe.visit.kind) & bit_of(kind)) == 0 ? 0 : probe.shadow.plane(kind).tile_stamp(tile);
-    if (id == 0 || id == ShadowPlane::split) return id == 0;
-    const Stamp& older = probe.sets.stamp(id);
-    return older.warp() == present.warp() ||
-           (older.block == present.block && older.time < probe.visit.barrier_time);
-  });
+  Glance glance(probe.visit, probe.sets);
+  for (const AccessKind kind : access_kinds) {
+    if (probe.faces(kind) && !glance.is_behind_tile(probe.shadow.plane(kind).tile_stamp(tile))) return false;
+  }
+  return true;
 }
 
 void RaceCheck::check_lanes(const Probe& probe, LaneMask lanes) {
   for (const AccessKind kind : access_kinds) {
-    if ((rivals_of(probe.visit.kind) & bit_of(kind)) == 0 || !probe.shadow.has(kind)) continue;
+    if (!probe.faces(kind)) continue;
+    const ShadowPlane& cells = probe.shadow.plane(kind);
+    Glance glance(probe.visit, probe.sets);
     for_each_granule(probe.touch.place, lanes, probe.shift, [&](std::uint32_t lane, std::uint64_t granule) {
-      check_granule(probe, kind, lane, granule);
+      if (!glance.is_behind(cells.get(granule), lane)) check_granule(probe, kind, lane, granule);
     });
   }
 }
@@ -165,7 +115,7 @@ void RaceCheck::check_lanes(const Probe& probe, LaneMask lanes) {
 LaneMask RaceCheck::rewriting_lanes(const Probe& probe) const {
   const Access& access = probe.touch.access;
   const LanePattern& pattern = *probe.touch.place.pattern;
-  if (!probe.shadow.has(AccessKind::read)) return 0;
+  if (access.unchanged == 0 || !probe.shadow.has(AccessKind::read)) return 0;
   LaneMask lanes = 0;
   for_each_lane(access.unchanged & pattern.lanes & ~pattern.repeats, [&](std::uint32_t lane) {
     Cell cell = probe.shadow.plane(AccessKind::read).get(probe.touch.place.offset(lane) >> probe.shift);
@@ -190,8 +140,18 @@ void RaceCheck::write(const Probe& probe, LaneMask lanes) {
     }
     return;
   }
+  ShadowPlane& writes = probe.shadow.plane(AccessKind::write);
+  const ShadowPlane& reads = probe.shadow.plane(AccessKind::read);
+  const bool all_plain = !probe.faces(AccessKind::strong_read) && !probe.faces(AccessKind::strong_write);
+  Glance at_writes(probe.visit, probe.sets);
+  Glance at_reads(probe.visit, probe.sets);
   for_each_granule(probe.touch.place, lanes, probe.shift, [&](std::uint32_t lane, std::uint64_t granule) {
-    write_granule(probe, id, lane, granule);
+    Cell& cell = writes.at(granule);
+    if (all_plain && at_writes.is_behind(cell, lane) && at_reads.is_behind(reads.get(granule), lane)) {
+      cell = AccessSets::single(id, lane);
+    } else {
+      write_granule(probe, id, lane, granule);
+    }
   });
 }
 

@@ -45,7 +45,7 @@ class RaceCheck {
   struct BufferState {
     bool opened = false;
     bool watched = false;
-    std::size_t most_waiting_bytes = 0;
+
     WarpId last_reader;
     std::optional<SiteId> last_read;
   };
@@ -56,6 +56,11 @@ class RaceCheck {
     Shadow& shadow;
     AccessSets& sets;
     std::uint32_t shift = 0;
+
+    /// Whether the buffer has had accesses of a kind that could race with this one.
+    bool faces(AccessKind kind) const {
+      return (rivals_of(visit.kind) & bit_of(kind)) != 0 && shadow.has(kind);
+    }
   };
   /// An earlier access that is not ordered before the present one.
   struct Rival {
@@ -63,8 +68,12 @@ class RaceCheck {
     ThreadId thread;
   };
 
+  static bool is_plain(const Access& access) {
+    return access.op != Op::atomic && access.ordering == Ordering::weak;
+  }
+  static AccessKind kind_of(const Access& access);
   void open(BufferState& state, const Access& access) const;
-  void note_peek(BufferState& state, const Touch& touch);
+  void note_peek(const BufferState& state, const Touch& touch);
   void check(const Touch& touch, const Visit& visit, Region& region, Shadow& shadow);
   bool is_ordered_tile(const Probe& probe) const;
   void check_lanes(const Probe& probe, LaneMask lanes);
@@ -91,5 +100,34 @@ class RaceCheck {
   std::set<SiteId> adds_;  ///< Atomics that count, which no guess can stand in for.
   std::map<std::tuple<SiteId, SiteId, bool>, Race> races_;  ///< By earlier site, later site and same_value.
 };
+
+// Volatile shared memory is the mark of code that counts on a warp running in step, so it gets no credit.
+inline AccessKind RaceCheck::kind_of(const Access& access) {
+  const bool is_weak = is_plain(access) || (access.op != Op::atomic && access.space == Space::shared &&
+                                            access.ordering == Ordering::volatile_access);
+  if (access.op == Op::read) return is_weak ? AccessKind::read : AccessKind::strong_read;
+  return is_weak ? AccessKind::write : AccessKind::strong_write;
+}
+
+[[gnu::always_inline]] inline void RaceCheck::accessed(const Touch& touch) {
+  const Access& access = touch.access;
+  BufferState& state = grown_to(buffers_, touch.site.use);
+  if (!state.opened) open(state, access);
+  if (state.watched) {
+    Region& region = access.space == Space::shared ? shared_[access.slot] : global_;
+    Shadow& shadow = grown_to(region.shadows, touch.site.use);
+    const Visit visit{
+        {access.warp.block, order_.time(access.slot, access.warp.warp), touch.site.id, access.warp.warp},
+        order_.barrier_time(access.slot),
+        kind_of(access)};
+    if (!shadow.postpone(visit, touch.place)) check(touch, visit, region, shadow);
+  }
+  if (!is_plain(access) && access.space != Space::local) {
+    note_peek(state, touch);
+    order_.synchronized(access, touch.place.pattern->lanes);
+  }
+  state.last_reader = access.warp;
+  state.last_read = access.op == Op::read ? std::optional(touch.site.id) : std::nullopt;
+}
 
 }  // namespace stridelab::analysis

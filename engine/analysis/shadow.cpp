@@ -5,28 +5,21 @@
 
 namespace stridelab::analysis {
 
-void Shadow::postpone_other_pattern(const Visit& visit, const PlacedPattern& place) {
-  constexpr std::size_t looked_at = 4;
-  const std::size_t oldest = patterns_.size() - std::min(patterns_.size(), looked_at);
-  std::size_t end = patterns_.size();
-  while (end > oldest && patterns_[end - 1].serial != place.pattern->serial) --end;
-  if (end == oldest) {
-    patterns_.push_back(*place.pattern);
-    end = patterns_.size();
-  }
-  waiting_.push_back({visit, place.start, static_cast<std::uint32_t>(end - 1)});
+bool Shadow::add_waiting(const Visit& visit, const PlacedPattern& place) {
+  if (waiting_.bytes() > most_waiting_bytes || !WaitingList::can_hold(*place.pattern)) return false;
+  kinds_ |= bit_of(visit.kind);
+  waiting_.add(visit, place);
+  return true;
 }
 
 void Shadow::catch_up(AccessSets& sets, const HappensBefore& order, AccessKind next) {
   kinds_ |= bit_of(next);
   if (waiting_.empty()) return;
-  for (const Waiting& waiting : waiting_) {
-    const PlacedPattern place{&patterns_[waiting.pattern], waiting.start};
+  waiting_.for_each([&](const Visit& visit, const PlacedPattern& place) {
     fit(place, sets);
-    add(waiting.visit, place, place.pattern->lanes, sets, order);
-  }
+    add(visit, place, place.pattern->lanes, sets, order);
+  });
   waiting_.clear();
-  patterns_.clear();
 }
 
 std::uint32_t Shadow::fit(const PlacedPattern& place, AccessSets& sets) {
@@ -45,12 +38,7 @@ bool Shadow::add_tile(const Visit& visit, std::uint64_t tile, AccessSets& sets, 
   ShadowPlane& cells = plane(visit.kind);
   const StampId present = cells.tile_stamp(tile);
   if (present == ShadowPlane::split) return false;
-  if (present != 0 && !order.is_orphan(visit.stamp.block)) {
-    const Stamp& older = sets.stamp(present);
-    const bool is_needless = older.warp() == visit.stamp.warp() ||
-                             (older.block == visit.stamp.block && older.time < visit.barrier_time);
-    if (!is_needless) return false;
-  }
+  if (!Glance(visit, sets).is_behind_tile(present) && !order.is_orphan(visit.stamp.block)) return false;
   cells.set_tile_stamp(tile, sets.intern(visit.stamp));
   return true;
 }
@@ -63,32 +51,25 @@ void Shadow::add(const Visit& visit, const PlacedPattern& place, LaneMask lanes,
     return;
   }
   ShadowPlane& cells = plane(visit.kind);
-  const bool is_orphan = order.is_orphan(visit.stamp.block);
-  // Once there are rivals, the checks look for a thread's own reads, and for the newest atomic.
-  const bool is_optional = is_orphan || (visit.kind == AccessKind::read && !has_rivals(visit.kind));
-  StampId id = 0;
-  StampId known_orphan = 0;
-  const auto add_granule = [&](std::uint64_t granule, std::uint32_t lane) {
-    const Cell present = cells.get(granule);
-    const AccessSets::Member newest = present == 0 ? AccessSets::Member{} : sets.head(present);
-    if (present != 0 && (newest.stamp == known_orphan || order.is_orphan(sets.stamp(newest.stamp).block))) {
-      known_orphan = newest.stamp;
-      if (newest.rest != 0) sets.keep_head_only(cells.at(granule));
-      if (is_optional) return;
-    }
-    if (id == 0) id = sets.intern(visit.stamp);
+  const StampId id = sets.intern(visit.stamp);
+  if (order.is_orphan(visit.stamp.block)) {
+    for_each_granule(place, lanes & ~place.pattern->repeats, shift_,
+                     [&](std::uint32_t lane, std::uint64_t granule) {
+                       Cell& cell = cells.at(granule);
+                       sets.clear(cell);
+                       cell = AccessSets::single(id, lane);
+                     });
+    return;
+  }
+  Glance glance(visit, sets);
+  for_each_granule(place, lanes, shift_, [&](std::uint32_t lane, std::uint64_t granule) {
     Cell& cell = cells.at(granule);
-    if (is_orphan) sets.clear(cell);
-    if (cell == 0) {
+    if (glance.is_behind(cell, lane)) {
       cell = AccessSets::single(id, lane);
-    } else {
-      sets.add(cell, id, lane, visit.barrier_time);
+      return;
     }
-  };
-  const std::uint32_t granules = place.pattern->width >> shift_;
-  for_each_lane(is_orphan ? lanes & ~place.pattern->repeats : lanes, [&](std::uint32_t lane) {
-    const std::uint64_t first = place.offset(lane) >> shift_;
-    for (std::uint32_t part = 0; part < granules; ++part) add_granule(first + part, lane);
+    if (order.is_orphan(sets.stamp(sets.head(cell).stamp).block)) sets.keep_head_only(cell);
+    sets.add(cell, id, lane, visit.barrier_time);
   });
 }
 
@@ -96,7 +77,7 @@ void Shadow::reset() {
   if (kinds_ == 0) return;
   kinds_ = 0;
   waiting_.clear();
-  if (patterns_.size() > 1) patterns_.clear();
+
   if (shift_ == no_granules) return;
   shift_ = no_granules;
   for (ShadowPlane& plane : planes_) plane.reset();

@@ -76,6 +76,7 @@ void UnsetCheck::block_started(std::uint32_t slot) {
   for (Copy& copy : grown_to(blocks_, slot).shared) {
     copy.own.erase({0, copy.size});
     copy.opened = false;
+    copy.complete = false;
   }
 }
 
@@ -98,14 +99,8 @@ void UnsetCheck::open(Copy& copy, const Access& access) {
   copy.complete = copy.lasting->contains_all({0, copy.size});
 }
 
-void UnsetCheck::accessed(const Touch& touch) {
+void UnsetCheck::update(const Touch& touch, Copy& copy) {
   const Access& access = touch.access;
-  if (access.space == Space::local) {
-    check_local(touch);
-    return;
-  }
-  Copy& copy =
-      grown_to(access.space == Space::shared ? blocks_[access.slot].shared : lasting_, touch.site.use);
   if (!copy.opened) open(copy, access);
   if (copy.complete) return;
   if (uses_old_value(access)) check(touch, copy);

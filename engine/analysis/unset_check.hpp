@@ -21,7 +21,16 @@ class UnsetCheck {
 
   void block_started(std::uint32_t slot);
   void local_created(WarpId warp, std::uint32_t slot, LaneMask lanes, BufferId buffer);
-  void accessed(const Touch& touch);
+  void accessed(const Touch& touch) {
+    const Access& access = touch.access;
+    if (access.space == Space::local) {
+      check_local(touch);
+      return;
+    }
+    Copy& copy =
+        grown_to(access.space == Space::shared ? blocks_[access.slot].shared : lasting_, touch.site.use);
+    if (!copy.complete) update(touch, copy);
+  }
   void finish();
 
  private:
@@ -57,6 +66,7 @@ class UnsetCheck {
   };
 
   void open(Copy& copy, const Access& access);
+  void update(const Touch& touch, Copy& copy);
   void check(const Touch& touch, Copy& copy);
   void check_local(const Touch& touch);
   bool host_wrote(const Touch& touch, std::uint32_t lane) const;

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "analysis/access_sets.hpp"
+
+namespace stridelab::analysis {
+
+/// Strong accesses do not race with one another: they are atomics, and volatile accesses to global memory.
+enum class AccessKind : std::uint8_t { read, write, strong_read, strong_write };
+
+/// One warp's access, as the race check remembers it.
+struct Visit {
+  Stamp stamp;
+  Time barrier_time = 0;
+  AccessKind kind = AccessKind::read;
+};
+
+/// Accesses that nothing has yet needed to look at. A loop that walks through a buffer takes one entry.
+class WaitingList {
+ public:
+  /// Adds an access if it is the next step of the last one, which is what most are.
+  bool extend(const Visit& visit, const PlacedPattern& place) {
+    if (last_serial_ != place.pattern->serial) return false;
+    Entry& last = entries_.back();
+    if (last.visit.stamp != visit.stamp || last.visit.kind != visit.kind) return false;
+    if (last.count == 1) last.step = place.start - last.start;
+    if (place.start != last.start + last.step * last.count) return false;
+    last.count += last.step != 0 ? 1 : 0;
+    return true;
+  }
+  void add(const Visit& visit, const PlacedPattern& place);
+
+  bool empty() const { return entries_.empty(); }
+  std::size_t bytes() const { return entries_.size() * sizeof(Entry) + shapes_.size() * sizeof(Shape); }
+  void clear();
+
+  /// Calls `visit(const Visit&, const PlacedPattern&)` for each access, in order.
+  template <class Visitor>
+  void for_each(Visitor visit) const {
+    LanePattern pattern;
+    for (const Entry& entry : entries_) {
+      if (pattern.serial != shapes_[entry.shape].serial) unpack(shapes_[entry.shape], pattern);
+      for (std::int64_t pass = 0; pass < entry.count; ++pass) {
+        visit(entry.visit, PlacedPattern{&pattern, entry.start + pass * entry.step});
+      }
+    }
+  }
+
+  /// Whether a pattern is narrow enough to be kept here.
+  static bool can_hold(const LanePattern& pattern) {
+    return pattern.high - pattern.low < std::int64_t{1} << 31;
+  }
+
+ private:
+  /// As much of a LanePattern as a Shadow needs.
+  struct Shape {
+    std::uint64_t serial = 0;
+    LaneMask lanes = 0;
+    LaneMask repeats = 0;
+    std::uint8_t width = 0;
+    bool in_order = false;
+    PerLane<std::int32_t> deltas{};
+  };
+  struct Entry {
+    Visit visit;
+    std::int64_t start = 0;
+    std::int64_t step = 0;
+    std::uint32_t count = 1;
+    std::uint32_t shape = 0;
+  };
+
+  static void unpack(const Shape& shape, LanePattern& pattern);
+
+  std::uint64_t last_serial_ = 0;
+  std::vector<Entry> entries_;
+  std::vector<Shape> shapes_;
+};
+
+}  // namespace stridelab::analysis
