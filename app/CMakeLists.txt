@@ -10,5 +10,8 @@ add_executable(stridelab main.cpp cli/arguments.cpp cli/program_arguments.cpp cl
 target_compile_definitions(stridelab PRIVATE STRIDELAB_VERSION="${PROJECT_VERSION}"
                                              STRIDELAB_GUI=$<BOOL:${STRIDELAB_GUI}>)
 target_link_libraries(stridelab PRIVATE CLI11::CLI11 stridelab_report stridelab_runtime stridelab_storage)
+target_sources(stridelab PRIVATE cli/check_command.cpp cli/lessons_command.cpp cli/validate_command.cpp
+                                 cli/watch_command.cpp)
+target_link_libraries(stridelab PRIVATE stridelab_course nlohmann_json::nlohmann_json)
 # Parsing a command line needs no speed, and optimising CLI11 takes long.
-set_source_files_properties(cli/arguments.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(cli/arguments.cpp cli/lessons_command.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -1,15 +1,22 @@
 #include <cstdio>
 #include <exception>
 
+#include "cli/check_command.hpp"
 #include "cli/commands.hpp"
+#include "cli/lessons_command.hpp"
 #include "cli/run_command.hpp"
+#include "cli/validate_command.hpp"
+#include "cli/watch_command.hpp"
 #include "support/error.hpp"
 
 namespace {
 
 using namespace stridelab::cli;
 
-std::vector<Subcommand> add_commands(Parser& parser) { return {add_run_command(parser)}; }
+std::vector<Subcommand> add_commands(Parser& parser) {
+  return {add_run_command(parser), add_lessons_command(parser), add_check_command(parser),
+          add_watch_command(parser), add_validate_command(parser)};
+}
 
 int run_command_line(std::vector<std::string> words) {
   Parser parser("Stridelab runs a CUDA program, with or without a GPU, and shows what its threads did.",

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <functional>
 #include <optional>
 #include <stop_token>
 #include <string>
@@ -22,10 +21,8 @@ struct CheckOptions {
   /// Commands that the compiler and the program are run under, such as a sandbox.
   std::vector<std::string> compiler_wrapper;
   std::vector<std::string> program_wrapper;
-  /// doctest's own options. Its reporters print only if these name one.
+  /// doctest's own options. If any is more than a filter, doctest prints its report too.
   std::vector<std::string> doctest_arguments;
-  /// Called on the checking thread as each step is decided, with its index.
-  std::function<void(std::size_t, const StepResult&)> step_done;
 };
 
 struct CheckResult {

@@ -29,9 +29,10 @@ struct Slider {
 
 /// What the window shows first.
 struct OpeningView {
-  std::string view = "map";      ///< "map", "warps", "banks" or "timeline".
-  std::string colour = "block";  ///< "block", "thread", "warp", "pass", "count" or "sector".
+  std::string view = "map";      ///< "map", "flow" or "warp".
+  std::string colour = "block";  ///< "block", "thread", "warp", "pass", "count", "sector" or "value".
   std::string kernel;            ///< Whose launch to show; empty for the first.
+  std::string columns;  ///< The parameter that gives the length of a row; empty if there are no rows.
 };
 
 /// The student predicts the picture, and then sees it by setting `parameters`.

@@ -20,6 +20,7 @@ struct Criterion {
 };
 
 struct StepResult {
+  std::size_t number = 0;  ///< From 1.
   std::string title;
   Outcome outcome = Outcome::waiting;
   std::vector<Criterion> criteria;

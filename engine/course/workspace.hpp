@@ -23,7 +23,7 @@ struct LessonProgress {
 
 /// The folder with a student's files, one for each lesson, and their progress. Every change is written at
 /// once and atomically, on top of what the folder holds then, so a window and a terminal can share it.
-/// A change that cannot be written throws an Error, and is remembered until the lab ends.
+/// A change that cannot be written throws an Error.
 class Workspace {
  public:
   /// An empty path means $STRIDELAB_WORKSPACE, or else stridelab-workspace in the home folder.

@@ -1,0 +1,93 @@
+#include "cli/check_command.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cli/course_arguments.hpp"
+#include "course/doctest_options.hpp"
+#include "course/teacher.hpp"
+#include "course/workspace.hpp"
+#include "support/error.hpp"
+
+namespace stridelab::cli {
+namespace {
+
+struct Options {
+  std::string lesson;
+  std::string file;
+  std::string course;
+  std::string workspace;
+  CheckOptions check;
+};
+
+ExitStatus status_of(const CheckResult& result) {
+  if (result.status == CheckResult::Status::compile_error) return ExitStatus::bad_usage;
+  if (result.status == CheckResult::Status::unsupported) return ExitStatus::unsupported;
+  return result.passed() ? ExitStatus::ok : ExitStatus::failed;
+}
+
+void print_what_is_next(const Lesson& lesson, const CheckResult& result, const std::filesystem::path& file) {
+  const auto next = std::ranges::find_if(
+      result.steps, [](const StepResult& step) { return step.outcome != Outcome::passed; });
+  if (next == result.steps.end()) {
+    if (result.steps.size() == lesson.steps.size())
+      fmt::print("\n{}", render_debrief(lesson, output_style()));
+    return;
+  }
+  fmt::print("\nNext is {}", render_step(lesson, next->number - 1, 0, output_style()));
+  fmt::print("\nYour program is {}\nFor hints, and a new check at every save: stridelab watch {}\n",
+             file.string(), lesson.id);
+}
+
+// A result is worth more than the record of it.
+void save_progress(Workspace& workspace, const Lesson& lesson, const CheckResult& result) {
+  try {
+    workspace.record_check(lesson, result);
+    if (!workspace.problem().empty()) fmt::print(stderr, "{}\n", workspace.problem());
+  } catch (const Error& error) {
+    fmt::print(stderr, "Your progress was not saved. {}\n", error.what());
+  }
+}
+
+ExitStatus execute(const Options& options) {
+  const Interruption interruption;
+  const DoctestRequest doctest = read_doctest_options(options.check.doctest_arguments);
+  const Course course(options.course);
+  const Lesson& lesson = course.lesson(options.lesson);
+  Workspace workspace(options.workspace);
+  const std::filesystem::path file =
+      options.file.empty() ? workspace.open(lesson) : std::filesystem::path(options.file);
+
+  const CheckResult result = check_file(lesson, file, options.check, interruption.token());
+  if (result.status != CheckResult::Status::checked) {
+    fmt::print(stderr, "{}",
+               render_check(lesson, result, {.color = wants_color(stderr), .columns = columns(stderr)}));
+    return status_of(result);
+  }
+  if (doctest.runs_nothing) return ExitStatus::ok;
+  if (result.steps.empty()) throw Error("No step matches those filters. --list-test-cases names the steps.");
+  if (!doctest.reports || doctest.to_file) fmt::print("{}", render_check(lesson, result, output_style()));
+  if (!doctest.reports) print_what_is_next(lesson, result, file);
+  if (options.file.empty()) save_progress(workspace, lesson, result);
+  return doctest.always_succeeds ? ExitStatus::ok : status_of(result);
+}
+
+}  // namespace
+
+Subcommand add_check_command(Parser& parser) {
+  const auto options = std::make_shared<Options>();
+  Arguments arguments = parser.subcommand("check", "Check a program against a lesson's steps");
+  arguments.text("LESSON", "", options->lesson, "Its id or number", Arguments::Need::required);
+  arguments.text("FILE", "", options->file, "The program (default: yours, in the workspace)");
+  arguments.number("--seed", "N", options->check.seed, "Try other input data, and another order of warps");
+  add_course_option(arguments, options->course);
+  add_workspace_option(arguments, options->workspace);
+  arguments.unknown(options->check.doctest_arguments);
+  arguments.footer(
+      "Each step is a doctest test case, and doctest's own options work here:\n"
+      "  --test-case=Launch   --reporters=junit --out=steps.xml   --dt-help");
+  return {arguments, [options] { return execute(*options); }};
+}
+
+}  // namespace stridelab::cli

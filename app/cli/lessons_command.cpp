@@ -1,0 +1,66 @@
+#include "cli/lessons_command.hpp"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "cli/course_arguments.hpp"
+#include "course/workspace.hpp"
+
+namespace stridelab::cli {
+namespace {
+
+struct Options {
+  bool json = false;
+  std::string course;
+  std::string workspace;
+};
+
+void print_json(const Course& course) {
+  auto list = nlohmann::ordered_json::array();
+  for (const Lesson& lesson : course.lessons()) {
+    std::vector<std::string> steps;
+    steps.reserve(lesson.steps.size());
+    for (const Step& step : lesson.steps) steps.push_back(step.title);
+    list.push_back({{"id", lesson.id},
+                    {"title", lesson.title},
+                    {"steps", steps},
+                    {"starter", lesson.starter.string()},
+                    {"solution", lesson.solution.string()}});
+  }
+  fmt::print("{}\n", list.dump(2, ' ', false, nlohmann::json::error_handler_t::replace));
+}
+
+void print_table(const Course& course, const Workspace& workspace) {
+  for (const Lesson& lesson : course.lessons()) {
+    const LessonProgress progress = workspace.progress(lesson);
+    std::string state = progress.completed ? "  done" : "";
+    if (!progress.completed && progress.steps_passed > 0)
+      state = fmt::format("  {} of {} steps", progress.steps_passed, lesson.steps.size());
+    fmt::print("{:2}  {:22} {:26} {:2} min{}\n", lesson.number, lesson.id, lesson.title, lesson.minutes,
+               state);
+  }
+  fmt::print("\nStart one with `stridelab open LESSON` in the window, or `stridelab watch LESSON` here.\n");
+  if (!workspace.problem().empty()) fmt::print(stderr, "{}\n", workspace.problem());
+}
+
+}  // namespace
+
+Subcommand add_lessons_command(Parser& parser) {
+  const auto options = std::make_shared<Options>();
+  Arguments arguments = parser.subcommand("lessons", "List the lessons, and how far you have got");
+  arguments.flag("--json", options->json, "Print them as JSON");
+  add_course_option(arguments, options->course);
+  add_workspace_option(arguments, options->workspace);
+  return {arguments, [options] {
+            const Course course(options->course);
+            if (options->json) {
+              print_json(course);
+            } else {
+              print_table(course, Workspace(options->workspace));
+            }
+            return ExitStatus::ok;
+          }};
+}
+
+}  // namespace stridelab::cli

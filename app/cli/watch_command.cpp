@@ -1,0 +1,77 @@
+#include "cli/watch_command.hpp"
+
+#include <fmt/format.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include <array>
+
+#include "cli/course_arguments.hpp"
+#include "course/tutor.hpp"
+
+namespace stridelab::cli {
+namespace {
+
+struct Options {
+  std::string lesson;
+  std::string course;
+  std::string workspace;
+};
+
+/// Lines from standard input, without ever waiting long for one.
+class Keyboard {
+ public:
+  std::optional<std::string> next_line() {
+    constexpr int patience_ms = 200;
+    // A negative descriptor only sleeps: the watching goes on after the input has ended.
+    pollfd input{.fd = ended_ ? -1 : STDIN_FILENO, .events = POLLIN};
+    if (typed_.find('\n') == std::string::npos && ::poll(&input, 1, patience_ms) > 0) {
+      std::array<char, 256> chunk;
+      const ssize_t got = ::read(STDIN_FILENO, chunk.data(), chunk.size());
+      ended_ = got <= 0;
+      if (got > 0) typed_.append(chunk.data(), got);
+    }
+    const std::size_t end = typed_.find('\n');
+    if (end == std::string::npos) return std::nullopt;
+    std::string line = typed_.substr(0, end);
+    typed_.erase(0, end + 1);
+    return line;
+  }
+
+ private:
+  std::string typed_;
+  bool ended_ = false;
+};
+
+ExitStatus execute(const Options& options) {
+  const Interruption interruption;
+  const Course course(options.course);
+  Workspace workspace(options.workspace);
+  const auto say = [](const std::string& text) {
+    fmt::print("{}", text);
+    std::fflush(stdout);
+  };
+  Tutor tutor(course, workspace, output_style(), say, interruption.token());
+  tutor.open(options.lesson);
+  Keyboard keyboard;
+  while (!interruption.token().stop_requested()) {
+    tutor.look_for_changes();
+    const std::optional<std::string> line = keyboard.next_line();
+    if (line && !tutor.obey(*line)) break;
+  }
+  return ExitStatus::ok;
+}
+
+}  // namespace
+
+Subcommand add_watch_command(Parser& parser) {
+  const auto options = std::make_shared<Options>();
+  Arguments arguments =
+      parser.subcommand("watch", "Take the course in the terminal, with a check at every save");
+  arguments.text("LESSON", "", options->lesson, "Its id or number (default: where you left off)");
+  add_course_option(arguments, options->course);
+  add_workspace_option(arguments, options->workspace);
+  return {arguments, [options] { return execute(*options); }};
+}
+
+}  // namespace stridelab::cli

@@ -1,0 +1,63 @@
+#include "course/check.hpp"
+
+#include <algorithm>
+
+#include "course/checks_module.hpp"
+#include "course/doctest_options.hpp"
+#include "runtime/run.hpp"
+
+namespace stridelab {
+namespace {
+
+std::vector<StepResult> waiting_steps(const Lesson& lesson) {
+  std::vector<StepResult> steps;
+  steps.reserve(lesson.steps.size());
+  for (const Step& step : lesson.steps) steps.push_back({.number = steps.size() + 1, .title = step.title});
+  return steps;
+}
+
+}  // namespace
+
+std::size_t CheckResult::steps_passed() const {
+  return std::ranges::count(steps, Outcome::passed, &StepResult::outcome);
+}
+
+bool CheckResult::passed() const { return !steps.empty() && steps_passed() == steps.size(); }
+
+CheckResult check_file(const Lesson& lesson, const std::filesystem::path& file, const CheckOptions& options,
+                       const std::stop_token& stop) {
+  const DoctestRequest doctest = read_doctest_options(options.doctest_arguments);
+  CheckResult result{.status = CheckResult::Status::cancelled, .steps = waiting_steps(lesson)};
+  const auto module = checks_module(lesson, stop);
+  if (!module) return result;
+
+  result.compilation = compile({.files = {file}, .wrapper = options.compiler_wrapper}, stop);
+  if (stop.stop_requested()) return result;
+  if (!result.compilation.program) {
+    result.status = CheckResult::Status::compile_error;
+    return result;
+  }
+
+  const auto run = [&](RunOptions& wanted) {
+    wanted.wrapper = options.program_wrapper;
+    return run_program(*result.compilation.program, wanted, stop);
+  };
+  checks::JudgingReport report = run_checks({.module = module->string(),
+                                             .steps = result.steps,
+                                             .seed = options.seed,
+                                             .extra_cases = options.extra_cases,
+                                             .doctest_arguments = options.doctest_arguments,
+                                             .doctest_reports = doctest.reports,
+                                             .run = run});
+  if (stop.stop_requested()) return result;
+  if (report.unsupported) {
+    result.status = CheckResult::Status::unsupported;
+    result.unsupported = std::move(report.unsupported);
+    return result;
+  }
+  result.status = CheckResult::Status::checked;
+  result.steps = std::move(report.steps);
+  return result;
+}
+
+}  // namespace stridelab

@@ -1,0 +1,21 @@
+# doctest and the vocabulary are a shared library, which each lesson's checks link to and the lab loads.
+add_library(stridelab_checks SHARED
+  answer.cpp cost_rules.cpp evidence.cpp fault_rules.cpp host_rules.cpp order_rules.cpp result_rules.cpp
+  rule.cpp run.cpp session.cpp test_cases.cpp thread_rules.cpp)
+target_include_directories(stridelab_checks PUBLIC ${PROJECT_SOURCE_DIR}/engine)
+target_link_libraries(stridelab_checks PUBLIC doctest::doctest PRIVATE stridelab_recording ${CMAKE_DL_LIBS})
+set_target_properties(stridelab_recording stridelab_support PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_link_options(stridelab_checks PRIVATE LINKER:--no-undefined)
+target_compile_options(stridelab_checks PRIVATE -O1)
+set_target_properties(stridelab_checks PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${STRIDELAB_LIB_DIR})
+set_source_files_properties(test_cases.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+# The headers that an instructor's checks.cpp is compiled against, when the lab first meets it.
+file(GLOB headers RELATIVE ${PROJECT_SOURCE_DIR}/engine CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/engine/recording/*.hpp)
+foreach(header ${headers} support/byte_set.hpp course/step_result.hpp course/checks/answer.hpp
+               course/checks/rule.hpp course/checks/run.hpp course/checks/vocabulary.hpp)
+  configure_file(${PROJECT_SOURCE_DIR}/engine/${header} ${STRIDELAB_LIB_DIR}/include/${header} COPYONLY)
+endforeach()
+get_target_property(doctest_folders doctest::doctest INTERFACE_INCLUDE_DIRECTORIES)
+find_file(DOCTEST_HEADER doctest/doctest.h HINTS ${doctest_folders} REQUIRED)
+configure_file(${DOCTEST_HEADER} ${STRIDELAB_LIB_DIR}/include/doctest/doctest.h COPYONLY)

@@ -1,0 +1,117 @@
+// Rules about efficiency. They read counters, which are the same on every machine, and never a clock.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "course/checks/evidence.hpp"
+#include "course/checks/vocabulary.hpp"
+#include "support/words.hpp"
+
+namespace stridelab::checks {
+namespace {
+
+/// The line with the most of something.
+LineCounters worst_line(const Part& part, const std::function<double(const Counters&)>& badness) {
+  LineCounters worst;
+  for (const Launch* launch : part.launches()) {
+    for (const LineCounters& line : launch->lines) {
+      if (!worst.line.known() || badness(line.counters) > badness(worst.counters)) worst = line;
+    }
+  }
+  return worst;
+}
+
+// By the bytes that were asked for, so that wide accesses lose nothing and half-empty warps gain nothing.
+Judgement judge_sectors(const Part& part, Op op, double limit) {
+  constexpr double request_bytes = warp_size * 4;
+  const auto sectors = op == Op::read ? &Counters::global_load_sectors : &Counters::global_store_sectors;
+  double bytes = 0;
+  part.for_each_touch([&](const Touch& touch) {
+    if (touch.op == op && is_global(part.recording().buffers[touch.buffer].space)) bytes += touch.width;
+  });
+  const double each = bytes == 0 ? 0 : static_cast<double>(part.counters().*sectors) * request_bytes / bytes;
+  if (each <= limit) return pass();
+  const SourceLine line = worst_line(part, [&](const Counters& counters) { return counters.*sectors; }).line;
+  return fail(
+      fmt::format("The {} take {:.3g} sectors for each 32 values, where {} would do, and line {} takes the "
+                  "most. Memory moves in sectors of 32 bytes, so only {:.0f}% of what moves is used.",
+                  op == Op::read ? "loads" : "stores", each, limit, line.line, 100 * 4 / each),
+      line);
+}
+
+std::string accesses_named(std::uint64_t count, Space space, Op op) {
+  return fmt::format("{} {} {} memory", counted(count, to_string(op)),
+                     op == Op::read    ? "from"
+                     : op == Op::write ? "to"
+                                       : "on",
+                     to_string(space));
+}
+
+}  // namespace
+
+Rule at_most_sectors_a_request(const Answer& answer, double sectors) {
+  return part_rule(fmt::format("At most {} sectors a request", sectors), answer,
+                   [sectors](const Run&, const Part& part) {
+                     const Judgement loads = judge_sectors(part, Op::read, sectors);
+                     return loads.passed() ? judge_sectors(part, Op::write, sectors) : loads;
+                   });
+}
+
+Rule no_bank_conflicts(const Answer& answer) {
+  return part_rule("No bank conflicts", answer, [](const Run&, const Part& part) {
+    if (part.accesses(Space::shared, Op::read) == 0) return not_yet("The kernel uses no shared memory yet.");
+    const auto conflicts = [](const Counters& counters) {
+      return counters.shared_load_bank_conflicts + counters.shared_store_bank_conflicts;
+    };
+    if (conflicts(part.counters()) == 0) return pass();
+    const auto [line, counters] = worst_line(part, conflicts);
+    return fail(
+        fmt::format("At line {}, {} to shared memory take {} turns. Lanes that want different words of the "
+                    "same bank are served one after another.",
+                    line.line,
+                    counted(counters.shared_load_requests + counters.shared_store_requests, "request"),
+                    grouped(counters.shared_load_wavefronts + counters.shared_store_wavefronts)),
+        line);
+  });
+}
+
+Rule at_least_active_lanes(const Answer& answer, double lanes) {
+  return part_rule(
+      fmt::format("At least {} of 32 lanes active", lanes), answer, [lanes](const Run&, const Part& part) {
+        const Counters all = part.counters();
+        const double active = static_cast<double>(all.active_lanes) / static_cast<double>(all.warp_steps);
+        if (active >= lanes) return pass();
+        const SourceLine line = worst_line(part, [](const Counters& counters) {
+                                  return counters.warp_steps * warp_size - counters.active_lanes;
+                                }).line;
+        return fail(fmt::format("On average only {:.1f} of a warp's 32 lanes are active, and most time is "
+                                "lost at line {}. When lanes take different paths, the warp runs each path "
+                                "in turn while the other lanes sit idle.",
+                                active, line.line),
+                    line);
+      });
+}
+
+Rule at_most(const Answer& answer, const Quantity& limit, Space space, Op op) {
+  return part_rule(
+      fmt::format("Few {} {}s", to_string(space), to_string(op)), answer,
+      [=](const Run& run, const Part& part) {
+        const std::uint64_t made = part.accesses(space, op);
+        if (std::cmp_less_equal(made, limit(run))) return pass();
+        return fail(fmt::format("The threads make {}, and may make {}.", accesses_named(made, space, op),
+                                limit(run) == 0 ? "none" : "at most " + grouped(limit(run))));
+      });
+}
+
+Rule at_least(const Answer& answer, const Quantity& limit, Space space, Op op) {
+  return part_rule(fmt::format("Uses {} memory", to_string(space)), answer,
+                   [=](const Run& run, const Part& part) {
+                     const std::uint64_t made = part.accesses(space, op);
+                     if (std::cmp_greater_equal(made, limit(run))) return pass();
+                     return fail(fmt::format("The threads make {}, where this step calls for at least {}.",
+                                             accesses_named(made, space, op), grouped(limit(run))));
+                   });
+}
+
+}  // namespace stridelab::checks

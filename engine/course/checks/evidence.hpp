@@ -1,0 +1,50 @@
+#pragma once
+
+#include <string>
+#include <unordered_set>
+
+#include "course/checks/answer.hpp"
+
+// What several of the vocabulary's rules share.
+namespace stridelab::checks {
+
+/// Elements of one size, by their bits.
+class ElementSet {
+ public:
+  explicit ElementSet(std::size_t element_bytes) : size_(element_bytes) {}
+
+  void add(std::span<const std::byte> elements);
+  /// Adds all that a part's kernels read from memory that outlasts them, or else all that they wrote to it.
+  void add_accessed(const Part& part, bool reads);
+  bool contains(const std::byte* element) const { return bits_.contains(bits_of(element)); }
+  /// How many of `elements` are in the set.
+  std::size_t count_of(std::span<const std::byte> elements) const;
+
+ private:
+  std::uint64_t bits_of(const std::byte* element) const;
+
+  std::size_t size_;
+  std::unordered_set<std::uint64_t> bits_;
+};
+
+/// A value as the student's type would print it.
+std::string shown(double value, const ElementType& type);
+/// "holds 12, and should hold 17".
+std::string against(std::span<const std::byte> array, const ElementType& type, std::size_t index,
+                    double expected);
+
+/// A rule that is tested once the part's kernels have done some work.
+Rule part_rule(std::string name, const Answer& answer,
+               std::function<Judgement(const Run&, const Part&)> test);
+/// A rule about the answer's place on the device.
+Rule output_rule(std::string name, const Answer& answer,
+                 std::function<Judgement(const Run&, const Part&, const Output&)> test);
+
+/// The same case with the right result put in place of the program's own.
+const Run& with_right_result(const Run& run, const Answer& answer);
+/// As that, and with each of the kernels' stores to `output` spoiled.
+const Run& with_spoiled_output(const Run& run, const Answer& answer, const Output& output);
+
+Judgement no_result(const Answer& answer);
+
+}  // namespace stridelab::checks

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "course/lesson.hpp"
+#include "course/step_result.hpp"
+
+namespace stridelab {
+struct RunOptions;
+}
+
+// What passes between the lab and the library that it loads to run a lesson's test cases.
+namespace stridelab::checks {
+
+struct JudgingRequest {
+  std::string module;             ///< The lesson's compiled checks.cpp.
+  std::vector<StepResult> steps;  ///< With their numbers and titles.
+  std::uint64_t seed = 0;
+  std::vector<ParameterValues> extra_cases;
+  std::vector<std::string> doctest_arguments;
+  bool doctest_reports = false;
+  std::function<Recording(RunOptions&)> run;
+};
+
+struct JudgingReport {
+  std::vector<StepResult> steps;
+  std::optional<Finding> unsupported;
+};
+
+/// Throws an Error if the checks themselves are at fault.
+extern "C" void stridelab_judge(const JudgingRequest& request, JudgingReport& report);
+
+}  // namespace stridelab::checks

@@ -1,0 +1,68 @@
+#include "course/checks/rule.hpp"
+
+namespace stridelab::checks {
+
+Judgement Judgement::in(const Run& other) const {
+  Judgement moved = *this;
+  moved.run = &other;
+  return moved;
+}
+
+Judgement pass() { return {}; }
+
+Judgement fail(std::string message, SourceLine line) { return {Outcome::failed, std::move(message), line}; }
+
+Judgement fail(const Finding& finding) {
+  return {Outcome::failed, finding.title + ". " + finding.message(), finding.line, finding.kind};
+}
+
+Judgement not_yet(std::string message) { return {Outcome::waiting, std::move(message)}; }
+
+Rule::Rule(std::string name, Test test) : name_(std::move(name)), test_(std::move(test)) {}
+
+Rule Rule::named(std::string name) const {
+  Rule changed = *this;
+  changed.name_ = std::move(name);
+  return changed;
+}
+
+Rule Rule::explain(std::string text) const { return explain(Condition(), std::move(text)); }
+
+Rule Rule::explain(FindingKind kind, std::string text) const {
+  Rule changed = *this;
+  changed.explanations_.push_back({.kind = kind, .text = std::move(text)});
+  return changed;
+}
+
+Rule Rule::explain(Condition condition, std::string text) const {
+  Rule changed = *this;
+  changed.explanations_.push_back({.condition = std::move(condition), .text = std::move(text)});
+  return changed;
+}
+
+Rule Rule::on(Cases cases) const {
+  Rule changed = *this;
+  changed.cases_ = std::move(cases);
+  return changed;
+}
+
+Rule Rule::and_finally(Test test) const {
+  Rule changed = *this;
+  changed.final_test_ = std::move(test);
+  return changed;
+}
+
+Judgement Rule::apply(const Run& run, bool last) const {
+  Judgement judgement = test_(run);
+  if (judgement.passed() && last && final_test_) return final_test_(run);
+  if (judgement.outcome != Outcome::failed) return judgement;
+  for (const Explanation& explanation : explanations_) {
+    if (explanation.kind && explanation.kind != judgement.kind) continue;
+    if (explanation.condition && !explanation.condition(run)) continue;
+    judgement.message += "\n\n" + explanation.text;
+    break;
+  }
+  return judgement;
+}
+
+}  // namespace stridelab::checks

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "course/checks/run.hpp"
+#include "course/step_result.hpp"
+
+namespace stridelab::checks {
+
+/// What one rule makes of one run.
+struct Judgement {
+  Outcome outcome = Outcome::passed;
+  std::string message;
+  SourceLine line;
+  std::optional<FindingKind> kind;  ///< If a finding is the reason.
+  const Run* run = nullptr;         ///< If the evidence is in another run than the one that was asked about.
+  bool may_be_echo = false;  ///< If an earlier step has failed, that is the likelier cause, and this waits.
+
+  bool passed() const { return outcome == Outcome::passed; }
+  Judgement in(const Run& other) const;
+};
+
+Judgement pass();
+Judgement fail(std::string message, SourceLine line = {});
+Judgement fail(const Finding& finding);
+/// There is nothing to judge, since the student has not written it yet.
+Judgement not_yet(std::string message);
+
+using Test = std::function<Judgement(const Run&)>;
+using Condition = std::function<bool(const Run&)>;
+
+/// One named thing that a step asks of every run.
+class Rule {
+ public:
+  Rule(std::string name, Test test);
+
+  Rule named(std::string name) const;
+  /// Adds a lesson's own explanation to a failure. Only the first that applies is added.
+  Rule explain(std::string text) const;
+  Rule explain(FindingKind kind, std::string text) const;
+  Rule explain(Condition condition, std::string text) const;
+  /// Tries this rule on other cases than its step's.
+  Rule on(Cases cases) const;
+  /// A further test, for the last case alone: one that needs much data, or costs more runs.
+  Rule and_finally(Test test) const;
+
+ private:
+  friend class Session;
+  struct Explanation {
+    std::optional<FindingKind> kind;
+    Condition condition;
+    std::string text;
+  };
+
+  Judgement apply(const Run& run, bool last) const;
+
+  std::string name_;
+  Test test_;
+  Test final_test_;
+  std::vector<Explanation> explanations_;
+  std::optional<Cases> cases_;
+};
+
+/// Judges the step whose test case calls this: it passes if every rule holds in every case. The student reads
+/// about the first case that fails, from the first rule that fails in it.
+void judge(const Cases& cases, const std::vector<Rule>& rules);
+/// Called before `judge`: the step waits until this earlier one has passed.
+void needs(const std::string& step);
+/// The runs themselves, for doctest's own assertions.
+std::vector<const Run*> runs(const Cases& cases);
+
+}  // namespace stridelab::checks

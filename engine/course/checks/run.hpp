@@ -1,0 +1,125 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "recording/recording.hpp"
+
+// The runs of a student's program that a lesson asks for.
+namespace stridelab::checks {
+
+/// An array of any number type. A double holds each of their values exactly, up to 2^53.
+using Values = std::vector<double>;
+
+class Run;
+class Session;
+
+/// A number that depends on the run: 4, the parameter "n", or a function.
+class Quantity {
+ public:
+  Quantity(int constant);
+  Quantity(const char* parameter);
+  template <std::invocable<const Run&> Function>
+  Quantity(Function function) : value_(std::move(function)) {}
+
+  std::int64_t operator()(const Run& run) const { return value_(run); }
+
+ private:
+  std::function<std::int64_t(const Run&)> value_;
+};
+
+Quantity operator+(const Quantity& left, const Quantity& right);
+Quantity operator*(const Quantity& left, const Quantity& right);
+/// How many groups of `size` it takes to hold `count`.
+Quantity groups(const Quantity& count, const Quantity& size);
+
+/// What lab::input supplies: multiples of `step` from `least` to `most`, all different if the range has room.
+struct Input {
+  std::string name;
+  Quantity count;
+  double least = 0;
+  double most = 0;
+  double step = 1;
+};
+
+/// The sizes and shapes that a step is tried with: a row of values for `parameters` each, the smallest first.
+struct Cases {
+  std::vector<Input> inputs;
+  std::vector<std::string> parameters;
+  std::vector<std::vector<std::int64_t>> rows;
+  /// Whether an instructor's own cases are tried too. False where the step holds only for certain sizes.
+  bool open = true;
+
+  /// The same inputs and parameters, with these rows and no others.
+  Cases only(std::vector<std::vector<std::int64_t>> other_rows) const;
+};
+
+/// What the lab does to a run, to see how the program copes.
+struct Injection {
+  /// Follows the parameters in a report, as in "the first allocation made to fail". It identifies the run.
+  std::string description;
+
+  // Counted from 0.
+  std::optional<std::uint32_t> failed_allocation;
+  std::optional<std::uint32_t> refused_launch;
+  std::optional<std::uint32_t> faulting_kernel;
+
+  std::optional<Values> result;  ///< Replaces what lab::result is given, once that has been recorded.
+  bool blank_inputs = false;     ///< Before each launch, zeroes the input data wherever the device holds it.
+  /// Called after a kernel has stored to word `stored` of a buffer. It may change any word.
+  std::function<void(BufferId buffer, std::span<std::uint32_t> words, std::size_t stored)> after_store;
+};
+
+/// One run of the student's program. Steps share it.
+class Run {
+ public:
+  /// The value of a parameter.
+  std::int64_t operator[](const std::string& parameter) const;
+  const Values& input(const std::string& name) const;
+  double input(const std::string& name, std::int64_t index) const { return input(name).at(index); }
+  /// As it was handed to the program. Empty if the program never asked for it.
+  std::span<const std::byte> input_bytes(const std::string& name) const;
+  const std::vector<Input>& inputs() const { return inputs_; }
+
+  const Recording& recording() const { return *recording_; }
+  /// What the program gave lab::result under this name, or null.
+  const HandedResult* handed(const std::string& name) const;
+  /// The same as numbers. Empty if there is none.
+  Values result(const std::string& name) const;
+  /// It crashed, was stopped, or gave up before it had any result.
+  bool ended_early() const;
+
+  /// The same case again, with a fault injected.
+  const Run& with(const Injection& injection) const;
+
+ private:
+  friend class Session;
+  struct Supply {
+    Values values;
+    std::vector<std::byte> bytes;
+    std::optional<std::size_t> asked;
+  };
+
+  void start(const Injection& injection);
+  void supply(const std::string& name, const ElementType& type, std::span<std::byte> array);
+  /// What the program did that makes this case meaningless, if anything.
+  std::string misuse() const;
+
+  Session* session_ = nullptr;
+  std::vector<Input> inputs_;
+  std::vector<std::pair<std::string, std::int64_t>> parameters_;
+  std::string circumstances_;
+  std::map<std::string, Supply> supplies_;
+  std::shared_ptr<const Recording> recording_;
+};
+
+Values values_of(const ElementType& type, std::span<const std::byte> bytes);
+
+}  // namespace stridelab::checks

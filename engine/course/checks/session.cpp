@@ -1,0 +1,227 @@
+#include "course/checks/session.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "support/error.hpp"
+
+namespace stridelab::checks {
+namespace {
+
+std::string spelled(const Session::Row& row) {
+  std::string text;
+  for (const auto& [name, value] : row)
+    text += fmt::format("{}{} = {}", text.empty() ? "" : ", ", name, value);
+  return text;
+}
+
+Judgement early_end(const Recording& recording) {
+  for (const Finding& finding : recording.findings) {
+    if (finding.severity == Severity::error) return fail(finding);
+  }
+  return fail(
+      fmt::format("The program ended with exit status {} before it had done its work.", recording.exit_code));
+}
+
+Outcome outcome_of(const std::vector<Criterion>& criteria) {
+  const auto any = [&](Outcome outcome) {
+    return std::ranges::count(criteria, outcome, &Criterion::outcome) != 0;
+  };
+  if (any(Outcome::failed)) return Outcome::failed;
+  return any(Outcome::waiting) ? Outcome::waiting : Outcome::passed;
+}
+
+}  // namespace
+
+Session::Session(const JudgingRequest& request) : request_(request), steps_(request.steps) {}
+
+void Session::begin_step(std::size_t index) {
+  current_ = index;
+  blocker_ = nullptr;
+}
+
+void Session::need(const std::string& title) {
+  const auto earlier = std::span(steps_).first(current_);
+  const auto needed = std::ranges::find(earlier, title, &StepResult::title);
+  if (needed == earlier.end()) throw Error(fmt::format("it needs '{}', which is no earlier step", title));
+  if (blocker_ == nullptr && needed->outcome != Outcome::passed) blocker_ = &*needed;
+}
+
+void Session::judge(const Cases& cases, const std::vector<Rule>& rules) {
+  StepResult& step = steps_[current_];
+  if (blocker_ != nullptr) {
+    for (const Rule& rule : rules) step.criteria.push_back({rule.name_, Outcome::waiting});
+    record(
+        not_yet(fmt::format("This is judged once step {}, {}, passes.", blocker_->number, blocker_->title)));
+    return;
+  }
+  // A failure outranks a wait, and then a smaller case outranks a larger.
+  const auto rank = [](const Ruling& ruling) {
+    return std::pair(ruling.judgement.outcome != Outcome::failed, ruling.row);
+  };
+  std::optional<Ruling> worst;
+  for (const Rule& rule : rules) {
+    Ruling ruling = try_rule(rule, rule.cases_ ? *rule.cases_ : cases);
+    step.criteria.push_back({rule.name_, ruling.judgement.outcome});
+    if (!ruling.judgement.passed() && (!worst || rank(ruling) < rank(*worst))) worst = std::move(ruling);
+  }
+  record(worst ? worst->judgement : pass());
+}
+
+void Session::record_assertion(const std::string& expression, bool holds, const std::string& message) {
+  std::vector<Criterion>& criteria = steps_[current_].criteria;
+  auto known = std::ranges::find(criteria, expression, &Criterion::name);
+  if (known == criteria.end()) known = criteria.insert(known, {expression, Outcome::passed});
+  if (!holds) known->outcome = Outcome::failed;
+  record(holds ? pass() : fail(message));
+}
+
+void Session::record(const Judgement& judgement) {
+  StepResult& step = steps_[current_];
+  const bool says_more =
+      step.message.empty() || (step.outcome != Outcome::failed && judgement.outcome == Outcome::failed);
+  step.outcome = outcome_of(step.criteria);
+  if (judgement.passed() || !says_more) return;
+  step.message = judgement.message;
+  if (judgement.outcome != Outcome::failed || judgement.run == nullptr) return;
+  step.parameters = {judgement.run->parameters_.begin(), judgement.run->parameters_.end()};
+  step.circumstances = judgement.run->circumstances_;
+  step.line = judgement.line;
+  step.recording = judgement.run->recording_;
+}
+
+std::vector<Session::Row> Session::rows_of(const Cases& cases) const {
+  std::vector<Row> rows;
+  for (const std::vector<std::int64_t>& values : cases.rows) {
+    if (values.size() != cases.parameters.size())
+      throw Error("each row of its cases needs a value for every parameter");
+    Row& row = rows.emplace_back();
+    for (std::size_t i = 0; i < values.size(); ++i) row.emplace_back(cases.parameters[i], values[i]);
+  }
+  if (rows.empty()) throw Error("its cases have no rows");
+  if (!cases.open) return rows;
+  const Row last = rows.back();
+  for (const ParameterValues& extra : request_.extra_cases) {
+    for (auto& [name, value] : rows.emplace_back(last)) {
+      if (extra.contains(name)) value = extra.at(name);
+    }
+  }
+  return rows;
+}
+
+Session::Ruling Session::try_rule(const Rule& rule, const Cases& cases) {
+  const std::vector<Row> rows = rows_of(cases);
+  std::optional<Ruling> unwritten;
+  bool ever_passed = false;
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    const Run& tried = run(cases.inputs, rows[row], {});
+    const std::string misuse = tried.misuse();
+    Judgement judgement = misuse.empty()
+                              ? rule.apply(tried, row + 1 == cases.rows.size())
+                              : Judgement{.outcome = Outcome::failed, .message = misuse, .may_be_echo = true};
+    judgement = weigh(std::move(judgement), tried);
+    ever_passed = ever_passed || judgement.passed();
+    if (judgement.outcome == Outcome::waiting && !unwritten) unwritten = {judgement, row};
+    // What is there in one case and absent in another has been written, but wrongly.
+    if (unwritten && !unwritten->judgement.may_be_echo &&
+        (ever_passed || judgement.outcome == Outcome::failed)) {
+      unwritten->judgement.outcome = Outcome::failed;
+      return *unwritten;
+    }
+    if (judgement.outcome == Outcome::failed) return {std::move(judgement), row};
+  }
+  return unwritten.value_or(Ruling());
+}
+
+// One mistake should cost one step.
+Judgement Session::weigh(Judgement judgement, const Run& run) const {
+  if (judgement.passed()) return judgement;
+  if (judgement.outcome == Outcome::waiting && run.ended_early() && !earlier_step_is(Outcome::waiting)) {
+    judgement = early_end(run.recording());
+  }
+  if ((judgement.may_be_echo || run.ended_early()) && earlier_step_is(Outcome::failed)) {
+    judgement = not_yet("This cannot be judged until the steps before it are put right.");
+    judgement.may_be_echo = true;
+  }
+  return judgement.run == nullptr ? judgement.in(run) : judgement;
+}
+
+bool Session::earlier_step_is(Outcome outcome) const {
+  return std::ranges::count(std::span(steps_).first(current_), outcome, &StepResult::outcome) != 0;
+}
+
+void Session::finish() {
+  fail_if_skipped();
+  fail_if_any_run_went_wrong();
+}
+
+// A step is no longer waiting to be written once the student has gone past it, or has nothing else left.
+void Session::fail_if_skipped() {
+  const auto passed = [](const StepResult& step) { return step.outcome == Outcome::passed; };
+  const auto next = std::ranges::find_if_not(steps_, passed);
+  if (next == steps_.end() || next->outcome != Outcome::waiting) return;
+  const bool is_last = next != steps_.begin() && next + 1 == steps_.end();
+  if (!is_last && std::none_of(next, steps_.end(), passed)) return;
+  next->outcome = Outcome::failed;
+  std::ranges::find(next->criteria, Outcome::waiting, &Criterion::outcome)->outcome = Outcome::failed;
+}
+
+// Whatever a lesson's rules look for, a program with an error in it does not finish the lesson.
+void Session::fail_if_any_run_went_wrong() {
+  begin_step(steps_.size() - 1);
+  if (earlier_step_is(Outcome::waiting) || earlier_step_is(Outcome::failed) ||
+      steps_.back().outcome != Outcome::passed)
+    return;
+  for (const Run* run : plain_runs_) {
+    const Recording& recording = run->recording();
+    const bool has_finding =
+        !recording.findings.empty() && recording.findings.front().severity != Severity::note;
+    if (!has_finding && recording.exit_code == 0) continue;
+    steps_.back().criteria.push_back({"Nothing else goes wrong", Outcome::failed});
+    record((has_finding
+                ? fail(recording.findings.front())
+                : fail(fmt::format(
+                      "The program exits with status {}, which reports a failure. Return 0 when all is well.",
+                      recording.exit_code)))
+               .in(*run));
+    return;
+  }
+}
+
+std::vector<const Run*> Session::runs(const Cases& cases) {
+  std::vector<const Run*> all;
+  for (const Row& row : rows_of(cases)) all.push_back(&run(cases.inputs, row, {}));
+  return all;
+}
+
+const Run& Session::run(const std::vector<Input>& inputs, const Row& row, const Injection& injection) {
+  Run fresh;
+  fresh.session_ = this;
+  fresh.inputs_ = inputs;
+  fresh.parameters_ = row;
+  fresh.circumstances_ =
+      spelled(row) + (injection.description.empty() ? "" : ", and " + injection.description);
+
+  std::string key = fresh.circumstances_;
+  for (const Input& input : inputs)
+    key += fmt::format("|{} {} {} {}", input.name, input.least, input.most, input.step);
+  if (const auto known = runs_.find(key); known != runs_.end()) return known->second;
+
+  fresh.start(injection);
+  const Run& kept = runs_.emplace(key, std::move(fresh)).first->second;
+  if (injection.description.empty()) plain_runs_.push_back(&kept);
+  return kept;
+}
+
+Recording Session::execute(RunOptions& options) {
+  Recording recording = request_.run(options);
+  const auto unsupported = std::ranges::find(recording.findings, FindingKind::unsupported, &Finding::kind);
+  if (unsupported != recording.findings.end()) unsupported_ = *unsupported;
+  abandoned_ = unsupported_ || recording.ending == Ending::cancelled;
+  if (abandoned_) throw Abandoned();
+  has_hung_ = has_hung_ || recording.has(FindingKind::timeout);
+  return recording;
+}
+
+}  // namespace stridelab::checks

@@ -1,0 +1,200 @@
+// Rules about which thread does what.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "course/checks/evidence.hpp"
+#include "course/checks/vocabulary.hpp"
+#include "support/words.hpp"
+
+namespace stridelab::checks {
+namespace {
+
+std::string why_repeated(const Launch& launch, const Touch& first, const Touch& second) {
+  if (first.thread == second.thread) return "The loop comes back to an element that it has already done.";
+  if (launch.block.y > 1 || launch.grid.y > 1) return "Two positions in the grid lead to the same index.";
+  if (first.pass != second.pass && first.thread.block != second.thread.block) {
+    return fmt::format(
+        "One of them got there on a later pass of its loop, so the loop strays into another block's "
+        "elements. A stride must step over the whole grid, gridDim.x * blockDim.x = {}, and chunks must not "
+        "overlap.",
+        counted(launch.threads(), "thread"));
+  }
+  if (first.pass != second.pass)
+    return "One of them got there on a later pass of its loop, so the loop strays into another thread's "
+           "elements.";
+  if (first.thread.thread == second.thread.thread) {
+    return "threadIdx.x starts again from 0 in every block, so an index that leaves out the block's offset, "
+           "blockIdx.x * blockDim.x, sends every block to the same elements.";
+  }
+  if (first.thread.block == second.thread.block) {
+    return "Every thread runs the whole kernel, so threads whose index does not depend on threadIdx all do "
+           "the same work.";
+  }
+  return "Their indices come out the same: each block must start blockDim.x elements after the one before.";
+}
+
+std::string why_missed(const Output& output, const Launch& launch, std::size_t index) {
+  const bool loops = std::ranges::any_of(
+      output.elements, [](const Output::Element& element) { return element.last && element.last->pass > 0; });
+  if (index < launch.threads() || loops) return {};
+  return fmt::format(" There {} only {}, and none goes on to a second element.",
+                     launch.threads() == 1 ? "is" : "are", counted(launch.threads(), "thread"));
+}
+
+const Launch& writing_launch(const Recording& recording, const Output& output) {
+  return recording.launches[*recording.calls[output.written_by].launch];
+}
+
+}  // namespace
+
+Rule each_written_once(const Answer& answer) {
+  return output_rule(
+      "Each element written once", answer, [answer](const Run& run, const Part& part, const Output& output) {
+        const Recording& recording = run.recording();
+        // A doubled element says more about the cause than the missed ones that go with it.
+        auto odd = std::ranges::find_if(
+            output.elements, [](const Output::Element& element) { return element.repeated.has_value(); });
+        if (odd == output.elements.end())
+          odd = std::ranges::find_if(output.elements,
+                                     [](const Output::Element& element) { return !element.last; });
+        if (odd == output.elements.end()) return pass();
+
+        const auto index = odd - output.elements.begin();
+        const std::string name = output.element_name(recording, index);
+        const std::string value =
+            against(output.bytes(recording), output.type, index, answer.element(run, index));
+        if (!odd->last) {
+          return fail(fmt::format("No thread writes {}. It {}.{}", name, value,
+                                  why_missed(output, writing_launch(recording, output), index)));
+        }
+        const Touch &first = *odd->first, &second = *odd->repeated;
+        return fail(
+            fmt::format("{} is written by {}, and again by {}. It {}. {}", name, part.thread_name(first),
+                        first.thread == second.thread ? "the same thread" : part.thread_name(second), value,
+                        why_repeated(recording.launches[first.launch], first, second)),
+            second.line);
+      });
+}
+
+Rule writes_only(const Answer& answer, std::function<bool(const Run&, std::int64_t)> belongs) {
+  return output_rule("Nothing else is written", answer,
+                     [belongs = std::move(belongs)](const Run& run, const Part& part, const Output& output) {
+                       for (std::int64_t i = 0; i < std::ssize(output.elements); ++i) {
+                         const std::optional<Touch>& write = output.elements[i].last;
+                         if (!write || belongs(run, i)) continue;
+                         return fail(fmt::format("{} writes {}, which it should leave alone.",
+                                                 capitalized(part.thread_name(*write)),
+                                                 output.element_name(run.recording(), i)),
+                                     write->line);
+                       }
+                       return pass();
+                     });
+}
+
+Rule written_by_block(const Answer& answer, std::function<std::int64_t(const Run&, std::int64_t)> block_of) {
+  return output_rule(
+      "Each block keeps to its own elements", answer,
+      [block_of = std::move(block_of)](const Run& run, const Part& part, const Output& output) {
+        for (std::int64_t i = 0; i < std::ssize(output.elements); ++i) {
+          const std::optional<Touch>& write = output.elements[i].last;
+          if (!write || std::cmp_equal(write->thread.block, block_of(run, i))) continue;
+          return fail(
+              fmt::format("{} writes {}, which belongs to block {}.", capitalized(part.thread_name(*write)),
+                          output.element_name(run.recording(), i), block_of(run, i)),
+              write->line);
+        }
+        return pass();
+      });
+}
+
+Rule no_thread_writes_more_than(const Answer& answer, const Quantity& limit) {
+  return output_rule("Each thread keeps to its share", answer,
+                     [limit](const Run& run, const Part& part, const Output& output) {
+                       const std::int64_t most = limit(run);
+                       std::map<ThreadId, std::int64_t> written;
+                       for (std::size_t i = 0; i < output.elements.size(); ++i) {
+                         const std::optional<Touch>& write = output.elements[i].last;
+                         if (!write || ++written[write->thread] <= most) continue;
+                         return fail(
+                             fmt::format("{} writes {} on top of its share of {}. Every thread runs the "
+                                         "kernel, so leave the other elements to the other threads.",
+                                         capitalized(part.thread_name(*write)),
+                                         output.element_name(run.recording(), i), counted(most, "element")),
+                             write->line);
+                       }
+                       return pass();
+                     });
+}
+
+Rule work_is_shared(const Answer& answer) {
+  return output_rule(
+      "The threads share the work", answer, [](const Run&, const Part& part, const Output& output) {
+        constexpr std::size_t many = 16;
+        const Launch& launch = **std::ranges::max_element(part.launches(), {}, &Launch::threads);
+        std::set<ThreadId> workers;
+        SourceLine line;
+        for (const Output::Element& element : output.elements) {
+          if (!element.last) continue;
+          workers.insert(element.last->thread);
+          line = element.last->line;
+        }
+        if (output.elements.size() < many * launch.threads() || 2 * workers.size() > launch.threads())
+          return pass();
+        return fail(fmt::format("{} starts {}, but all {} are written by {} of them. A GPU thread is slow by "
+                                "itself: the speed comes from giving every thread its share.",
+                                spelling(launch), counted(launch.threads(), "thread"),
+                                counted(output.elements.size(), "element"), workers.size()),
+                    line);
+      });
+}
+
+Rule neighbours_write_neighbours(const Answer& answer) {
+  return output_rule("Neighbouring threads take neighbouring elements", answer,
+                     [](const Run& run, const Part& part, const Output& output) {
+                       std::optional<Touch> previous;
+                       Judgement judgement;
+                       part.for_each_touch([&](const Touch& touch) {
+                         if (touch.op == Op::read || touch.buffer != output.buffer || !judgement.passed())
+                           return;
+                         const bool beside = previous && previous->thread.block == touch.thread.block &&
+                                             previous->thread.thread + 1 == touch.thread.thread &&
+                                             touch.thread.thread % warp_size != 0 &&
+                                             previous->line == touch.line && previous->pass == touch.pass;
+                         if (beside && std::abs(touch.offset - previous->offset) != touch.width) {
+                           const Buffer& buffer = run.recording().buffers[touch.buffer];
+                           judgement =
+                               fail(fmt::format("While {} writes {}, the next thread writes {}. In a stride "
+                                                "loop the threads stand side by side, and move on together.",
+                                                part.thread_name(*previous),
+                                                buffer.element_name(buffer.index_of(previous->offset)),
+                                                buffer.element_name(buffer.index_of(touch.offset))),
+                                    touch.line);
+                         }
+                         previous = touch;
+                       });
+                       return judgement;
+                     });
+}
+
+Rule no_thread_reads_more_than(const Answer& answer, const Quantity& limit) {
+  return part_rule("No thread does the others' work", answer, [limit](const Run& run, const Part& part) {
+    const std::int64_t most = limit(run);
+    std::map<std::pair<LaunchId, ThreadId>, std::int64_t> reads;
+    std::optional<Touch> excess;
+    part.for_each_touch([&](const Touch& touch) {
+      if (touch.op != Op::read || run.recording().buffers[touch.buffer].space == Space::local) return;
+      if (++reads[{touch.launch, touch.thread}] > most && !excess) excess = touch;
+    });
+    if (!excess) return pass();
+    return fail(
+        fmt::format("{} makes {} from memory by itself, where {} are enough if the threads work together.",
+                    capitalized(part.thread_name(*excess)),
+                    counted(reads[{excess->launch, excess->thread}], "read"), most),
+        excess->line);
+  });
+}
+
+}  // namespace stridelab::checks

@@ -1,0 +1,77 @@
+#include "course/checks_module.hpp"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+
+#include <set>
+
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/installation.hpp"
+#include "support/subprocess.hpp"
+
+namespace stridelab {
+namespace {
+
+fs::path checks_library() { return installation::library_folder() / "libstridelab_checks.so"; }
+
+std::optional<fs::path> built_with_the_lab(const Lesson& lesson) {
+  const fs::path name = lesson.folder.filename();
+  const fs::path module = installation::library_folder() / "lessons" / (name.string() + ".so");
+  std::error_code absent;
+  const bool current =
+      fs::equivalent(lesson.folder, installation::share_folder() / "lessons" / name, absent) &&
+      fs::last_write_time(module, absent) >= fs::last_write_time(lesson.folder / "checks.cpp", absent);
+  if (!current || absent) return std::nullopt;
+  return module;
+}
+
+// Covers the lesson's own sources, and the library that they are compiled against.
+std::size_t fingerprint(const Lesson& lesson) {
+  std::set<fs::path> sources = {lesson.folder / "checks.cpp"};
+  for (const fs::directory_entry& entry : fs::directory_iterator(lesson.folder)) {
+    if (entry.path().extension() == ".hpp") sources.insert(entry.path());
+  }
+  std::error_code absent;
+  std::string all = fmt::format("{} {}", lesson.folder.string(),
+                                fs::last_write_time(checks_library(), absent).time_since_epoch().count());
+  for (const fs::path& source : sources) all += read_file(source);
+  return std::hash<std::string>{}(all);
+}
+
+}  // namespace
+
+std::optional<fs::path> checks_module(const Lesson& lesson, const std::stop_token& stop) {
+  if (auto module = built_with_the_lab(lesson)) return module;
+
+  const fs::path folder = installation::cache_folder() / "checks";
+  fs::path module = folder / fmt::format("{}-{:016x}.so", lesson.id, fingerprint(lesson));
+  if (fs::exists(module)) return module;
+
+  std::error_code reported_below;
+  fs::create_directories(folder, reported_below);
+  const TemporaryFolder draft(folder);
+  const fs::path source = lesson.folder / "checks.cpp";
+  const CommandResult built =
+      run_command({.arguments = {fs::exists(STRIDELAB_CXX) ? STRIDELAB_CXX : "c++", "-std=c++20", "-shared",
+                                 "-fPIC", "-I", installation::library_folder() / "include", source,
+                                 checks_library(), "-o", draft.path() / "checks.so"}},
+                  stop);
+  if (stop.stop_requested()) return std::nullopt;
+  if (built.exit_code != 0)
+    throw Error(fmt::format("{} does not compile:\n{}", source.string(), built.output));
+  fs::rename(draft.path() / "checks.so", module);
+  return module;
+}
+
+checks::JudgingReport run_checks(const checks::JudgingRequest& request) {
+  // Local, so that its doctest is apart from that of a test program that calls this.
+  void* library = ::dlopen(checks_library().c_str(), RTLD_NOW | RTLD_LOCAL);
+  void* entry = library == nullptr ? nullptr : ::dlsym(library, "stridelab_judge");
+  if (entry == nullptr) throw Error(fmt::format("Cannot load the lab's checks: {}", ::dlerror()));
+  checks::JudgingReport report;
+  reinterpret_cast<decltype(&checks::stridelab_judge)>(entry)(request, report);
+  return report;
+}
+
+}  // namespace stridelab

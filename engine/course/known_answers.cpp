@@ -1,0 +1,62 @@
+#include "course/known_answers.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "course/toml_table.hpp"
+#include "support/files.hpp"
+
+namespace stridelab {
+namespace {
+
+void apply_edit(const TomlTable& edit, std::string& source) {
+  edit.allow_only({"replace", "with"});
+  const std::string old = edit.text("replace");
+  const std::size_t at = source.find(old);
+  if (at == std::string::npos) edit.reject("replace", "names text that is not in the solution");
+  if (source.find(old, at + 1) != std::string::npos)
+    edit.reject("replace", "names text that is there more than once");
+  source.replace(at, old.size(), edit.text("with"));
+}
+
+KnownAnswer read_answer(const TomlTable& table, const Lesson& lesson) {
+  if (!table.has("file") && !table.has("edit"))
+    table.reject("edit", "is missing: an answer needs edits or a `file`");
+  KnownAnswer answer{
+      .name = table.text("name"),
+      .source = read_file(table.has("file") ? lesson.folder / table.text("file") : lesson.solution)};
+  for (const TomlTable& edit : table.tables("edit")) apply_edit(edit, answer.source);
+  return answer;
+}
+
+void require_step(const TomlTable& table, std::string_view key, const std::string& title,
+                  const Lesson& lesson) {
+  if (std::ranges::count(lesson.steps, title, &Step::title) == 0) {
+    table.reject(key, fmt::format("names '{}', which is not one of the lesson's steps", title));
+  }
+}
+
+}  // namespace
+
+std::vector<KnownAnswer> read_known_answers(const Lesson& lesson) {
+  const TomlTable file(lesson.folder / "answers.toml");
+  file.allow_only({"right", "wrong"});
+  std::vector<KnownAnswer> answers;
+  for (const TomlTable& table : file.tables("right")) {
+    table.allow_only({"name", "file", "edit"});
+    answers.emplace_back(read_answer(table, lesson)).right = true;
+  }
+  for (const TomlTable& table : file.tables("wrong")) {
+    table.allow_only({"name", "file", "edit", "step", "says", "spares"});
+    KnownAnswer& answer = answers.emplace_back(read_answer(table, lesson));
+    answer.step = table.text("step");
+    answer.says = table.text("says");
+    answer.spares = table.texts("spares");
+    require_step(table, "step", answer.step, lesson);
+    for (const std::string& title : answer.spares) require_step(table, "spares", title, lesson);
+  }
+  return answers;
+}
+
+}  // namespace stridelab

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "course/lesson.hpp"
+
+namespace stridelab {
+
+/// A program that a lesson's checks must accept, or must reject in a stated way.
+struct KnownAnswer {
+  std::string name;
+  std::string source;
+  bool right = false;
+
+  // For a wrong answer:
+  std::string step;  ///< The first step that does not pass. It must fail, not wait.
+  std::string says;  ///< Words that its message must hold.
+  /// Later steps that the mistake must not cost.
+  std::vector<std::string> spares;
+};
+
+/// Reads the lesson's answers.toml, in which each answer is a file or a few edits of the solution.
+/// Throws an Error if an edit's text is not in the solution exactly once.
+std::vector<KnownAnswer> read_known_answers(const Lesson& lesson);
+
+}  // namespace stridelab

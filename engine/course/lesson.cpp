@@ -1,0 +1,141 @@
+#include "course/lesson.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "course/prose.hpp"
+#include "course/toml_table.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/installation.hpp"
+#include "support/words.hpp"
+
+namespace stridelab {
+namespace {
+
+constexpr std::int64_t lesson_format = 1;
+
+std::string one_of(const TomlTable& table, std::string_view key, const std::vector<std::string>& choices) {
+  std::string value = table.text(key, choices.front());
+  if (std::ranges::find(choices, value) == choices.end())
+    table.reject(key, "must be one of " + listed(choices));
+  return value;
+}
+
+Step read_step(const TomlTable& table) {
+  table.allow_only({"title", "text", "hints"});
+  Step step{.title = table.text("title"), .text = unwrapped(table.text("text"))};
+  for (const std::string& hint : table.texts("hints")) step.hints.push_back(unwrapped(hint));
+  return step;
+}
+
+Slider read_slider(const TomlTable& table) {
+  table.allow_only({"name", "least", "most"});
+  Slider slider{table.text("name"), table.number("least"), table.number("most")};
+  if (slider.most < slider.least) table.reject("most", "is less than `least`");
+  return slider;
+}
+
+OpeningView read_opening(const TomlTable& table) {
+  table.allow_only({"view", "colour", "kernel", "columns"});
+  return {.view = one_of(table, "view", {"map", "flow", "warp"}),
+          .colour = one_of(table, "colour", {"block", "thread", "warp", "pass", "count", "sector", "value"}),
+          .kernel = table.text("kernel", ""),
+          .columns = table.text("columns", "")};
+}
+
+Question read_question(const TomlTable& table) {
+  table.allow_only({"text", "set", "choices", "answer", "explanation"});
+  Question question{.text = unwrapped(table.text("text")),
+                    .choices = table.texts("choices"),
+                    .explanation = unwrapped(table.text("explanation"))};
+  const auto answer = std::ranges::find(question.choices, table.text("answer"));
+  if (answer == question.choices.end()) table.reject("answer", "must repeat one of the `choices`");
+  question.answer = answer - question.choices.begin();
+  if (table.has("set")) {
+    const TomlTable values = table.table("set");
+    for (const std::string& name : values.keys()) question.parameters[name] = values.number(name);
+  }
+  return question;
+}
+
+void name_after_folder(Lesson& lesson) {
+  const std::string name = lesson.folder.filename().string();
+  const char* const last = name.data() + name.size();
+  const auto [end, error] = std::from_chars(name.data(), last, lesson.number);
+  if (error != std::errc() || last - end < 2 || *end != '-') {
+    throw Error(lesson.folder.string() +
+                ": a lesson's folder is named with a number and an id, as in 05-strided-add.");
+  }
+  lesson.id.assign(end + 1, last);
+  lesson.starter = lesson.folder / "starter.cu";
+  lesson.solution = lesson.folder.parent_path().parent_path() / "solutions" / (name + ".cu");
+}
+
+}  // namespace
+
+Lesson read_lesson(const fs::path& folder) {
+  const TomlTable file(folder / "lesson.toml");
+  if (file.number("format") != lesson_format) {
+    file.reject("format",
+                fmt::format("must be {}. A lesson in a later format needs a newer lab", lesson_format));
+  }
+  file.allow_only(
+      {"format", "version", "title", "minutes", "why", "debrief", "sliders", "opening", "question", "step"});
+
+  Lesson lesson{.version = static_cast<int>(file.number("version", 1)),
+                .minutes = static_cast<int>(file.number("minutes")),
+                .title = file.text("title"),
+                .why = unwrapped(file.text("why")),
+                .question = read_question(file.table("question")),
+                .debrief = unwrapped(file.text("debrief")),
+                .folder = fs::canonical(folder)};
+  name_after_folder(lesson);
+  if (file.has("opening")) lesson.opening = read_opening(file.table("opening"));
+  for (const TomlTable& slider : file.tables("sliders")) lesson.sliders.push_back(read_slider(slider));
+  for (const TomlTable& table : file.tables("step")) {
+    Step step = read_step(table);
+    if (std::ranges::count(lesson.steps, step.title, &Step::title) != 0)
+      table.reject("title", "is used twice");
+    lesson.steps.push_back(std::move(step));
+  }
+  if (lesson.steps.empty()) file.reject("step", "is missing: a lesson needs at least one [[step]]");
+  return lesson;
+}
+
+Course::Course(const fs::path& folder) {
+  const fs::path root = (folder.empty() ? installation::share_folder() : folder) / "lessons";
+  std::error_code error;
+  for (const fs::directory_entry& entry : fs::directory_iterator(root, error)) {
+    if (!entry.is_directory() || entry.path().filename().string().starts_with('.')) continue;
+    Lesson lesson = read_lesson(entry.path());
+    if (find(lesson.id) != nullptr)
+      throw Error(fmt::format("Two lessons in {} are called {}.", root.string(), lesson.id));
+    lessons_.push_back(std::move(lesson));
+  }
+  if (lessons_.empty()) {
+    throw Error(
+        fmt::format("There are no lessons in {}. A course is a folder that holds lessons/NN-id/lesson.toml.",
+                    root.string()));
+  }
+  std::ranges::sort(lessons_, {}, [](const Lesson& lesson) { return std::tie(lesson.number, lesson.id); });
+}
+
+const Lesson* Course::find(std::string_view name) const {
+  const auto found = std::ranges::find_if(lessons_, [&](const Lesson& lesson) {
+    return name == lesson.id || name == lesson.folder.filename() || name == std::to_string(lesson.number) ||
+           name == fmt::format("{:02}", lesson.number);
+  });
+  return found == lessons_.end() ? nullptr : &*found;
+}
+
+const Lesson& Course::lesson(std::string_view name) const {
+  if (const Lesson* found = find(name)) return *found;
+  std::vector<std::string> ids(lessons_.size());
+  std::ranges::transform(lessons_, ids.begin(), &Lesson::id);
+  throw Error(fmt::format("There is no lesson '{}'. The course has {}.", name, listed(ids)));
+}
+
+}  // namespace stridelab

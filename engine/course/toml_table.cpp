@@ -1,0 +1,94 @@
+#include "course/toml_table.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#define TOML_ENABLE_FORMATTERS 0
+#include <toml++/toml.h>
+
+#include "support/error.hpp"
+#include "support/files.hpp"
+
+namespace stridelab {
+
+struct TomlTable::Node {
+  fs::path file;
+  std::shared_ptr<const toml::table> root;
+  const toml::table* table = nullptr;
+};
+
+TomlTable::TomlTable(const fs::path& file) {
+  try {
+    const auto root = std::make_shared<const toml::table>(toml::parse(read_file(file)));
+    node_ = std::make_shared<const Node>(Node{file, root, root.get()});
+  } catch (const toml::parse_error& error) {
+    throw Error(fmt::format("{}:{}: {}", file.string(), error.source().begin.line, error.description()));
+  }
+}
+
+bool TomlTable::has(std::string_view key) const { return node_->table->contains(key); }
+
+std::vector<std::string> TomlTable::keys() const {
+  std::vector<std::string> names;
+  for (const auto& [key, value] : *node_->table) names.emplace_back(key.str());
+  return names;
+}
+
+void TomlTable::allow_only(std::initializer_list<std::string_view> allowed) const {
+  for (const std::string& key : keys()) {
+    if (std::ranges::find(allowed, key) == allowed.end()) reject(key, "is not a key that belongs here");
+  }
+}
+
+void TomlTable::reject(std::string_view key, std::string_view complaint) const {
+  const toml::node* place = has(key) ? node_->table->get(key) : node_->table;
+  throw Error(
+      fmt::format("{}:{}: `{}` {}.", node_->file.string(), place->source().begin.line, key, complaint));
+}
+
+std::string TomlTable::text(std::string_view key, std::optional<std::string> fallback) const {
+  if (!has(key) && fallback) return *fallback;
+  const auto* value = node_->table->get_as<std::string>(key);
+  if (value == nullptr) reject(key, has(key) ? "must be text, in quotes" : "is missing");
+  return value->get();
+}
+
+std::int64_t TomlTable::number(std::string_view key, std::optional<std::int64_t> fallback) const {
+  if (!has(key) && fallback) return *fallback;
+  const auto* value = node_->table->get_as<std::int64_t>(key);
+  if (value == nullptr) reject(key, has(key) ? "must be a whole number" : "is missing");
+  return value->get();
+}
+
+std::vector<std::string> TomlTable::texts(std::string_view key) const {
+  std::vector<std::string> items;
+  if (!has(key)) return items;
+  const toml::array* list = node_->table->get_as<toml::array>(key);
+  if (list == nullptr) reject(key, "must be a list of texts");
+  for (const toml::node& item : *list) {
+    if (!item.is_string()) reject(key, "must be a list of texts");
+    items.push_back(item.as_string()->get());
+  }
+  return items;
+}
+
+TomlTable TomlTable::table(std::string_view key) const {
+  const toml::table* inner = node_->table->get_as<toml::table>(key);
+  if (inner == nullptr) reject(key, has(key) ? "must be a table" : "is missing");
+  return TomlTable(std::make_shared<const Node>(Node{node_->file, node_->root, inner}));
+}
+
+std::vector<TomlTable> TomlTable::tables(std::string_view key) const {
+  std::vector<TomlTable> items;
+  if (!has(key)) return items;
+  const toml::array* list = node_->table->get_as<toml::array>(key);
+  if (list == nullptr) reject(key, "must be a list of tables");
+  for (const toml::node& item : *list) {
+    if (!item.is_table()) reject(key, "must be a list of tables");
+    items.push_back(TomlTable(std::make_shared<const Node>(Node{node_->file, node_->root, item.as_table()})));
+  }
+  return items;
+}
+
+}  // namespace stridelab

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <initializer_list>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace stridelab {
+
+/// A table in a TOML file. Every complaint is an Error that names the file, the line and the key.
+class TomlTable {
+ public:
+  explicit TomlTable(const std::filesystem::path& file);
+
+  bool has(std::string_view key) const;
+  std::vector<std::string> keys() const;
+  /// Rejects any other key, which is most likely a misspelling.
+  void allow_only(std::initializer_list<std::string_view> allowed) const;
+  [[noreturn]] void reject(std::string_view key, std::string_view complaint) const;
+
+  // A key with no fallback must be there. Lists that are absent are empty.
+  std::string text(std::string_view key, std::optional<std::string> fallback = {}) const;
+  std::int64_t number(std::string_view key, std::optional<std::int64_t> fallback = {}) const;
+  std::vector<std::string> texts(std::string_view key) const;
+  TomlTable table(std::string_view key) const;
+  std::vector<TomlTable> tables(std::string_view key) const;
+
+ private:
+  struct Node;
+  explicit TomlTable(std::shared_ptr<const Node> node) : node_(std::move(node)) {}
+
+  std::shared_ptr<const Node> node_;
+};
+
+}  // namespace stridelab

@@ -1,0 +1,222 @@
+#include "course/validate.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <atomic>
+#include <future>
+#include <thread>
+
+#include "course/known_answers.hpp"
+#include "runtime/run.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/installation.hpp"
+
+namespace stridelab {
+namespace {
+
+constexpr std::uint64_t seeds = 3;
+constexpr std::size_t hints_a_step = 3;
+constexpr std::ptrdiff_t fewest_wrong_answers = 3;
+
+const StepResult* first_unpassed(const CheckResult& result) {
+  const auto found = std::ranges::find_if(
+      result.steps, [](const StepResult& step) { return step.outcome != Outcome::passed; });
+  return found == result.steps.end() ? nullptr : &*found;
+}
+
+std::string message_of(const StepResult& step) {
+  return step.circumstances.empty() ? step.message
+                                    : fmt::format("With {}: {}", step.circumstances, step.message);
+}
+
+// The checks that follow report a fault by throwing an Error.
+CheckResult checked(const Lesson& lesson, const fs::path& file, std::uint64_t seed,
+                    const std::stop_token& stop) {
+  CheckResult result = check_file(lesson, file, {.seed = seed}, stop);
+  if (result.status == CheckResult::Status::cancelled) throw Error("It was interrupted.");
+  if (result.status == CheckResult::Status::compile_error)
+    throw Error("It does not compile:\n" + result.compilation.log);
+  if (result.unsupported) throw Error("The lab cannot run it. " + result.unsupported->message());
+  return result;
+}
+
+// As a student first sees it: with its own data, and the values that it falls back on.
+Recording plain_run(const CheckResult& result, const ParameterValues& values, const std::stop_token& stop) {
+  return run_program(*result.compilation.program, {.parameters = values}, stop);
+}
+
+void require_clean(const Recording& recording, std::string_view when) {
+  for (const Finding& finding : recording.findings) {
+    if (finding.severity != Severity::note)
+      throw Error(fmt::format("{}: {}. {}", when, finding.title, finding.what));
+  }
+  if (recording.exit_code != 0)
+    throw Error(fmt::format("{} it exits with status {}.", when, recording.exit_code));
+}
+
+void require_sliders(const Lesson& lesson, const Recording& recording) {
+  for (const Slider& slider : lesson.sliders) {
+    const auto asked = std::ranges::find(recording.parameters, slider.name, &Parameter::name);
+    if (asked == recording.parameters.end() || asked->value < slider.least || asked->value > slider.most) {
+      throw Error(fmt::format("It has no lab::param \"{}\" within that slider's range.", slider.name));
+    }
+  }
+  for (const auto& [name, value] : lesson.question.parameters) {
+    if (std::ranges::count(lesson.sliders, name, &Slider::name) == 0) {
+      throw Error(fmt::format("The question sets \"{}\", which has no slider.", name));
+    }
+  }
+}
+
+void try_text(const Lesson& lesson, const std::vector<KnownAnswer>& answers) {
+  const bool has_hints = !lesson.steps.front().hints.empty();
+  const std::string starter = read_file(lesson.starter);
+  for (std::size_t index = 0; index < lesson.steps.size(); ++index) {
+    const Step& step = lesson.steps[index];
+    if (step.hints.size() != (has_hints ? hints_a_step : 0)) {
+      throw Error(fmt::format("Step '{}' needs {} hints, unless no step has any.", step.title, hints_a_step));
+    }
+    if (starter.find(fmt::format("Step {}", index + 1)) == std::string::npos) {
+      throw Error(
+          fmt::format("starter.cu needs a comment with \"Step {}\" to mark that step's gap.", index + 1));
+    }
+  }
+  if (std::ranges::count(answers, true, &KnownAnswer::right) == 0 ||
+      std::ranges::count(answers, false, &KnownAnswer::right) < fewest_wrong_answers) {
+    throw Error(
+        fmt::format("answers.toml needs one [[right]] answer and {} [[wrong]] ones.", fewest_wrong_answers));
+  }
+}
+
+std::string try_starter(const Lesson& lesson, const std::stop_token& stop) {
+  const CheckResult result = checked(lesson, lesson.starter, 0, stop);
+  for (const StepResult& step : result.steps) {
+    if (step.outcome == Outcome::passed) throw Error(fmt::format("It already passes '{}'.", step.title));
+  }
+  const Recording recording = plain_run(result, {}, stop);
+  if (recording.ending != Ending::exited) throw Error("It does not run to its end.");
+  require_sliders(lesson, recording);
+  return message_of(result.steps.front());
+}
+
+void try_right(const Lesson& lesson, const fs::path& file, const std::stop_token& stop) {
+  CheckResult result;
+  for (std::uint64_t seed = 0; seed < seeds; ++seed) {
+    result = checked(lesson, file, seed, stop);
+    if (const StepResult* step = first_unpassed(result)) {
+      throw Error(
+          fmt::format("With seed {} it does not pass '{}'. {}", seed, step->title, message_of(*step)));
+    }
+  }
+  require_clean(plain_run(result, {}, stop), "Run as it is");
+  require_clean(plain_run(result, lesson.question.parameters, stop), "Run with the question's values");
+}
+
+std::string try_wrong(const Lesson& lesson, const KnownAnswer& answer, const fs::path& file,
+                      const std::stop_token& stop) {
+  const CheckResult result = checked(lesson, file, 0, stop);
+  const StepResult* step = first_unpassed(result);
+  if (step == nullptr) throw Error("It passes every step.");
+  std::string message = message_of(*step);
+  if (step->title != answer.step || step->outcome != Outcome::failed) {
+    throw Error(fmt::format("It should fail '{}', but {} '{}'. {}", answer.step,
+                            step->outcome == Outcome::failed ? "fails" : "waits at", step->title, message));
+  }
+  if (message.find(answer.says) == std::string::npos) {
+    throw Error(fmt::format("Its message lacks \"{}\". {}", answer.says, message));
+  }
+  for (const StepResult& later : result.steps) {
+    if (later.outcome != Outcome::passed && std::ranges::count(answer.spares, later.title) != 0) {
+      throw Error(fmt::format("It should still pass '{}'. {}", later.title, message_of(later)));
+    }
+  }
+  return message;
+}
+
+// At a path that depends only on the answer, so that the compiler's cache knows it next time.
+fs::path written_out(const Lesson& lesson, const KnownAnswer& answer) {
+  const fs::path folder = installation::cache_folder() / "answers";
+  fs::path file = folder / fmt::format("{}-{:016x}.cu", lesson.id, std::hash<std::string>{}(answer.source));
+  std::error_code reported_below;
+  fs::create_directories(folder, reported_below);
+  write_file_atomically(file, answer.source);
+  return file;
+}
+
+std::string try_answer(const Lesson& lesson, const KnownAnswer& answer, const std::stop_token& stop) {
+  const fs::path file = written_out(lesson, answer);
+  if (!answer.right) return try_wrong(lesson, answer, file, stop);
+  try_right(lesson, file, stop);
+  return {};
+}
+
+using Task = std::packaged_task<Trial()>;
+
+Task task(std::string name, std::function<std::string()> attempt) {
+  return Task([name = std::move(name), attempt = std::move(attempt)]() -> Trial {
+    try {
+      return {.name = name, .message = attempt()};
+    } catch (const Error& error) {
+      return {.name = name, .fault = error.what()};
+    }
+  });
+}
+
+void plan(const Lesson& lesson, std::vector<Task>& tasks, const std::stop_token& stop) {
+  std::vector<KnownAnswer> answers;
+  try {
+    answers = read_known_answers(lesson);
+    try_text(lesson, answers);
+  } catch (const Error& error) {
+    tasks.push_back(task("files", [error]() -> std::string { throw error; }));
+    return;
+  }
+  tasks.push_back(task("starter", [&] { return try_starter(lesson, stop); }));
+  tasks.push_back(task("solution", [&] {
+    try_right(lesson, lesson.solution, stop);
+    return std::string();
+  }));
+  for (const KnownAnswer& answer : answers) {
+    tasks.push_back(task((answer.right ? "right: " : "wrong: ") + answer.name,
+                         [&, answer] { return try_answer(lesson, answer, stop); }));
+  }
+}
+
+}  // namespace
+
+bool Validation::sound() const {
+  return std::ranges::all_of(trials, [](const Trial& trial) { return trial.fault.empty(); });
+}
+
+void validate(const std::vector<const Lesson*>& lessons, const std::function<void(const Validation&)>& report,
+              const std::stop_token& stop) {
+  std::vector<Task> tasks;
+  std::vector<std::size_t> ends;
+  for (const Lesson* lesson : lessons) {
+    plan(*lesson, tasks, stop);
+    ends.push_back(tasks.size());
+  }
+  std::vector<std::future<Trial>> trials(tasks.size());
+  std::ranges::transform(tasks, trials.begin(), &Task::get_future);
+
+  // Checks take turns, so one more worker than cores keeps every core compiling.
+  std::atomic<std::size_t> next = 0;
+  std::vector<std::jthread> workers(std::thread::hardware_concurrency() + 1);
+  for (std::jthread& worker : workers) {
+    worker = std::jthread([&] {
+      for (std::size_t mine = next++; mine < tasks.size(); mine = next++) tasks[mine]();
+    });
+  }
+
+  std::size_t done = 0;
+  for (std::size_t index = 0; index < lessons.size(); ++index) {
+    Validation validation{.lesson = lessons[index]};
+    while (done < ends[index]) validation.trials.push_back(trials[done++].get());
+    if (stop.stop_requested()) return;
+    report(validation);
+  }
+}
+
+}  // namespace stridelab

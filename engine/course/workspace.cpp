@@ -1,0 +1,174 @@
+#include "course/workspace.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <nlohmann/json.hpp>
+
+#include "support/error.hpp"
+#include "support/files.hpp"
+
+namespace stridelab {
+namespace {
+
+using nlohmann::json;
+
+constexpr int progress_format = 1;
+constexpr const char* progress_name = "progress.json";
+
+fs::path default_folder() {
+  if (const char* chosen = std::getenv("STRIDELAB_WORKSPACE"); chosen != nullptr && *chosen != '\0')
+    return chosen;
+  const char* home = std::getenv("HOME");
+  return fs::path(home != nullptr ? home : "") / "stridelab-workspace";
+}
+
+void make_folder(const fs::path& folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error) throw Error(fmt::format("Cannot make the folder {}: {}", folder.string(), error.message()));
+}
+
+// A link that leads nowhere still takes up its name.
+bool is_taken(const fs::path& path) {
+  std::error_code ignored;
+  return fs::exists(fs::symlink_status(path, ignored));
+}
+
+LessonProgress lesson_from(const json& entry) {
+  LessonProgress progress;
+  entry.at("steps_passed").get_to(progress.steps_passed);
+  entry.at("completed").get_to(progress.completed);
+  entry.at("hints_shown").get_to(progress.hints_shown);
+  if (entry.contains("prediction")) progress.prediction = entry.at("prediction").get<std::size_t>();
+  return progress;
+}
+
+json entry_for(const LessonProgress& progress) {
+  json entry = {{"steps_passed", progress.steps_passed},
+                {"completed", progress.completed},
+                {"hints_shown", progress.hints_shown}};
+  if (progress.prediction) entry["prediction"] = *progress.prediction;
+  return entry;
+}
+
+}  // namespace
+
+Workspace::Workspace(const fs::path& folder)
+    : folder_(fs::absolute(folder.empty() ? default_folder() : folder)) {
+  load();
+}
+
+fs::path Workspace::path_of(const Lesson& lesson) const { return folder_ / (lesson.id + ".cu"); }
+
+fs::path Workspace::open(const Lesson& lesson) const {
+  fs::path path = path_of(lesson);
+  if (!is_taken(path)) {
+    make_folder(folder_);
+    write_file_atomically(path, read_file(lesson.starter));
+  }
+  return path;
+}
+
+std::optional<fs::path> Workspace::reset(const Lesson& lesson) const {
+  const fs::path path = open(lesson);
+  const std::string starter = read_file(lesson.starter);
+  const std::string work = read_file(path);
+  if (work == starter) return std::nullopt;
+
+  make_folder(folder_ / "old");
+  fs::path kept;
+  for (int number = 1; kept.empty() || is_taken(kept); ++number) {
+    kept = folder_ / "old" / fmt::format("{}.{}.cu", lesson.id, number);
+  }
+  write_file_atomically(kept, work);
+  write_file_atomically(path, starter);
+  return kept;
+}
+
+LessonProgress Workspace::progress(const Lesson& lesson) const {
+  const auto found = progress_.lessons.find(lesson.id);
+  if (found == progress_.lessons.end()) return {};
+  // The lesson may have changed since this was written.
+  LessonProgress known = found->second;
+  known.steps_passed = std::min(known.steps_passed, lesson.steps.size());
+  if (known.prediction >= lesson.question.choices.size()) known.prediction.reset();
+  for (const Step& step : lesson.steps) {
+    const auto shown = known.hints_shown.find(step.title);
+    if (shown != known.hints_shown.end()) shown->second = std::min(shown->second, step.hints.size());
+  }
+  return known;
+}
+
+void Workspace::set_current_lesson(const Lesson& lesson) {
+  update([&](Progress& all) { all.current_lesson = lesson.id; });
+}
+
+void Workspace::record_check(const Lesson& lesson, const CheckResult& result) {
+  if (result.status != CheckResult::Status::checked || result.steps.size() != lesson.steps.size()) return;
+  update([&](Progress& all) {
+    LessonProgress& known = all.lessons[lesson.id];
+    known.steps_passed = result.steps_passed();
+    known.completed = known.completed || result.passed();
+  });
+}
+
+std::size_t Workspace::show_hint(const Lesson& lesson, std::size_t step) {
+  const Step& hinted = lesson.steps.at(step);
+  std::size_t count = 0;
+  update([&](Progress& all) {
+    std::size_t& shown = all.lessons[lesson.id].hints_shown[hinted.title];
+    count = shown = std::min(shown + 1, hinted.hints.size());
+  });
+  return count;
+}
+
+void Workspace::record_prediction(const Lesson& lesson, std::size_t choice) {
+  update([&](Progress& all) { all.lessons[lesson.id].prediction = choice; });
+}
+
+void Workspace::load() {
+  const fs::path path = folder_ / progress_name;
+  problem_.clear();
+  if (!is_taken(path)) return;
+  std::string cause;
+  try {
+    const json file = json::parse(read_file(path));
+    if (file.at("format").get<int>() == progress_format) {
+      Progress read{.current_lesson = file.at("current_lesson").get<std::string>()};
+      for (const auto& [id, entry] : file.at("lessons").get_ref<const json::object_t&>()) {
+        read.lessons[id] = lesson_from(entry);
+      }
+      progress_ = std::move(read);
+      return;
+    }
+    cause = path.string() + " was written by a newer Stridelab";
+  } catch (const json::exception&) {
+    cause = path.string() + " is damaged";
+  } catch (const Error& error) {
+    cause = error.what();
+  }
+  problem_ = cause +
+             ". It is left as it is, and progress is not saved until you mend it or move it away. Your "
+             "programs are not affected.";
+}
+
+void Workspace::save() const {
+  json lessons = json::object();
+  for (const auto& [id, known] : progress_.lessons) lessons[id] = entry_for(known);
+  const json file = {
+      {"format", progress_format}, {"current_lesson", progress_.current_lesson}, {"lessons", lessons}};
+  make_folder(folder_);
+  write_file_atomically(folder_ / progress_name,
+                        file.dump(2, ' ', false, json::error_handler_t::replace) + "\n");
+}
+
+void Workspace::update(const std::function<void(Progress&)>& change) {
+  load();
+  const Progress before = progress_;
+  change(progress_);
+  if (problem_.empty() && progress_ != before) save();
+}
+
+}  // namespace stridelab
