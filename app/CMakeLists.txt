@@ -13,5 +13,7 @@ target_link_libraries(stridelab PRIVATE CLI11::CLI11 stridelab_report stridelab_
 target_sources(stridelab PRIVATE cli/check_command.cpp cli/lessons_command.cpp cli/validate_command.cpp
                                  cli/watch_command.cpp)
 target_link_libraries(stridelab PRIVATE stridelab_course nlohmann_json::nlohmann_json)
+target_sources(stridelab PRIVATE cli/export_command.cpp)
+target_link_libraries(stridelab PRIVATE stridelab_export)
 # Parsing a command line needs no speed, and optimising CLI11 takes long.
 set_source_files_properties(cli/arguments.cpp cli/lessons_command.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -3,6 +3,7 @@
 
 #include "cli/check_command.hpp"
 #include "cli/commands.hpp"
+#include "cli/export_command.hpp"
 #include "cli/lessons_command.hpp"
 #include "cli/run_command.hpp"
 #include "cli/validate_command.hpp"
@@ -14,8 +15,8 @@ namespace {
 using namespace stridelab::cli;
 
 std::vector<Subcommand> add_commands(Parser& parser) {
-  return {add_run_command(parser), add_lessons_command(parser), add_check_command(parser),
-          add_watch_command(parser), add_validate_command(parser)};
+  return {add_run_command(parser),   add_export_command(parser), add_lessons_command(parser),
+          add_check_command(parser), add_watch_command(parser),  add_validate_command(parser)};
 }
 
 int run_command_line(std::vector<std::string> words) {

@@ -18,7 +18,7 @@ int main() {
   const int threads = lab::param("threads", 16);
 
   int* ballots = new int[n];
-  for (int i = 0; i < n; ++i) ballots[i] = (i + i / 3) % bins;
+  for (int i = 0; i < n; ++i) ballots[i] = (i + i / 4) % bins;
 
   int *votes, *totals;
   cudaMalloc(&votes, n * sizeof(int));

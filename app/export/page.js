@@ -51,7 +51,9 @@ function draw() {
   const layout = phone.matches ? 1 : 0;
   const { frames, number, line } = run.moments[moment];
   const [shapeList, hitList] = frames[layout][look];
-  svg.setAttribute("viewBox", `0 0 ${run.sizes[layout].join(" ")}`);
+  const [width, height] = run.sizes[layout];
+  const attributes = { width, height, viewBox: `0 0 ${width} ${height}` };
+  for (const [name, value] of Object.entries(attributes)) svg.setAttribute(name, value);
   shapes.innerHTML = partsOf(shapeList).join("");
   hits = partsOf(hitList);
 

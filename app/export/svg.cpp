@@ -12,9 +12,7 @@ namespace {
 
 using namespace views;
 
-// The reader may lack our fonts. None of the others is wider, so labels still fit.
-constexpr std::string_view sans_fonts =
-    "Inter, 'Helvetica Neue', Arial, Roboto, 'Liberation Sans', sans-serif";
+constexpr std::string_view sans_fonts = "Inter, system-ui, sans-serif";
 constexpr std::string_view mono_fonts = "'Source Code Pro', Menlo, Consolas, monospace";
 
 std::string point_text(Point point) {
@@ -51,7 +49,13 @@ std::string element(const Box& box) {
 std::string element(const Label& label) {
   std::string style = paint("fill", label.color);
   if (label.font == Font::bold) style += R"( font-weight="600")";
-  if (label.font == Font::mono) style += R"( class="mono")";
+  if (label.font == Font::mono) {
+    style += R"( class="mono")";
+  } else if (label.text.size() > 3) {
+    // The reader may lack Inter, and a wider font would run into the next label.
+    style += fmt::format(R"( textLength="{}" lengthAdjust="spacingAndGlyphs")",
+                         length_text(text_width(label.text, label.size, label.font)));
+  }
   if (label.align == Align::center) style += R"( text-anchor="middle")";
   if (label.align == Align::right) style += R"( text-anchor="end")";
   return fmt::format(R"(<text x="{}" y="{}" font-size="{}"{}>{}</text>)", length_text(label.at.x),

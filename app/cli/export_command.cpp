@@ -1,0 +1,125 @@
+#include "cli/export_command.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <memory>
+#include <span>
+
+#include "cli/program_arguments.hpp"
+#include "cli/terminal.hpp"
+#include "export/export_view.hpp"
+#include "storage/recording_file.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace stridelab::cli {
+namespace {
+
+struct ExportArguments {
+  std::vector<std::string> files;
+  std::string out;
+  std::string picture = "map";
+  std::string colour = "block";
+  std::string theme = "dark";
+  std::string size;
+  ProgramArguments program;
+};
+
+/// The window's names for a choice, as they are typed.
+std::vector<std::string> typed(std::span<const std::string_view> names) {
+  std::vector<std::string> words(names.begin(), names.end());
+  for (std::string& word : words) word.front() = static_cast<char>(std::tolower(word.front()));
+  return words;
+}
+
+template <class Choice>
+Choice named(std::span<const std::string_view> names, const std::string& word) {
+  const std::vector<std::string> words = typed(names);
+  return static_cast<Choice>(std::ranges::find(words, word) - words.begin());
+}
+
+exports::PageSize parse_size(std::string_view text) {
+  if (text.empty()) return {};
+  constexpr int least = 360;
+  constexpr int most = 4000;
+  const std::vector<std::string_view> sides = split(text, 'x');
+  const auto side = [&](std::string_view digits) {
+    int number = 0;
+    const char* end = std::from_chars(digits.data(), digits.data() + digits.size(), number).ptr;
+    if (sides.size() == 2 && end == digits.data() + digits.size() && number >= least && number <= most) {
+      return static_cast<float>(number);
+    }
+    throw Error(
+        fmt::format("--size takes a width and a height from {} to {}, such as 1280x720, and not '{}'.", least,
+                    most, text));
+  };
+  return {side(sides.front()), side(sides.back())};
+}
+
+/// Absent after a compile error, which has been printed, or after Ctrl+C.
+std::optional<Recording> record(const ExportArguments& arguments, const std::vector<std::string>& passed_on) {
+  RunOptions options = arguments.program.run_options();
+  options.arguments = passed_on;
+  if (is_recording_file(arguments.files.front())) {
+    const bool changes_run = !options.parameters.empty() || options.shape.grid || options.shape.block ||
+                             options.seed != 0 || !passed_on.empty();
+    if (changes_run || arguments.files.size() > 1) {
+      throw Error(fmt::format("{} is a finished run. To run it in another way, export the program itself.",
+                              arguments.files.front()));
+    }
+    return load_recording(arguments.files.front());
+  }
+  const Interruption interruption;
+  const std::optional<Program> program =
+      arguments.program.compile_files(arguments.files, interruption.token());
+  if (!program) return std::nullopt;
+  Recording recording = run_program(*program, options, interruption.token());
+  if (recording.ending == Ending::cancelled) return std::nullopt;
+  check_names_were_used(options, recording);
+  return recording;
+}
+
+ExitStatus export_run(const ExportArguments& arguments, const std::vector<std::string>& passed_on) {
+  exports::check_destination(arguments.out);
+  const exports::PageSize size = parse_size(arguments.size);
+  std::optional<Recording> recording = record(arguments, passed_on);
+  if (!recording) return ExitStatus::bad_usage;
+
+  const views::Replay replay(std::move(*recording));
+  const views::ViewState state{.picture = named<views::Picture>(views::picture_names, arguments.picture),
+                               .color_by = named<views::ColorBy>(views::color_by_names, arguments.colour)};
+  exports::export_view(arguments.out, replay, state,
+                       arguments.theme == "dark" ? views::dark_theme() : views::light_theme(), size);
+  fmt::print(stderr, "Wrote {}.\n", arguments.out);
+
+  // A mistake is worth drawing, but a run that the lab cut short gives a picture that may mislead.
+  const auto& findings = replay.recording().findings;
+  const auto unsupported = std::ranges::find(findings, FindingKind::unsupported, &Finding::kind);
+  if (unsupported == findings.end()) return ExitStatus::ok;
+  fmt::print(stderr, "It shows only part of the run. {}.\n", unsupported->title);
+  return ExitStatus::unsupported;
+}
+
+}  // namespace
+
+Subcommand add_export_command(Parser& parser) {
+  const auto chosen = std::make_shared<ExportArguments>();
+  Arguments arguments = parser.subcommand("export", "Draw a run as a picture, or as a page to explore");
+  arguments.list("FILE", "FILE.cu|RECORDING", chosen->files, "The program's source files, or a saved run",
+                 Arguments::Need::required);
+  arguments.text("-o,--out", "OUT", chosen->out, "The file to write: .svg, .png or .html",
+                 Arguments::Need::required);
+  arguments.choice("--picture", typed(views::picture_names), chosen->picture, "What to draw");
+  arguments.choice("--colour,--color", typed(views::color_by_names), chosen->colour,
+                   "What the map's colours mean");
+  arguments.choice("--theme", {"dark", "light"}, chosen->theme, "The background");
+  arguments.text("--size", "WIDTHxHEIGHT", chosen->size, "The picture's size; else 960x720");
+  chosen->program.declare(arguments);
+  arguments.footer("An HTML page includes the source code. Whatever follows -- is passed to the program.");
+  return {arguments, [chosen, &parser] { return export_run(*chosen, parser.passed_on()); }};
+}
+
+}  // namespace stridelab::cli
