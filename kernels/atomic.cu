@@ -14,7 +14,7 @@ __global__ void tally(int n, const int* votes, int* totals) {
 }
 
 int main() {
-  const int n = lab::param("n", 64);
+  const int n = lab::param("n", 48);
   const int threads = lab::param("threads", 16);
 
   int* ballots = new int[n];

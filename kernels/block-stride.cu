@@ -12,7 +12,7 @@ __global__ void add(int n, const int* x, int* y) {
 }
 
 int main() {
-  const int n = lab::param("n", 100);
+  const int n = lab::param("n", 128);
   const int blocks = lab::param("blocks", 1);
   const int threads = lab::param("threads", 16);
 

@@ -1,4 +1,4 @@
-// Each half of the array has a stream. Work keeps its order within a stream, and on a GPU
+// Each array has a stream. Work keeps its order within a stream, and on a GPU
 // one stream's copy can overlap the other's kernel.
 #include <cstdio>
 
@@ -12,31 +12,39 @@ __global__ void twice(int n, int* data) {
 int main() {
   const int n = lab::param("n", 64);
   const int threads = lab::param("threads", 16);
+  const int blocks = (n + threads - 1) / threads;
 
-  // Only a copy from pinned memory is sure to leave the host free.
-  int *x, *dx;
-  cudaMallocHost(&x, n * sizeof(int));
-  cudaMalloc(&dx, n * sizeof(int));
-  for (int i = 0; i < n; ++i) x[i] = i;
-
-  cudaStream_t streams[2];
-  for (int s = 0; s < 2; ++s) {
-    cudaStreamCreate(&streams[s]);
-    const int first = s * n / 2;
-    const int count = (s + 1) * n / 2 - first;
-    const size_t bytes = count * sizeof(int);
-    const int blocks = max((count + threads - 1) / threads, 1);
-    cudaMemcpyAsync(dx + first, x + first, bytes, cudaMemcpyHostToDevice, streams[s]);
-    twice<<<blocks, threads, 0, streams[s]>>>(count, dx + first);
-    cudaMemcpyAsync(x + first, dx + first, bytes, cudaMemcpyDeviceToHost, streams[s]);
+  // Only a copy of pinned memory is sure to leave the host free.
+  const size_t bytes = n * sizeof(int);
+  int *x, *y, *dx, *dy;
+  cudaMallocHost(&x, bytes);
+  cudaMallocHost(&y, bytes);
+  cudaMalloc(&dx, bytes);
+  cudaMalloc(&dy, bytes);
+  for (int i = 0; i < n; ++i) {
+    x[i] = i;
+    y[i] = -i;
   }
+
+  cudaStream_t first, second;
+  cudaStreamCreate(&first);
+  cudaStreamCreate(&second);
+  cudaMemcpyAsync(dx, x, bytes, cudaMemcpyHostToDevice, first);
+  cudaMemcpyAsync(dy, y, bytes, cudaMemcpyHostToDevice, second);
+  twice<<<blocks, threads, 0, first>>>(n, dx);
+  twice<<<blocks, threads, 0, second>>>(n, dy);
+  cudaMemcpyAsync(x, dx, bytes, cudaMemcpyDeviceToHost, first);
+  cudaMemcpyAsync(y, dy, bytes, cudaMemcpyDeviceToHost, second);
   cudaDeviceSynchronize();
 
   int right = 0;
-  for (int i = 0; i < n; ++i) right += x[i] == 2 * i;
-  printf("%d of %d elements are right.\n", right, n);
+  for (int i = 0; i < n; ++i) right += x[i] == 2 * i && y[i] == -2 * i;
+  printf("%d of %d pairs are right.\n", right, n);
 
-  for (cudaStream_t stream : streams) cudaStreamDestroy(stream);
+  cudaStreamDestroy(first);
+  cudaStreamDestroy(second);
   cudaFree(dx);
+  cudaFree(dy);
   cudaFreeHost(x);
+  cudaFreeHost(y);
 }

@@ -45,19 +45,19 @@ TEST_CASE("each demonstration prints and finds what it should") {
   const std::map<std::string, Expected> expected = {
       {"one-per-element", {"100 of 100 sums are right.\n"}},
       {"missing-guard", {"100 of 100 sums are right.\n", {out_of_bounds}}},
-      {"block-stride", {"100 of 100 sums are right.\n"}},
+      {"block-stride", {"128 of 128 sums are right.\n"}},
       {"grid-stride", {"100 of 100 sums are right.\n"}},
       {"chunks", {"100 of 100 sums are right.\n"}},
       {"tile-2d", {"200 of 200 pixels are right.\n"}},
-      {"race", {"16 of 64 votes were counted.\n", {race}}},
-      {"atomic", {"64 of 64 votes were counted.\n"}},
+      {"race", {"12 of 48 votes were counted.\n", {race}}},
+      {"atomic", {"48 of 48 votes were counted.\n"}},
       {"reduction", {"The sum is 231, and should be 231.\n"}},
       {"stencil", {"60 of 60 sums are right.\n"}},
       {"transpose-naive", {"4096 of 4096 elements are right.\n"}},
       {"transpose-tiled", {"4096 of 4096 elements are right.\n"}},
       {"bank-conflicts", {"32 of 32 elements are right.\n"}},
       {"divergence", {"128 of 128 elements are right.\n"}},
-      {"two-streams", {"64 of 64 elements are right.\n"}},
+      {"two-streams", {"64 of 64 pairs are right.\n"}},
   };
   for (const Demonstration& demonstration : load_demonstrations(folder)) {
     CAPTURE(demonstration.id);
@@ -83,7 +83,7 @@ TEST_CASE("the demonstrations of striding show what they say") {
   CHECK(run("one-per-element", {{"n", 120}}).output == "112 of 120 sums are right.\n");
   CHECK(run("missing-guard").launches.at(0).uses.at(0).outside % 12 == 0);
   CHECK(run("missing-guard").launches.at(0).threads() == 100 + 12);
-  CHECK(run("block-stride", {{"blocks", 2}}).output == "1 of 100 sums are right.\n");  // x[0] is 0.
+  CHECK(run("block-stride", {{"blocks", 2}}).output == "1 of 128 sums are right.\n");  // x[0] is 0.
   CHECK(run("grid-stride", {{"blocks", 5}, {"threads", 7}}).output == "100 of 100 sums are right.\n");
   CHECK(counters("chunks").global_load_sectors > 3 * counters("grid-stride").global_load_sectors);
 }
