@@ -1,6 +1,6 @@
 # The kernels are compiled to PTX both ways, as the lab compiles a student's program.
 set(compiled)
-foreach(name control)
+foreach(name control faults memory warps)
   foreach(build G lineinfo)
     set(ptx ${CMAKE_CURRENT_BINARY_DIR}/${name}.${build}.ptx)
     set(source ${CMAKE_CURRENT_SOURCE_DIR}/kernels/${name}.cu)
@@ -11,5 +11,5 @@ foreach(name control)
   endforeach()
 endforeach()
 
-stridelab_test(sim rig.cpp control_test.cpp ${compiled} USES stridelab_sim)
+stridelab_test(sim rig.cpp control_test.cpp faults_test.cpp fuzz_test.cpp memory_test.cpp warps_test.cpp ${compiled} USES stridelab_sim)
 target_compile_definitions(test_sim PRIVATE PTX_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")

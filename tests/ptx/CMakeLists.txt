@@ -1,0 +1,1 @@
+stridelab_test(ptx parser_test.cpp USES stridelab_ptx)

@@ -1,0 +1,116 @@
+#include <doctest/doctest.h>
+
+#include "rig.hpp"
+
+using namespace stridelab;
+using namespace stridelab::test;
+
+namespace {
+
+void check_proved_endless(const char* kernel, const std::string& mark, Dim3 grid, int n) {
+  for (const Build build : builds) {
+    for (const std::uint64_t seed : {0, 1}) {
+      CAPTURE(mark);
+      CAPTURE(build);
+      Rig rig("faults", build);
+      rig.request.seed = seed;
+      const LaunchResult result = rig.run(kernel, grid, {64}, n);
+      CHECK(result.abandoned);
+      CHECK(result.instructions < rig.request.instruction_budget / 50);
+      REQUIRE(rig.seen.faults.size() == 1);
+      CHECK(std::holds_alternative<fault::Timeout>(rig.seen.faults[0].detail));
+      CHECK(rig.seen.faults[0].line.line == rig.line(mark));
+    }
+  }
+}
+
+}  // namespace
+
+TEST_CASE("a loop whose test can never change is caught long before the budget") {
+  check_proved_endless("stride_of_zero", "stride of zero", {2}, 100);
+  check_proved_endless("halving", "halving", {1}, 32);
+  check_proved_endless("wrapping", "wrapping", {1}, 300);
+}
+
+TEST_CASE("so are threads that wait for what no thread will do") {
+  check_proved_endless("flag_never_set", "flag never set", {3}, 0);
+  check_proved_endless("lock_never_released", "lock never released", {3}, 0);
+}
+
+TEST_CASE("a loop that does end is never taken for one that does not") {
+  for (const char* kernel : {"counts_in_memory", "counts_in_local_memory", "ends_by_a_branch", "waits_for_slow_work"}) {
+    for (const Build build : builds) {
+      CAPTURE(kernel);
+      Rig rig("faults", build);
+      CHECK_FALSE(rig.run(kernel, {1}, {33}, 5000).abandoned);
+      CHECK(rig.seen.faults.empty());
+    }
+  }
+}
+
+TEST_CASE("the budget ends any other loop, and blames the one that has run longest") {
+  Rig rig("faults", Build::as_written);
+  rig.request.instruction_budget = 300'000;
+  const LaunchResult result = rig.run("long_work", {1}, {32}, 20);
+  CHECK(result.abandoned);
+  CHECK(result.instructions >= 300'000);
+  CHECK(result.instructions < 301'000);
+  CHECK(rig.seen.faults.at(0).line.line == rig.line("long work"));
+  CHECK(std::get<fault::Timeout>(rig.seen.faults[0].detail).loop.size() == 2);
+}
+
+TEST_CASE("the largest grid runs out of budget, not of memory") {
+  Rig rig("faults", Build::optimized);
+  rig.request.instruction_budget = 1'000'000;
+  CHECK(rig.run("nothing", {2147483647, 65535, 65535}, {1024}).abandoned);
+  CHECK(rig.seen.most_slots == 1);
+}
+
+TEST_CASE("a stop request ends a launch without a fault") {
+  Rig rig("faults", Build::as_written);
+  const std::stop_source stop;
+  rig.request.stop = stop.get_token();
+  rig.request.progress = [&](std::uint64_t) { stop.request_stop(); };
+  const LaunchResult result = rig.run("long_work", {1}, {32}, 20);
+  CHECK(result.abandoned);
+  CHECK(result.instructions < 200'000);
+  CHECK(rig.seen.faults.empty());
+}
+
+TEST_CASE("a flood of output is cut off, with a word") {
+  Rig rig("faults", Build::optimized);
+  const LaunchResult result = rig.run("flood", {1}, {32});
+  CHECK(result.output.size() < 17 << 20);
+  CHECK(result.output.ends_with("was dropped.]\n"));
+}
+
+TEST_CASE("endless recursion overflows the stack") {
+  for (const Build build : builds) {
+    Rig rig("faults", build);
+    CHECK(rig.run("endless_recursion", {100}, {1024}).error == LaunchResult::Error::illegal_address);
+    REQUIRE(rig.seen.faults.size() == 1);
+    CHECK(std::holds_alternative<fault::StackOverflow>(rig.seen.faults[0].detail));
+  }
+}
+
+TEST_CASE("a failed assertion is worded as CUDA words it, and has no echo at the barrier") {
+  Rig rig("faults", Build::as_written);
+  const LaunchResult result = rig.run("asserts", {1}, {64}, 33);
+  CHECK(result.error == LaunchResult::Error::assertion);
+  CHECK(result.error_output.ends_with(": block: [0,0,0], thread: [33,0,0] Assertion `threadIdx.x != n` failed.\n"));
+  REQUIRE(rig.seen.faults.size() == 1);
+  CHECK(rig.seen.faults[0].line.line == rig.line("the assertion"));
+}
+
+TEST_CASE("an unknown instruction is unsupported only if a thread reaches it") {
+  Rig rig(kernel_around("setp.ne.u32 %p0, %n, 0; @%p0 wmma.load.a.sync {%r0, %r1}, [%out];"));
+  CHECK_FALSE(rig.run("k", {1}, {1}, 0).abandoned);
+  CHECK(rig.run("k", {1}, {1}, 1).abandoned);
+  CHECK(std::get<fault::Unsupported>(rig.seen.faults.at(0).detail).what == "the instruction wmma.load.a.sync");
+}
+
+TEST_CASE("a call through a bad pointer is skipped") {
+  Rig rig(kernel_around("call %out, (); st.global.u32 [%out], 1;"));
+  CHECK(rig.run("k", {1}, {1}).error == LaunchResult::Error::illegal_address);
+  CHECK(rig.out(1)[0] == 1);
+}
