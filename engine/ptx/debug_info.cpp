@@ -104,6 +104,8 @@ std::string demangled(std::string_view symbol) {
   return plain ? plain.get() : name;
 }
 
+std::string unqualified(const std::string& name) { return name.substr(name.rfind(':') + 1); }
+
 /// For a module without DWARF, where only the name can tell.
 bool looks_like_a_librarys(std::string_view symbol, std::string_view name) {
   if (symbol.starts_with('$') || symbol.starts_with("__") || symbol.starts_with("_ZT")) return true;
@@ -141,7 +143,7 @@ DebugInfo::DebugInfo(const Module& module, const SourceIndex& source_index) {
     const DebugEntry& declared = entries.declaration_of(entry);
     SourceVariable variable{.line = line_of(Position{declared.file, declared.line})};
     if (!variable.line.known() || declared.name.empty()) continue;
-    variable.name = declared.name;
+    variable.name = unqualified(demangled(declared.name));
     variable.place = entry.place;
     variable.type = entries.element_type(declared.type, variable.shape);
     if (const DebugEntry* function = entries.enclosing_function(entry, true)) {
@@ -211,7 +213,7 @@ Buffer DebugInfo::describe(const Declaration& declaration) const {
     buffer = buffer_for(found->second, space);
   } else {
     const std::string name = demangled(declaration.name);
-    buffer.name = name.substr(name.rfind(':') + 1);
+    buffer.name = unqualified(name);
     buffer.type = element_type_of(declaration.type);
     buffer.in_library = has_variables_ || looks_like_a_librarys(declaration.name, name);
   }

@@ -35,8 +35,9 @@ struct Access {
   std::uint8_t element_bytes = 0;
   std::uint8_t elements = 1;
   bool is_signed = false;
+  bool is_result_used = true;
   std::uint32_t flip = 0;
-  std::uint32_t scale = 0;
+  std::uint32_t scale = 0;  ///< A power of two, unless the index is zero.
   std::uint64_t offset = 0;
   isa::AtomicFunction update = nullptr;
   isa::AtomicFunction update_shared = nullptr;

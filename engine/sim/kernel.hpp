@@ -50,7 +50,6 @@ struct Action {
   std::uint32_t passes = none;         ///< The register that counts the passes of the innermost source loop.
   std::vector<std::uint32_t> targets;  ///< Of a Switch, or of a direct Call.
   std::vector<Slot> saved;             ///< What a Call must keep, since it may come back into its function.
-  const Allocation* recent = nullptr;  ///< Where an Access went last time.
 };
 
 /// Code with no branch in it, and where it goes afterwards.
@@ -83,7 +82,8 @@ struct Loop {
   };
 
   Exit exit = Exit::anything;
-  bool polls = false;  ///< It does something that threads do when they wait for one another.
+  bool may_wait = false;  ///< Other threads can have a say in when it ends.
+  bool polls = false;     ///< It also does something that threads do when they wait for one another.
   bool stores = false;
   bool synchronizes = false;
   std::uint32_t parent = none;

@@ -87,9 +87,10 @@ TEST_CASE("a complaint says where, and what was expected") {
   CHECK_THROWS_WITH_AS(kernel_with("\n  mov.u32 %r1 %r2;"),
                        "Cannot read the PTX at line 4, column 15: expected ';', but found \"%r2\"", Error);
   CHECK_THROWS_WITH_AS(parse(""), doctest::Contains("expected '.version', but the text ends"), Error);
-  for (const char* text : {"/* never closed", ".file 1 \"never closed", ".entry k() { {", ".global .u8 a[1] = {1, 2};",
-                           ".global .align 3 .u8 a;", ".global .u8 a[1099511627776][2];", ".global .u8 a = 1/0;",
-                           ".global .u64 a = 99999999999999999999;", ".address_size 32"}) {
+  for (const char* text :
+       {"/* never closed", ".file 1 \"never closed", ".entry k() { {", ".global .u8 a[1] = {1, 2};",
+        ".global .align 3 .u8 a;", ".global .u8 a[1099511627776][2];", ".global .u8 a = 1/0;",
+        ".global .u64 a = 99999999999999999999;", ".address_size 32"}) {
     CAPTURE(text);
     CHECK_THROWS_AS(module_with(text), Error);
   }

@@ -130,6 +130,13 @@ TEST_CASE("blocks that wait for nothing are resident one at a time") {
   CHECK(rig.seen.most_slots == 1);
 }
 
+TEST_CASE("a long loop of calls is not taken for a wait") {
+  Rig rig("control", Build::as_written);
+  rig.run("calls_in_a_loop", {2}, {32}, 20);
+  CHECK(lanes_on_line(rig, "after the calls") == std::vector{all_lanes, all_lanes});
+  CHECK(rig.seen.most_slots == 1);
+}
+
 TEST_CASE("a grid synchronises in a cooperative launch, and traps in any other") {
   for (const Build build : builds) {
     Rig rig("control", build);

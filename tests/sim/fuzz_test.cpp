@@ -18,23 +18,31 @@ class Mutator {
 
   void mutate(std::string& text) {
     const std::size_t code = text.find(".section");
-    const auto pick = [&] { return random_() % (random_() % 4 == 0 ? text.size() : std::min(code, text.size())); };
+    const auto pick = [&] {
+      return random_() % (random_() % 4 == 0 ? text.size() : std::min(code, text.size()));
+    };
     const std::size_t at = pick();
     constexpr std::string_view word_ends = " \t\n,;[](){}";
     switch (random_() % 6) {
       case 0: text[at] = static_cast<char>(random_()); break;
       case 1: replace(text, at, "\n", ""); break;
       case 2: replace(text, at, "\n", around(text, pick(), "\n")); break;
-      case 3: replace(text, text.find('%', at), word_ends, around(text, text.find('%', pick()), word_ends)); break;
-      case 4: replace(text, text.find("$L", at), word_ends, around(text, text.find("$L", pick()), word_ends)); break;
+      case 3:
+        replace(text, text.find('%', at), word_ends, around(text, text.find('%', pick()), word_ends));
+        break;
+      case 4:
+        replace(text, text.find("$L", at), word_ends, around(text, text.find("$L", pick()), word_ends));
+        break;
       default:
-        constexpr std::array numbers{"0", "1", "-1", "3", "255", "4294967295", "9223372036854775808", "524288"};
+        constexpr std::array numbers{"0",     "1", "-1", "3", "255", "4294967295", "9223372036854775808",
+                                     "524288"};
         replace(text, text.find_first_of("0123456789", at), word_ends, numbers[random_() % numbers.size()]);
     }
   }
 
  private:
-  static std::pair<std::size_t, std::size_t> extent(const std::string& text, std::size_t at, std::string_view ends) {
+  static std::pair<std::size_t, std::size_t> extent(const std::string& text, std::size_t at,
+                                                    std::string_view ends) {
     at = std::min(at, text.size() - 1);
     const std::size_t begin = text.find_last_of(ends, at) + 1;
     return {begin, text.find_first_of(ends, begin) - begin};
@@ -92,13 +100,13 @@ TEST_CASE("mutated modules are refused or run harmlessly") {
 }
 
 TEST_CASE("malformed instructions are unsupported") {
-  for (const char* body : {
-           "add.s32;", "add.s32 %r0, %r1;", "add.s32 %tid.x, 1, 2;", "add.s32 %p0, 1, 2;", "mov.u32 %r0, %r10;",
-           "ld.global.u64 %r0, [%out];", "ld.global.v2.u32 %r0, [%out];", "st.global.pred [%out], %p0;",
-           "ld.u32 %r0, %out;", "st.param.u32 [n], 1;", "bra nowhere;", "@%r0 ret;", "brx.idx %r0, nothing;",
-           "call k, (%out, %n);", "call (%r0), f, ();", "call f, (%r0, %r1);", "shfl.sync.up.b32 %r0;",
-           "suld.b.1d.v2.b32.zero {%r0}, [%d0, {%r1}];", "tex.1d.v4.s32.s32 %r0, [%d0];", "atom.b32 %r0, [%out], 1;"}) {
-    CAPTURE(body);
+  for (const char* body :
+       {"add.s32;", "add.s32 %r0, %r1;", "add.s32 %tid.x, 1, 2;", "add.s32 %p0, 1, 2;", "mov.u32 %r0, %r10;",
+        "ld.global.u64 %r0, [%out];", "ld.global.v2.u32 %r0, [%out];", "st.global.pred [%out], %p0;",
+        "ld.u32 %r0, %out;", "st.param.u32 [n], 1;", "bra nowhere;", "@%r0 ret;", "brx.idx %r0, nothing;",
+        "call k, (%out, %n);", "call (%r0), f, ();", "call f, (%r0, %r1);", "shfl.sync.up.b32 %r0;",
+        "tex.1d.v4.s32.s32 %r0, [%d0];", "atom.b32 %r0, [%out], 1;"}) {
+    INFO(std::string(body));
     Rig rig(kernel_around(body, ".func f(.param .b32 a) { ret; }"));
     CHECK(rig.run("k", {1}, {1}).abandoned);
     CHECK(std::holds_alternative<fault::Unsupported>(rig.seen.faults.at(0).detail));

@@ -35,7 +35,8 @@ TEST_CASE("a load through a freed, null or host pointer gives poison") {
   CHECK(rig.seen.to("freed").at(0).freed);
   CHECK(rig.out(3)[2] == poisoned);
 
-  for (const std::uint64_t address : {std::uint64_t{0}, reinterpret_cast<std::uint64_t>(&rig), ~std::uint64_t{3}}) {
+  for (const std::uint64_t address :
+       {std::uint64_t{0}, reinterpret_cast<std::uint64_t>(&rig), ~std::uint64_t{3}}) {
     std::memcpy(rig.output->data, &address, 8);
     CHECK(rig.run("through_pointer", {1}, {5}).error == Failure::illegal_address);
     const auto& stray = std::get<fault::StrayAccess>(rig.seen.faults.back().detail);
@@ -105,7 +106,8 @@ TEST_CASE("a module's variables start with their initial values, pointers among 
     rig.run("module_variables", {1}, {1}, 3);
     CHECK(rig.out(1)[0] == 30 + 0 - 3 + 5);
     CHECK(rig.seen.to("weights").at(0).space == Space::constant);
-    CHECK(rig.memory.nearest(rig.device->find_variable(rig.module, "counter").value())->space == Space::managed);
+    CHECK(rig.memory.nearest(rig.device->find_variable(rig.module, "counter").value())->space ==
+          Space::managed);
     CHECK_FALSE(rig.device->find_variable(rig.module, "missing"));
   }
 }
@@ -151,8 +153,9 @@ TEST_CASE("malloc gives each thread a block or null, and free refuses it twice")
 TEST_CASE("printf formats as C does, but never writes through %n") {
   for (const Build build : builds) {
     Rig rig("memory", build);
-    CHECK(rig.run("greet", {1}, {2}, 3).output == "az |  0| 0.50|-1099511627776|-1|%|%n\n"
-                                                  "bz |  1| 0.50|-1099511627776|-1|%|%n\n");
+    CHECK(rig.run("greet", {1}, {2}, 3).output ==
+          "az |  0| 0.50|-1099511627776|-1|%|%n\n"
+          "bz |  1| 0.50|-1099511627776|-1|%|%n\n");
   }
 }
 

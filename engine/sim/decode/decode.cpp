@@ -26,11 +26,13 @@ class Decoder {
   std::vector<FinishedRoutine> decode() {
     kernel_.info.local_bytes = prepared(entry_).stack_bytes;
     std::vector<FinishedRoutine> routines;
+    KnownHabits habits;
     for (const std::uint32_t function : callees_first()) {
       routines.push_back({function, std::move(prepared_.at(function)), reaches_itself(function)});
       if (routines.back().is_reentrant) layout_.hide_locals(function);
       shape_loops(routines.back().routine);
-      study_loops(routines.back().routine);
+      study_loops(routines.back().routine, habits);
+      habits[function] = habits_of(routines.back().routine, habits);
     }
     return routines;
   }

@@ -11,6 +11,7 @@ void absorb(BasicBlock& block, BasicBlock& next) {
   block.code.pop_back();
   std::ranges::move(next.code, std::back_inserter(block.code));
   block.successors = std::move(next.successors);
+  block.is_swapped = next.is_swapped;
   block.weight += next.weight;
   block.lines.insert(block.lines.end(), next.lines.begin(), next.lines.end());
   next = {};
@@ -64,7 +65,9 @@ std::vector<std::uint32_t> reverse_postorder(const Routine& routine) {
       continue;
     }
     // nvcc jumps over the `if` to reach the `else`, so the taken side is visited first and ends up last.
-    const std::uint32_t next = successors[visited++];
+    const bool is_swapped = routine.blocks[block].is_swapped;
+    const std::uint32_t next = successors[is_swapped ? successors.size() - 1 - visited : visited];
+    ++visited;
     if (std::exchange(seen[next], 1) == 0) stack.emplace_back(next, 0);
   }
   std::ranges::reverse(order);

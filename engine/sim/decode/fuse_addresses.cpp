@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "sim/decode/flow.hpp"
@@ -108,7 +109,9 @@ Reg emit_sum(const std::vector<Term>& terms, Routine& routine, Pool& pool, std::
 void take_index(Instr& instr, Sum& sum) {
   auto& access = std::get<action::Access>(instr.what);
   access.offset += sum.offset;
-  const auto is_index = [](const Term& term) { return term.kind != Term::Kind::wide; };
+  const auto is_index = [](const Term& term) {
+    return term.kind != Term::Kind::wide && std::has_single_bit(term.scale);
+  };
   const auto index = std::find_if(sum.terms.rbegin(), sum.terms.rend(), is_index);
   if (index == sum.terms.rend()) return;
   instr.sources[1] = index->reg;

@@ -18,8 +18,17 @@ void simplify(Routine& routine, Pool& pool);
 
 /// Gives each loop one way in and one way round, and makes its blocks consecutive.
 void shape_loops(Routine& routine);
+
+/// What a call to a function may do. The defaults are for one that is not known.
+struct Habits {
+  bool polls = false;
+  bool stops_threads = true;
+};
+using KnownHabits = std::map<std::uint32_t, Habits>;
+
+Habits habits_of(const Routine& routine, const KnownHabits& callees);
 /// Finds what decides when a thread leaves each loop, and gives Repeat those registers.
-void study_loops(Routine& routine);
+void study_loops(Routine& routine, const KnownHabits& callees);
 
 /// Moves the arithmetic of addresses into the accesses themselves.
 void fuse_addresses(Routine& routine, Pool& pool);

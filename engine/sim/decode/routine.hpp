@@ -79,6 +79,7 @@ struct Instr {
 struct BasicBlock {
   std::vector<Instr> code;  ///< The last one says how it chooses among `successors`.
   std::vector<std::uint32_t> successors;
+  bool is_swapped = false;  ///< Its branch's successors are the other way round from the PTX's.
   std::uint32_t weight = 0;
   std::vector<SourceLine> lines;
   std::uint32_t loop = none;  ///< The innermost, once loops have been shaped.

@@ -88,6 +88,7 @@ class Folder {
       if (definition->role() != Primitive::Role::negation) break;
       branch.sources = definition->sources;
       std::swap(block.successors[0], block.successors[1]);
+      block.is_swapped = !block.is_swapped;
     }
     const std::optional<std::uint64_t> holds = pool_.literal_value(branch.sources[0]);
     if (!holds) return false;
@@ -126,11 +127,14 @@ void remove_dead_code(Routine& routine) {
       pending.insert(pending.end(), writers[reg].begin(), writers[reg].end());
     }
   }
+  const auto is_wanted = [&](const Instr& instr) {
+    return std::ranges::any_of(instr.results, [&](Reg reg) { return needed[reg] != 0; });
+  };
   for (BasicBlock& block : routine.blocks) {
-    std::erase_if(block.code, [&](const Instr& instr) {
-      return instr.is_pure() &&
-             std::ranges::none_of(instr.results, [&](Reg reg) { return needed[reg] != 0; });
-    });
+    for (Instr& instr : block.code) {
+      if (auto* access = std::get_if<action::Access>(&instr.what)) access->is_result_used = is_wanted(instr);
+    }
+    std::erase_if(block.code, [&](const Instr& instr) { return instr.is_pure() && !is_wanted(instr); });
   }
 }
 

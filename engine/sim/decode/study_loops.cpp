@@ -7,14 +7,27 @@
 namespace stridelab::sim {
 namespace {
 
+Habits habits_of(const Instr& instr, const KnownHabits& callees) {
+  if (const auto* call = std::get_if<action::Call>(&instr.what)) {
+    const auto known = call->function ? callees.find(*call->function) : callees.end();
+    return known == callees.end() ? Habits{} : known->second;
+  }
+  const auto* access = std::get_if<action::Access>(&instr.what);
+  const bool reads_strongly =
+      access != nullptr && access->ordering != Ordering::weak && access->is_result_used;
+  return {.polls = reads_strongly || instr.is<action::Sleep>(),
+          .stops_threads =
+              instr.is<action::Exit>() || instr.is<action::Fail>() || instr.is<action::Unsupported>()};
+}
+
 class LoopStudy {
  public:
-  LoopStudy(Routine& routine, const Dominators& dominators, std::uint32_t index)
+  LoopStudy(Routine& routine, const Dominators& dominators, std::uint32_t index, const KnownHabits& callees)
       : routine_(routine), dominators_(dominators), index_(index), loop_(routine.loops[index]) {
     for (std::uint32_t block = loop_.header; block <= loop_.latch; ++block) {
       for (const Instr& instr : routine.blocks[block].code) {
         for (const Reg reg : instr.results) writers_.emplace(reg, Writer{&instr, block});
-        note(instr);
+        note(instr, habits_of(instr, callees));
       }
       if (leaves(block)) exits_.push_back(block);
     }
@@ -31,7 +44,9 @@ class LoopStudy {
     }
     Loop& facts = loop_.facts;
     facts.exit = is_opaque_ ? Loop::Exit::anything : Loop::Exit::memory;
-    if (!depends_on_others_ && !calls_) facts.exit = Loop::Exit::registers;
+    facts.may_wait = depends_on_others_;
+    facts.polls &= facts.may_wait;
+    if (!depends_on_others_ && !calls_may_stop_) facts.exit = Loop::Exit::registers;
     if (facts.exit == Loop::Exit::anything) return;
     for (const Reg reg : live_at_header) {
       if (writers_.contains(reg) && (facts.exit == Loop::Exit::memory || deciding_.contains(reg))) {
@@ -51,18 +66,19 @@ class LoopStudy {
                                 [&](std::uint32_t next) { return loop_.contains(next); });
   }
 
-  void note(const Instr& instr) {
+  void note(const Instr& instr, Habits habits) {
     Loop& facts = loop_.facts;
+    facts.polls |= habits.polls;
+    calls_may_stop_ |= habits.stops_threads;
     if (const auto* access = std::get_if<action::Access>(&instr.what)) {
       facts.stores |= access->op != Op::read;
-      facts.polls |= access->op != Op::write && access->ordering != Ordering::weak;
+
       return;
     }
-    calls_ |= instr.is<action::Call>();
-    facts.polls |= instr.is<action::Call>() || instr.is<action::Sleep>();
+
     facts.synchronizes |= instr.is<action::Barrier>() || instr.is<action::Exchange>();
     const bool is_repeatable = instr.is_pure() || instr.results.empty() || instr.is<action::Print>();
-    is_opaque_ |= calls_ || !is_repeatable;
+    is_opaque_ |= instr.is<action::Call>() || !is_repeatable;
   }
 
   void note_block(std::uint32_t block) {
@@ -117,7 +133,7 @@ class LoopStudy {
   std::multimap<Reg, Writer> writers_;
   std::vector<std::uint32_t> exits_;
   std::set<Reg> deciding_;
-  bool calls_ = false;
+  bool calls_may_stop_ = false;
   bool is_opaque_ = false;
   bool depends_on_branches_ = false;
   bool depends_on_others_ = false;
@@ -125,12 +141,23 @@ class LoopStudy {
 
 }  // namespace
 
-void study_loops(Routine& routine) {
+Habits habits_of(const Routine& routine, const KnownHabits& callees) {
+  Habits habits{.stops_threads = false};
+  for (const BasicBlock& block : routine.blocks) {
+    for (const Instr& instr : block.code) {
+      const Habits own = habits_of(instr, callees);
+      habits = {habits.polls || own.polls, habits.stops_threads || own.stops_threads};
+    }
+  }
+  return habits;
+}
+
+void study_loops(Routine& routine, const KnownHabits& callees) {
   if (routine.loops.empty()) return;
   const Dominators dominators(routine);
   const std::vector<std::vector<Reg>> live = live_registers(routine);
   for (std::uint32_t index = 0; index < routine.loops.size(); ++index) {
-    LoopStudy(routine, dominators, index).study(live[routine.loops[index].header]);
+    LoopStudy(routine, dominators, index, callees).study(live[routine.loops[index].header]);
   }
 }
 

@@ -59,6 +59,9 @@ bool wake_resting(Warp& warp) {
 }
 
 void allocate(Launch& launch, const Action& action, const Lanes& lanes) {
+  // Charged to the budget, which is also the clock by which a stop request is noticed.
+  constexpr std::uint64_t instructions_for_each_block = 1000;
+  launch.result.instructions += instructions_for_each_block * std::popcount(lanes.mask);
   const SourceLine line = launch.line_of(action, lanes.warp, lanes.mask);
   for_each_lane(lanes.mask, [&](std::uint32_t lane) {
     const std::uint64_t bytes = lanes.registers().get(action.sources[0], lane);
@@ -116,7 +119,7 @@ void Interpreter::follow(Lanes lanes, std::uint32_t step, std::uint32_t next_rea
     step = current - steps + 1;
 
     if (current->kind == Step::Kind::access) {
-      memory_.access(kernel.actions[current->index], lanes);
+      memory_.access(current->index, lanes);
       if (--allowance_.accesses == 0) break;
       continue;
     }

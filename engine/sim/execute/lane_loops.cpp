@@ -1,6 +1,7 @@
 #include "sim/execute/lane_loops.hpp"
 
 #include <array>
+#include <bit>
 #include <cstring>
 
 #ifdef __x86_64__
@@ -12,11 +13,57 @@
 namespace stridelab::sim {
 namespace {
 
-alignas(64) constexpr auto lane_bits = [] {
-  PerLane<std::uint64_t> bits{};
-  for (std::uint32_t lane = 0; lane < warp_size; ++lane) bits[lane] = 1U << lane;
-  return bits;
+// Four lanes. Unsigned, since a wild address may be any 64 bits.
+using Quad [[gnu::vector_size(32), gnu::aligned(8)]] = std::uint64_t;
+using NarrowQuad [[gnu::vector_size(16), gnu::aligned(4)]] = std::uint32_t;
+constexpr std::size_t quads = warp_size / 4;
+
+/// For each four bits of a mask, all ones in the lanes that they select.
+alignas(32) constexpr auto selections = [] {
+  std::array<std::array<std::uint64_t, 4>, 16> table{};
+  for (std::uint32_t bits = 0; bits < table.size(); ++bits) {
+    for (std::uint32_t lane = 0; lane < 4; ++lane) table[bits][lane] = has_lane(bits, lane) ? UINT64_MAX : 0;
+  }
+  return table;
 }();
+
+[[gnu::always_inline]] inline const Quad& selection(LaneMask lanes, std::size_t quad) {
+  return *reinterpret_cast<const Quad*>(selections[(lanes >> 4 * quad) % 16].data());
+}
+
+[[gnu::always_inline]] inline std::uint64_t union_of(const Quad& quad) {
+  return quad[0] | quad[1] | quad[2] | quad[3];
+}
+
+/// Takes the spacing from the first two lanes, and tries it on the last before it tries them all.
+[[gnu::always_inline]] inline void find_spacing(const Offsets& offsets, LaneMask lanes, Survey& found) {
+  const int first = std::countr_zero(lanes);
+  const int last = std::bit_width(lanes) - 1;
+  found.stride = 0;
+  if (first != last) {
+    const int second = std::countr_zero(lanes & (lanes - 1));
+    found.stride = offsets[second] - offsets[first];
+    if (second != first + 1) found.stride /= second - first;
+  }
+  found.base = offsets[first] - found.stride * first;
+  found.evenly_spaced = offsets[last] == found.base + found.stride * last;
+  if (!found.evenly_spaced) return;
+  const auto stride = static_cast<std::uint64_t>(found.stride);
+  Quad expected = Quad{0, stride, 2 * stride, 3 * stride} + static_cast<std::uint64_t>(found.base);
+  Quad uneven{};
+#pragma GCC unroll 8
+  for (std::size_t quad = 0; quad < quads; ++quad, expected += 4 * stride) {
+    uneven |= (reinterpret_cast<const Quad*>(offsets.data())[quad] ^ expected) & selection(lanes, quad);
+  }
+  found.evenly_spaced = union_of(uneven) == 0;
+}
+
+/// A loop that the compiler vectorises for a whole warp, and that visits only the active lanes otherwise.
+template <class Visit>
+[[gnu::always_inline]] inline void sweep(LaneMask lanes, Visit visit) {
+  if (lanes != all_lanes) return for_each_lane(lanes, visit);
+  for (std::size_t lane = 0; lane < warp_size; ++lane) visit(lane);
+}
 
 template <std::size_t Width>
 [[gnu::always_inline]] inline void gather_as(const std::byte* __restrict memory, const Offsets& offsets,
@@ -60,45 +107,52 @@ template <std::size_t Width>
 
 }  // namespace
 
-STRIDELAB_VECTORIZED void compute_offsets(const action::Access& access, const PerLane<std::uint64_t>& bases,
-                                          const PerLane<std::uint32_t>& indices, std::uint64_t origin,
-                                          Offsets& offsets) {
-  const std::uint64_t* __restrict const base = bases.data();
-  const std::uint32_t* __restrict const index = indices.data();
-  std::int64_t* __restrict const out = offsets.data();
-  const std::uint64_t shift = access.offset - origin;
+STRIDELAB_VECTORIZED void survey(const action::Access& access, const std::byte* bases,
+                                 const std::byte* indices, std::uint64_t origin, std::uint64_t size,
+                                 LaneMask lanes, Offsets& offsets, Survey& found) {
+  const std::uint64_t constant = access.offset - origin;
+  const std::uint64_t last = size - access.width();
+  const std::uint64_t low_bits = access.width() - 1;
   const std::uint32_t flip = access.flip;
-  const std::uint32_t scale = access.scale;
-  for (std::size_t lane = 0; lane < warp_size; ++lane) {
-    out[lane] = static_cast<std::int64_t>(base[lane] + std::uint64_t{index[lane] ^ flip} * scale + shift);
+  const std::uint64_t shift = std::countr_zero(access.scale);
+  Quad all_bits{};
+  Quad beyond{};
+#pragma GCC unroll 8
+  for (std::size_t quad = 0; quad < quads; ++quad) {
+    const NarrowQuad index = reinterpret_cast<const NarrowQuad*>(indices)[quad] ^ flip;
+    const Quad wide{index[0], index[1], index[2], index[3]};
+    const Quad offset = reinterpret_cast<const Quad*>(bases)[quad] + (wide << shift) + constant;
+    reinterpret_cast<Quad*>(offsets.data())[quad] = offset;
+    const Quad selected = offset & selection(lanes, quad);
+    all_bits |= selected;
+    beyond |= last - selected;
   }
+  constexpr std::uint64_t sign = std::uint64_t{1} << 63;
+  found.fits = union_of((all_bits & (sign | low_bits)) | (beyond & sign)) == 0;
+  found.evenly_spaced = false;
+  if (found.fits) find_spacing(offsets, lanes, found);
 }
 
-STRIDELAB_VECTORIZED Survey survey(const Offsets& offsets, LaneMask lanes, std::int64_t last_offset,
-                                   std::uint32_t width) {
-  // Unsigned throughout, since a wild address may be any 64 bits.
-  const auto* const at = reinterpret_cast<const std::uint64_t*>(offsets.data());
-  const std::uint32_t first = first_lane(lanes);
-  std::uint64_t stride = 0;
-  if (const LaneMask others = lanes & (lanes - 1); others != 0) {
-    const std::uint32_t second = first_lane(others);
-    stride = at[second] - at[first];
-    if (second != first + 1) stride = static_cast<std::int64_t>(stride) / (second - first);
-  }
-  const std::uint64_t base = at[first] - stride * first;
-  const auto last = static_cast<std::uint64_t>(last_offset);
-  std::uint64_t all_bits = 0;
-  std::uint64_t beyond = 0;
-  std::uint64_t uneven = 0;
-  std::uint64_t expected = base;
-  for (std::size_t lane = 0; lane < warp_size; ++lane, expected += stride) {
-    const std::uint64_t active = (lanes & lane_bits[lane]) == lane_bits[lane] ? ~std::uint64_t{0} : 0;
-    all_bits |= at[lane] & active;
-    beyond |= (last - at[lane]) & active;
-    uneven |= (at[lane] ^ expected) & active;
-  }
-  const bool fits = (all_bits | beyond) >> 63 == 0 && (all_bits & (width - 1)) == 0;
-  return {fits, fits && uneven == 0, static_cast<std::int64_t>(base), static_cast<std::int64_t>(stride)};
+STRIDELAB_VECTORIZED void read_stacks(const std::byte* __restrict words, LaneMask lanes, std::uint32_t width,
+                                      std::byte* __restrict values) {
+  const auto* const from = reinterpret_cast<const std::uint32_t*>(words);
+  auto* const to = reinterpret_cast<std::uint32_t*>(values);
+  if (width == 4) return sweep(lanes, [&](std::size_t lane) { to[lane] = from[lane]; });
+  sweep(lanes, [&](std::size_t lane) {
+    to[2 * lane] = from[lane];
+    to[2 * lane + 1] = from[warp_size + lane];
+  });
+}
+
+STRIDELAB_VECTORIZED void write_stacks(std::byte* __restrict words, LaneMask lanes, std::uint32_t width,
+                                       const std::byte* __restrict values) {
+  const auto* const from = reinterpret_cast<const std::uint32_t*>(values);
+  auto* const to = reinterpret_cast<std::uint32_t*>(words);
+  if (width == 4) return sweep(lanes, [&](std::size_t lane) { to[lane] = from[lane]; });
+  sweep(lanes, [&](std::size_t lane) {
+    to[lane] = from[2 * lane];
+    to[warp_size + lane] = from[2 * lane + 1];
+  });
 }
 
 STRIDELAB_VECTORIZED void gather(const std::byte* memory, const Offsets& offsets, const Survey& pattern,

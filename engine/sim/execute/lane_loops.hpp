@@ -13,16 +13,15 @@ namespace stridelab::sim {
 using Offsets = PerLane<std::int64_t>;
 
 struct Survey {
-  bool fits = false;  ///< Every lane is aligned, and from 0 to the last offset.
+  bool fits = false;  ///< Every lane is aligned, and within the size.
   bool evenly_spaced = false;
   std::int64_t base = 0;
   std::int64_t stride = 0;
 };
 
-/// Gives each lane's address, less `origin`.
-void compute_offsets(const action::Access& access, const PerLane<std::uint64_t>& bases,
-                     const PerLane<std::uint32_t>& indices, std::uint64_t origin, Offsets& offsets);
-Survey survey(const Offsets& offsets, LaneMask lanes, std::int64_t last_offset, std::uint32_t width);
+/// Gives each lane's address less `origin`, and looks at those of `lanes`.
+void survey(const action::Access& access, const std::byte* bases, const std::byte* indices,
+            std::uint64_t origin, std::uint64_t size, LaneMask lanes, Offsets& offsets, Survey& found);
 
 /// `values` has `width` bytes for each lane. Those of other lanes are left alone.
 void gather(const std::byte* memory, const Offsets& offsets, const Survey& pattern, LaneMask lanes,
@@ -30,5 +29,9 @@ void gather(const std::byte* memory, const Offsets& offsets, const Survey& patte
 /// Gives the lanes that changed nothing.
 LaneMask scatter(std::byte* memory, const Offsets& offsets, const Survey& pattern, LaneMask lanes,
                  std::uint32_t width, const std::byte* values);
+
+/// For 4 or 8 bytes at one place in every thread's stack. `words` is where the first lane's begin.
+void read_stacks(const std::byte* words, LaneMask lanes, std::uint32_t width, std::byte* values);
+void write_stacks(std::byte* words, LaneMask lanes, std::uint32_t width, const std::byte* values);
 
 }  // namespace stridelab::sim

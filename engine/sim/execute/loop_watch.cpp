@@ -62,6 +62,7 @@ bool watch_loop(Launch& launch, const Lanes& lanes, std::uint32_t index) {
     if (const LaneMask endless = repeating_lanes(loop, state, lanes)) launch.time_out(warp, endless, index);
     return false;
   }
+  if (!loop.may_wait) return false;
   if (std::exchange(state.changes, launch.changes) != launch.changes) {
     state.quiet_since = state.trips;
     state.remembered = 0;

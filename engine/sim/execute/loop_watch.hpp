@@ -11,7 +11,7 @@ namespace stridelab::sim {
 inline constexpr std::uint64_t watch_interval = 64;
 
 inline bool is_due_for_watching(const Loop& loop, const LoopState& state) {
-  return state.trips % watch_interval == 0 || (loop.polls && loop.exit != Loop::Exit::registers);
+  return state.trips % watch_interval == 0 || loop.polls;
 }
 
 /// For lanes that are about to go round again. True if they should let others run first. Ends the launch

@@ -58,6 +58,14 @@ bool gpu_would_notice(const Region& region, std::int64_t offset) {
   return offset < -on_chip || offset >= static_cast<std::int64_t>(region.size) + on_chip;
 }
 
+/// A warp runs its whole loop before the next begins, so a grid-stride loop leaps further than the
+/// processor's own prefetcher follows.
+inline void prefetch_ahead(const std::byte* data, std::int64_t base, std::int64_t previous_base) {
+  const std::uintptr_t ahead = reinterpret_cast<std::uintptr_t>(data) + base + 2 * (base - previous_base);
+  __builtin_prefetch(reinterpret_cast<const void*>(ahead));
+  __builtin_prefetch(reinterpret_cast<const void*>(ahead + 64));
+}
+
 bool has_buffer(const Region& region) {
   return region.observed ||
          (region.kind == Region::Kind::local && local_address::object(region.address) != 0);
@@ -65,58 +73,91 @@ bool has_buffer(const Region& region) {
 
 }  // namespace
 
-void MemoryUnit::access(Action& action, const Lanes& lanes) {
-  const action::Access& access = *std::get_if<action::Access>(&action.what);
-  RegisterFile& registers = lanes.registers();
-  const std::uint32_t width = access.width();
-  Request request{action, access, lanes, values_.data()};
+MemoryUnit::MemoryUnit(Launch& launch)
+    : launch_(launch), regions_(launch), routes_(launch.kernel.actions.size()) {}
 
-  // A register that is as wide as the access already has the layout of an event's values.
-  const Slot slot = access.op == Op::read ? action.results[0] : action.sources[first_value];
-  const bool in_place =
-      access.op != Op::atomic && access.elements == 1 && register_bytes(slot.width) == width * warp_size;
-  if (in_place) request.values = registers.data() + slot.offset;
+void MemoryUnit::access(std::uint32_t action, const Lanes& lanes) {
+  Route& route = routes_[action];
+  if (route.action == nullptr) prepare(route, launch_.kernel.actions[action]);
+  const action::Access& access = *route.access;
+  const bool in_place = route.values != none;
+  std::byte* const values = in_place ? lanes.registers().data() + route.values : values_.data();
   if (!in_place && access.op == Op::write) {
-    pack(access, std::span(action.sources).subspan(first_value), lanes, request.values);
+    pack(access, std::span(route.action->sources).subspan(first_value), lanes, values);
   }
-
-  const auto& bases = registers.lanes<std::uint64_t>(action.sources[0].offset);
-  const auto& indices = registers.lanes<std::uint32_t>(action.sources[1].offset);
-  for (LaneMask rest = lanes.mask; rest != 0;) {
-    const std::uint32_t lane = first_lane(rest);
-    const std::uint64_t address =
-        bases[lane] + std::uint64_t{indices[lane] ^ access.flip} * access.scale + access.offset;
-    const Region region = regions_.find(address, lanes.block, action.recent);
-    compute_offsets(access, bases, indices, region.address, offsets_);
-    Part part{.lanes = rest, .pattern = survey(offsets_, rest, region.size - width, width)};
-    const bool is_refused =
-        region.freed || (region.kind == Region::Kind::parameters && access.op != Op::read);
-    if (!part.pattern.fits || is_refused) part = sort_out(request, region, rest);
-    if (part.outside != 0) refuse(request, region, part);
-    if (part.outside != part.lanes) part.unchanged = transfer(request, region, part);
-    if (region.observed || (part.outside != 0 && has_buffer(region))) report(request, region, part);
-    rest &= ~part.lanes;
+  look(route, lanes, lanes.mask);
+  if (pattern_.fits && route.is_open && !route.region.freed()) [[likely]] {
+    const LaneMask unchanged = transfer(route, lanes, lanes.mask, values);
+    if (route.region.observed) report(route, lanes, {lanes.mask}, unchanged, values);
+  } else {
+    access_by_parts(route, lanes, values);
   }
-
   if (!in_place && access.op != Op::write) {
-    unpack(access, action.results, lanes, access.op == Op::atomic ? previous_.data() : values_.data());
+    unpack(access, route.action->results, lanes, access.op == Op::atomic ? previous_.data() : values);
   }
 }
 
-MemoryUnit::Part MemoryUnit::sort_out(const Request& request, const Region& region, LaneMask lanes) {
-  const std::uint32_t width = request.access.width();
-  const bool is_read_only = region.kind == Region::Kind::parameters;
-  const bool is_usable =
-      !region.freed && region.size >= width && (!is_read_only || request.access.op == Op::read);
+[[gnu::noinline]] void MemoryUnit::prepare(Route& route, const Action& action) {
+  const auto& access = std::get<action::Access>(action.what);
+  route = {&action, &access, action.sources[0].offset, action.sources[1].offset};
+  const Slot slot = access.op == Op::read ? action.results[0] : action.sources[first_value];
+  if (access.op != Op::atomic && access.elements == 1 &&
+      register_bytes(slot.width) == access.width() * warp_size) {
+    route.values = slot.offset;
+  }
+  route.event = {.line = action.line,
+                 .op = access.op,
+                 .ordering = access.ordering,
+                 .scope = access.scope,
+                 .atomic = access.atomic,
+                 .width = static_cast<std::uint8_t>(access.width()),
+                 .offsets = &offsets_,
+                 .previous = access.op == Op::atomic ? previous_.data() : nullptr};
+}
+
+void MemoryUnit::aim(Route& route, std::uint64_t address) const {
+  route.region = regions_.find(address);
+  route.is_open = route.region.size >= route.access->width() &&
+                  (route.region.kind != Region::Kind::parameters || route.access->op == Op::read);
+  route.event.buffer = route.region.buffer;
+  route.event.space = route.region.space;
+}
+
+inline void MemoryUnit::look(const Route& route, const Lanes& lanes, LaneMask mask) {
+  const std::byte* const registers = lanes.registers().data();
+  survey(*route.access, registers + route.bases, registers + route.indices, route.region.address,
+         route.region.size, mask, offsets_, pattern_);
+}
+
+[[gnu::noinline]] void MemoryUnit::access_by_parts(Route& route, const Lanes& lanes, std::byte* values) {
+  const Region& region = route.region;
+  bool has_reported = false;
+  for (LaneMask rest = lanes.mask; rest != 0;) {
+    aim(route, region.address + offsets_[first_lane(rest)]);
+    look(route, lanes, rest);
+    Part part = pattern_.fits && route.is_open && !region.freed() ? Part{rest} : sort_out(route, rest);
+    rest &= ~part.lanes;
+    if (part.outside != 0) refuse(route, lanes, part.outside, values);
+    const LaneMask inside = part.lanes & ~part.outside;
+    const LaneMask unchanged = inside != 0 ? transfer(route, lanes, inside, values) : 0;
+    if (!region.observed) {
+      if (part.outside == 0 || !has_buffer(region)) continue;
+      route.event.buffer = regions_.local_buffer(local_address::object(region.address));
+      part = {part.outside, part.outside, part.misaligned & part.outside};
+    }
+    part.continues_request = std::exchange(has_reported, true);
+    report(route, lanes, part, unchanged, values);
+  }
+}
+
+MemoryUnit::Part MemoryUnit::sort_out(const Route& route, LaneMask lanes) {
+  const Region& region = route.region;
+  const std::uint32_t width = route.access->width();
   Part part;
-  const Allocation* recent = nullptr;
   for_each_lane(lanes, [&](std::uint32_t lane) {
     const auto offset = static_cast<std::uint64_t>(offsets_[lane]);
-    const bool inside = is_usable && offset <= region.size - width;
-    if (!inside &&
-        regions_.find(region.address + offset, request.lanes.block, recent).address != region.address) {
-      return;
-    }
+    const bool inside = route.is_open && !region.freed() && offset <= region.size - width;
+    if (!inside && regions_.find(region.address + offset).address != region.address) return;
     part.lanes |= 1U << lane;
     if (!inside) part.outside |= 1U << lane;
     if ((region.address + offset) % width != 0) part.misaligned |= 1U << lane;
@@ -127,129 +168,131 @@ MemoryUnit::Part MemoryUnit::sort_out(const Request& request, const Region& regi
   return part;
 }
 
-void MemoryUnit::refuse(const Request& request, const Region& region, const Part& part) {
-  const std::size_t width = request.access.width();
-  for_each_lane(part.outside, [&](std::uint32_t lane) {
-    if (request.access.op != Op::write) std::fill_n(request.values + lane * width, width, poison);
-    if (request.access.op == Op::atomic) std::fill_n(previous_.data() + lane * width, width, poison);
+void MemoryUnit::refuse(const Route& route, const Lanes& lanes, LaneMask outside, std::byte* values) {
+  const Region& region = route.region;
+  const Op op = route.access->op;
+  const std::size_t width = route.access->width();
+  for_each_lane(outside, [&](std::uint32_t lane) {
+    if (op != Op::write) std::fill_n(values + lane * width, width, poison);
+    if (op == Op::atomic) std::fill_n(previous_.data() + lane * width, width, poison);
     if (gpu_would_notice(region, offsets_[lane])) launch_.set_error(LaunchResult::Error::illegal_address);
   });
   if (has_buffer(region)) return;
-  const std::uint64_t address = region.address + offsets_[first_lane(part.outside)];
-  if (local_address::is_local(address) && offsets_[first_lane(part.outside)] >= 0 &&
-      region.kind == Region::Kind::local) {
-    launch_.overflow_stack(request.action, request.lanes.warp, part.outside);
-  }
+  const std::int64_t offset = offsets_[first_lane(outside)];
+  if (region.kind == Region::Kind::local && offset >= 0)
+    launch_.overflow_stack(*route.action, lanes.warp, outside);
   launch_.set_error(LaunchResult::Error::illegal_address);
-  const auto threads = static_cast<std::uint32_t>(std::popcount(part.outside));
-  launch_.fault(request.action, request.lanes.warp, part.outside,
-                fault::StrayAccess{address, request.access.op, threads});
+  const auto threads = static_cast<std::uint32_t>(std::popcount(outside));
+  launch_.fault(*route.action, lanes.warp, outside, fault::StrayAccess{region.address + offset, op, threads});
 }
 
-LaneMask MemoryUnit::transfer(const Request& request, const Region& region, const Part& part) {
-  if (region.kind == Region::Kind::local) return transfer_local(request, region, part);
-  const action::Access& access = request.access;
-  const LaneMask lanes = part.lanes & ~part.outside;
+[[gnu::always_inline]] inline LaneMask MemoryUnit::transfer(Route& route, const Lanes& lanes, LaneMask mask,
+                                                            std::byte* values) {
+  const Region& region = route.region;
+  if (region.kind == Region::Kind::local) {
+    transfer_local(route, lanes, mask, values);
+    return 0;
+  }
+  const action::Access& access = *route.access;
+  std::byte* const data = regions_.data(region, lanes.block);
+  if (region.kind == Region::Kind::allocation && pattern_.evenly_spaced) {
+    prefetch_ahead(data, pattern_.base, std::exchange(route.previous_base, pattern_.base));
+  }
   if (access.op == Op::read) {
-    gather(region.data, offsets_, part.pattern, lanes, access.width(), request.values);
+    gather(data, offsets_, pattern_, mask, access.width(), values);
     // The host may be about to write what the thread is waiting for.
     if (region.space == Space::pinned && access.ordering != Ordering::weak) ++launch_.changes;
     return 0;
   }
-  const LaneMask unchanged = access.op == Op::write ? scatter(region.data, offsets_, part.pattern, lanes,
-                                                              access.width(), request.values)
-                                                    : update(request, region, lanes);
-  if (unchanged != lanes) ++launch_.changes;
+  const LaneMask unchanged = access.op == Op::write
+                                 ? scatter(data, offsets_, pattern_, mask, access.width(), values)
+                                 : update(route, lanes, mask, data);
+  if (unchanged != mask) ++launch_.changes;
   return unchanged;
 }
 
-LaneMask MemoryUnit::update(const Request& request, const Region& region, LaneMask lanes) {
-  const action::Access& access = request.access;
-  const isa::AtomicFunction function = region.space == Space::shared ? access.update_shared : access.update;
-  RegisterFile& registers = request.lanes.registers();
-  const Slot operand = request.action.sources[first_value];
-  const Slot second = request.action.sources[first_value + 1];
+LaneMask MemoryUnit::update(const Route& route, const Lanes& lanes, LaneMask mask, std::byte* data) {
+  const action::Access& access = *route.access;
+  const isa::AtomicFunction function =
+      route.region.space == Space::shared ? access.update_shared : access.update;
+  RegisterFile& registers = lanes.registers();
+  const Slot operand = route.action->sources[first_value];
+  const Slot second = route.action->sources[first_value + 1];
   LaneMask unchanged = 0;
   with_type_of(access.element_bytes, false, [&]<class T>(T) {
-    for_each_lane(lanes, [&](std::uint32_t lane) {
+    for_each_lane(mask, [&](std::uint32_t lane) {
       T& old = reinterpret_cast<T*>(previous_.data())[lane];
       T& fresh = reinterpret_cast<T*>(values_.data())[lane];
-      if (region.data != nullptr) std::memcpy(&old, region.data + offsets_[lane], sizeof old);
+      if (data != nullptr) std::memcpy(&old, data + offsets_[lane], sizeof old);
       fresh = function(old, registers.get(operand, lane), registers.get(second, lane));
-      if (region.data != nullptr) std::memcpy(region.data + offsets_[lane], &fresh, sizeof fresh);
+      if (data != nullptr) std::memcpy(data + offsets_[lane], &fresh, sizeof fresh);
       if (fresh == old) unchanged |= 1U << lane;
     });
   });
   return unchanged;
 }
 
-void MemoryUnit::grow_local(const Action& action, const Lanes& lanes, std::uint64_t bytes) {
+void MemoryUnit::transfer_local(const Route& route, const Lanes& lanes, LaneMask mask, std::byte* values) {
   constexpr std::uint64_t most_held = std::uint64_t{1} << 30;
+  const Op op = route.access->op;
+  const std::uint32_t width = route.access->width();
+  const bool is_uniform = pattern_.evenly_spaced && pattern_.stride == 0;
+  std::int64_t furthest = is_uniform ? pattern_.base : 0;
+  if (!is_uniform)
+    for_each_lane(mask, [&](std::uint32_t lane) { furthest = std::max(furthest, offsets_[lane]); });
+  const std::uint64_t start = route.region.start + furthest;
   LocalMemory& local = lanes.warp.workspace->local;
-  if (bytes <= local.size()) return;
-  local_bytes_ += local.grow(bytes);
-  if (local_bytes_ > most_held) launch_.overflow_stack(action, lanes.warp, lanes.mask);
-}
+  if (start + width > local.size()) {
+    local_bytes_ += local.grow(start + width);
+    if (local_bytes_ > most_held) launch_.overflow_stack(*route.action, lanes.warp, mask);
+  }
 
-LaneMask MemoryUnit::transfer_local(const Request& request, const Region& region, const Part& part) {
-  const std::uint32_t width = request.access.width();
-  const LaneMask lanes = part.lanes & ~part.outside;
-  std::int64_t furthest = 0;
-  for_each_lane(lanes, [&](std::uint32_t lane) { furthest = std::max(furthest, offsets_[lane]); });
-  grow_local(request.action, request.lanes, region.start + furthest + width);
-
-  LocalMemory& local = request.lanes.warp.workspace->local;
-  const auto copy = [&](std::byte* values, bool stores) {
-    for_each_lane(lanes, [&](std::uint32_t lane) {
-      const std::uint64_t offset = region.start + offsets_[lane];
-      std::byte* const value = values + std::size_t{lane} * width;
+  if (is_uniform && (width == 4 || width == 8) && start % LocalMemory::word == 0 && op != Op::atomic) {
+    std::byte* const words = local.at(start, 0);
+    return op == Op::read ? read_stacks(words, mask, width, values)
+                          : write_stacks(words, mask, width, values);
+  }
+  const auto copy = [&](std::byte* all, bool stores) {
+    for_each_lane(mask, [&](std::uint32_t lane) {
+      const std::uint64_t offset = route.region.start + offsets_[lane];
+      std::byte* const value = all + std::size_t{lane} * width;
       stores ? local.write(offset, lane, {value, width}) : local.read(offset, lane, {value, width});
     });
   };
-  if (request.access.op == Op::atomic) {
+  if (op == Op::atomic) {
     copy(previous_.data(), false);
-    update(request, region, lanes);
+    update(route, lanes, mask, nullptr);
   }
-  copy(request.values, request.access.op != Op::read);
-  return 0;
+  copy(values, op != Op::read);
 }
 
-void MemoryUnit::report(Request& request, const Region& region, const Part& part) {
-  const action::Access& access = request.access;
-  const Lanes& lanes = request.lanes;
-  launch_.observer.accessed({
-      .warp = lanes.warp.id,
-      .slot = lanes.block.slot,
-      .line = launch_.line_of(request.action, lanes.warp, part.lanes),
-      .buffer =
-          region.observed ? region.buffer : regions_.local_buffer(local_address::object(region.address)),
-      .space = region.space,
-      .op = access.op,
-      .ordering = access.ordering,
-      .scope = access.scope,
-      .atomic = access.atomic,
-      .width = static_cast<std::uint8_t>(access.width()),
-      .continues_request = std::exchange(request.has_reported, true),
-      .lanes = region.observed ? part.lanes : part.outside,
-      .outside = part.outside,
-      .misaligned = region.observed ? part.misaligned : part.misaligned & part.outside,
-      .unchanged = part.unchanged,
-      .freed = region.freed,
-      .offsets = &offsets_,
-      .evenly_spaced = part.pattern.evenly_spaced,
-      .base = part.pattern.base,
-      .stride = part.pattern.stride,
-      .values = request.values,
-      .previous = access.op == Op::atomic ? previous_.data() : nullptr,
-      .passes = lanes.block.counts_passes ? launch_.passes_of(request.action, lanes) : nullptr,
-  });
+[[gnu::always_inline]] inline void MemoryUnit::report(Route& route, const Lanes& lanes, Part part,
+                                                      LaneMask unchanged, const std::byte* values) {
+  Access& event = route.event;
+  event.warp = lanes.warp.id;
+  event.slot = lanes.block.slot;
+  if (launch_.kernel.calls_lack_lines) event.line = launch_.line_of(*route.action, lanes.warp, part.lanes);
+  event.continues_request = part.continues_request;
+  event.lanes = part.lanes;
+  event.outside = part.outside;
+  event.misaligned = part.misaligned;
+  event.unchanged = unchanged;
+  event.freed = route.region.freed();
+  event.evenly_spaced = pattern_.evenly_spaced;
+  event.base = pattern_.base;
+  event.stride = pattern_.stride;
+  event.values = values;
+  event.passes = lanes.block.counts_passes ? launch_.passes_of(*route.action, lanes) : nullptr;
+  launch_.observer.accessed(event);
 }
 
 void MemoryUnit::create_local(const Action& action, const Lanes& lanes) {
-  const Allocation* recent = nullptr;
+  // An array that is observed is outside any recursion, but its function may have been called from several
+  // places.
   Region region;
   for_each_lane(lanes.mask, [&](std::uint32_t lane) {
-    region = regions_.find(lanes.registers().get(action.sources[0], lane), lanes.block, recent);
+    const std::uint64_t address = lanes.registers().get(action.sources[0], lane);
+    if (address != region.address) region = regions_.find(address);
     if (region.observed) lanes.warp.workspace->local.forget(region.start, region.size, lane);
   });
   if (region.kind == Region::Kind::local && region.observed) {

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 #include "sim/execute/lane_loops.hpp"
 #include "sim/execute/regions.hpp"
@@ -12,44 +13,55 @@ namespace stridelab::sim {
 /// Carries out loads, stores and atomics, makes the bad ones harmless, and reports them all.
 class MemoryUnit {
  public:
-  explicit MemoryUnit(Launch& launch) : launch_(launch), regions_(launch) {}
+  explicit MemoryUnit(Launch& launch);
 
   const Regions& regions() const { return regions_; }
-  void access(Action& action, const Lanes& lanes);
+  /// `action` is an index into the kernel's.
+  void access(std::uint32_t action, const Lanes& lanes);
   void create_local(const Action& action, const Lanes& lanes);
 
  private:
-  /// One instruction, while it is being carried out.
-  struct Request {
-    Action& action;
-    const action::Access& access;
-    const Lanes& lanes;
-    std::byte* values = nullptr;
-    bool has_reported = false;
+  /// One instruction, with the region that it went to last. Nearly always, all its lanes go there again.
+  struct Route {
+    const Action* action = nullptr;
+    const action::Access* access = nullptr;
+    std::uint32_t bases = 0;
+    std::uint32_t indices = 0;
+    /// The register that has the layout of an event's values, if there is one. Nothing is then copied.
+    std::uint32_t values = none;
+    Region region;
+    bool is_open = false;  ///< The region allows this instruction, unless it has been freed.
+    std::int64_t previous_base = 0;
+    Access event;  ///< With all that is the same each time.
   };
 
-  /// The lanes of a request that are meant for one region.
+  /// The lanes of an instruction that are meant for one region.
   struct Part {
     LaneMask lanes = 0;
     LaneMask outside = 0;
     LaneMask misaligned = 0;
-    LaneMask unchanged = 0;
-    Survey pattern;
+    bool continues_request = false;
   };
 
-  Part sort_out(const Request& request, const Region& region, LaneMask lanes);
-  void refuse(const Request& request, const Region& region, const Part& part);
-  LaneMask transfer(const Request& request, const Region& region, const Part& part);
-  LaneMask transfer_local(const Request& request, const Region& region, const Part& part);
-  LaneMask update(const Request& request, const Region& region, LaneMask lanes);
-  void report(Request& request, const Region& region, const Part& part);
-  void grow_local(const Action& action, const Lanes& lanes, std::uint64_t bytes);
+  void prepare(Route& route, const Action& action);
+  void aim(Route& route, std::uint64_t address) const;
+  void look(const Route& route, const Lanes& lanes, LaneMask mask);
+  void access_by_parts(Route& route, const Lanes& lanes, std::byte* values);
+  Part sort_out(const Route& route, LaneMask lanes);
+  void refuse(const Route& route, const Lanes& lanes, LaneMask outside, std::byte* values);
+  /// Gives the lanes that changed nothing.
+  LaneMask transfer(Route& route, const Lanes& lanes, LaneMask mask, std::byte* values);
+  void transfer_local(const Route& route, const Lanes& lanes, LaneMask mask, std::byte* values);
+  LaneMask update(const Route& route, const Lanes& lanes, LaneMask mask, std::byte* data);
+  void report(Route& route, const Lanes& lanes, Part part, LaneMask unchanged, const std::byte* values);
 
   static constexpr std::size_t widest = 32;
 
   Launch& launch_;
   Regions regions_;
+  std::vector<Route> routes_;  ///< For each action.
   std::uint64_t local_bytes_ = 0;
+  Survey pattern_;
   alignas(64) Offsets offsets_{};
   alignas(64) std::array<std::byte, widest * warp_size> values_{};
   alignas(64) std::array<std::byte, sizeof(std::uint64_t) * warp_size> previous_{};

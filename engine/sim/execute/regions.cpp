@@ -27,27 +27,20 @@ Regions::Regions(Launch& launch) : launch_(launch) {
   }
 }
 
-Region Regions::find(std::uint64_t address, Block& block, const Allocation*& recent) const {
+Region Regions::find(std::uint64_t address) const {
   if (shared_address::is_near(address) && !shared_.empty()) {
     const auto window = static_cast<std::int64_t>(address - shared_address::generic_base) /
                         static_cast<std::int64_t>(shared_address::window);
-    Region region = shared_[std::clamp<std::int64_t>(window - 1, 0, std::ssize(shared_) - 1)];
-    region.data = block.shared.data() + region.start;
-    return region;
+    return shared_[std::clamp<std::int64_t>(window - 1, 0, std::ssize(shared_) - 1)];
   }
   if (local_address::is_local(address)) return find_local(address);
-  if (recent == nullptr || !recent->holds(address, 1)) recent = launch_.device.memory.nearest(address);
-  if (recent != nullptr) {
-    return {Region::Kind::allocation, recent->space,   true,         recent->freed(),
-            recent->buffer,           recent->address, recent->size, recent->data};
+  if (const Allocation* nearest = launch_.device.memory.nearest(address)) {
+    return {Region::Kind::allocation, nearest->space, true,   nearest->buffer,
+            nearest->address,         nearest->size,  nearest};
   }
-  const std::span<const std::byte> parameters = launch_.request.parameters;
-  if (address - parameter_address >= parameters.size()) return {};
-  // Stores to it are refused.
-  return {.kind = Region::Kind::parameters,
-          .address = parameter_address,
-          .size = parameters.size(),
-          .data = const_cast<std::byte*>(parameters.data())};
+  const std::uint64_t size = launch_.request.parameters.size();
+  if (address - parameter_address >= size) return {};
+  return {.kind = Region::Kind::parameters, .address = parameter_address, .size = size};
 }
 
 Region Regions::find_local(std::uint64_t address) const {
@@ -73,11 +66,10 @@ BufferId Regions::local_buffer(std::uint32_t object) const {
 }
 
 std::optional<std::byte> Regions::peek(const Lanes& lanes, std::uint32_t lane, std::uint64_t address) const {
-  const Allocation* recent = nullptr;
-  const Region region = find(address, lanes.block, recent);
+  const Region region = find(address);
   const std::uint64_t offset = address - region.address;
-  if (region.freed || offset >= region.size) return std::nullopt;
-  if (region.kind != Region::Kind::local) return region.data[offset];
+  if (region.freed() || offset >= region.size) return std::nullopt;
+  if (region.kind != Region::Kind::local) return data(region, lanes.block)[offset];
   LocalMemory& local = lanes.warp.workspace->local;
   return region.start + offset < local.size() ? *local.at(region.start + offset, lane) : poison;
 }

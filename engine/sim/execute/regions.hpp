@@ -16,12 +16,14 @@ struct Region {
   Kind kind = Kind::nowhere;
   Space space = Space::global;
   bool observed = false;  ///< Accesses within its bounds are reported.
-  bool freed = false;
+
   BufferId buffer = 0;  ///< Set if it is observed.
   std::uint64_t address = 0;
   std::uint64_t size = 0;
-  std::byte* data = nullptr;  ///< Null if it is local.
-  std::uint64_t start = 0;    ///< Within a thread's stack, or a block's shared memory.
+  const Allocation* allocation = nullptr;
+  std::uint64_t start = 0;  ///< Within a thread's stack, or a block's shared memory.
+
+  bool freed() const { return allocation != nullptr && allocation->freed(); }
 };
 
 /// Resolves the generic addresses of one launch.
@@ -30,8 +32,15 @@ class Regions {
   explicit Regions(Launch& launch);
 
   std::uint64_t shared_bytes() const { return shared_bytes_; }
-  /// `recent` is a guess, which is brought up to date.
-  Region find(std::uint64_t address, Block& block, const Allocation*& recent) const;
+  Region find(std::uint64_t address) const;
+  /// Null if the region is local, has been freed, or is nowhere.
+  std::byte* data(const Region& region, Block& block) const {
+    if (region.kind == Region::Kind::shared) return block.shared.data() + region.start;
+    if (region.kind == Region::Kind::allocation) return region.allocation->data;
+    // Stores to the parameters are refused.
+    return region.kind == Region::Kind::parameters ? const_cast<std::byte*>(launch_.request.parameters.data())
+                                                   : nullptr;
+  }
   /// The buffer of a local object, which is listed only once there is something to say about it.
   BufferId local_buffer(std::uint32_t object) const;
   /// One byte for a thread, with no event. None if there is nothing at that address.

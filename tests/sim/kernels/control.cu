@@ -98,6 +98,12 @@ KERNEL(across_the_grid) {
   out[gridDim.x + blockIdx.x] = out[gridDim.x - 1 - blockIdx.x];
 }
 
+KERNEL(calls_in_a_loop) {
+  int sum = 0;
+  for (int i = 0; i < threadIdx.x * n; ++i) sum += fibonacci(i % 3);
+  out[threadIdx.x] = sum;  // after the calls
+}
+
 KERNEL(racy_count) { out[0] = out[0] + 1; }
 
 KERNEL(wait_for_clock) {

@@ -44,10 +44,12 @@ KERNEL(either_space) {
 
 __device__ int table[4] = {10, 20, 30};
 __device__ int* into_table = &table[2];
+namespace filter {
 __constant__ short weights[2] = {-3, 4};
+}
 __managed__ int counter = 5;
 
-KERNEL(module_variables) { out[0] = *into_table + table[n] + weights[n - 3] + counter; }
+KERNEL(module_variables) { out[0] = *into_table + table[n] + filter::weights[n - 3] + counter; }
 
 KERNEL(narrow_and_wide) {
   reinterpret_cast<char4*>(out)[100 + threadIdx.x] = make_char4(-1, 2, -3, threadIdx.x);
@@ -79,6 +81,7 @@ KERNEL(greet) {
 }
 
 KERNEL(textured) {
-  out[threadIdx.x] = tex1Dfetch<int>(1, threadIdx.x) + surf2Dread<int>(2, 4 * threadIdx.x, 1, cudaBoundaryModeZero);
+  out[threadIdx.x] =
+      tex1Dfetch<int>(1, threadIdx.x) + surf2Dread<int>(2, 4 * threadIdx.x, 1, cudaBoundaryModeZero);
   surf2Dwrite(-1, 2, 4 * n, 0, cudaBoundaryModeClamp);
 }
