@@ -36,3 +36,7 @@ dependencies:
   - xxhash=0.8
   - elfutils=0.194
   - liblzma-devel # libdw.pc requires it
+  # Grading
+  - libarchive=3.8
+  - libseccomp=2.6
+  - bubblewrap=0.11
