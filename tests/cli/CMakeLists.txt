@@ -1,0 +1,2 @@
+stridelab_test(cli run_test.cpp USES stridelab_support)
+add_dependencies(test_cli stridelab)

@@ -1,0 +1,89 @@
+// Drives the real executable.
+
+#include <doctest/doctest.h>
+#include <fmt/format.h>
+
+#include <set>
+
+#include "support/files.hpp"
+#include "support/installation.hpp"
+#include "support/subprocess.hpp"
+#include "support/text.hpp"
+
+using namespace stridelab;
+
+namespace {
+
+/// A folder with chunks.cu in it.
+struct Desk : TemporaryFolder {
+  Desk() { fs::copy(STRIDELAB_SOURCE_DIR "/tests/cli/chunks.cu", path()); }
+
+  /// `script` is for the shell, with $lab for the executable.
+  CommandResult run(const std::string& script) const {
+    return run_command({{"sh", "-c", script}, path(), {"lab=" + installation::executable().string()}});
+  }
+  std::string read(const char* name) const { return read_file(path() / name); }
+};
+
+std::multiset<std::string> expected_accesses(int n, int blocks, int threads) {
+  std::multiset<std::string> rows;
+  const int each = n / (blocks * threads) + 1;
+  for (int i = 0; i <= n; ++i) {
+    for (const auto& [buffer, op] : {std::pair{"dx", "read"}, {"dy", "read"}, {"dy", "write"}}) {
+      rows.insert(fmt::format("0,{},0,0,{},0,0,global,{},{},{},9", i / each / threads, i / each % threads,
+                              buffer, i, op));
+    }
+  }
+  return rows;
+}
+
+}  // namespace
+
+TEST_CASE("run passes the program's streams and arguments through, and reports on standard error") {
+  const Desk desk;
+  CHECK(desk.run(R"(echo z | "$lab" run chunks.cu --json out.json -- --grid >out 2>err)").exit_code == 1);
+  CHECK(desk.read("out") == "--grid z\n");
+  CHECK(contains(desk.read("err"), "chunks.cu:9: error"));
+  CHECK(contains(desk.read("err"), "Thread 26 of block 7"));
+  CHECK(contains(desk.read("out.json"), "\"out-of-bounds\""));
+}
+
+TEST_CASE("the accesses are right at any size and shape") {
+  const Desk desk;
+  for (const auto& [n, blocks, threads] : {std::tuple{1000, 8, 32}, {97, 3, 5}, {1, 1, 1}, {300, 2, 1024}}) {
+    desk.run(fmt::format(R"("$lab" run chunks.cu --set n={} --grid {} --block {} --accesses a.csv)", n,
+                         blocks, threads));
+    const std::string csv = desk.read("a.csv");
+    const std::vector<std::string_view> rows = split(trimmed(csv), '\n');
+    CHECK(rows.front() ==
+          "launch,block_x,block_y,block_z,thread_x,thread_y,thread_z,space,buffer,index,op,line");
+    CHECK(std::multiset<std::string>(rows.begin() + 1, rows.end()) == expected_accesses(n, blocks, threads));
+  }
+}
+
+TEST_CASE("bad usage exits with 2 and names the cause") {
+  const Desk desk;
+  const std::string source = desk.read("chunks.cu");
+  for (const auto& [arguments, cause] : {std::pair{"run gone.cu", "gone.cu: No such file"},
+                                         {"run chunks.cu --grid 2x2", "not '2x2'"},
+                                         {"run chunks.cu --block 1,1,1,1", "one to three"},
+                                         {"run chunks.cu --set n=many", "not 'n=many'"},
+                                         {"run chunks.cu --set size=5", "It has n."},
+                                         {"run chunks.cu --seed -1", "whole number"},
+                                         {"run chunks.cu --kernel sum --grid 1", "It has add."},
+                                         {"run chunks.cu --json chunks.cu", "will not write over it"},
+                                         {"run chunks.cu --json no/where.json", "folder does not exist"},
+                                         {"rnu chunks.cu", "no command 'rnu'"}}) {
+    const CommandResult result = desk.run(fmt::format(R"("$lab" {})", arguments));
+    INFO(result.output);
+    CHECK(result.exit_code == 2);
+    CHECK(contains(result.output, cause));
+  }
+  CHECK(desk.read("chunks.cu") == source);
+}
+
+TEST_CASE("a compile error exits with 2, and a closed library with 3") {
+  const Desk desk;
+  CHECK(desk.run(R"(echo '#error no' >a.cu; "$lab" run a.cu)").exit_code == 2);
+  CHECK(desk.run(R"(echo '#include <cudnn_absent.h>' >a.cu; "$lab" run a.cu)").exit_code == 3);
+}

@@ -1,0 +1,1 @@
+stridelab_test(compile compile_test.cpp USES stridelab_runtime)

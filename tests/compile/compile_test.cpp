@@ -1,0 +1,175 @@
+#include <doctest/doctest.h>
+
+#include <algorithm>
+
+#include "compile/compiler.hpp"
+#include "compile/diagnostics.hpp"
+#include "compile/source_text.hpp"
+#include "compile/stage.hpp"
+#include "runtime/run.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+using namespace stridelab;
+
+namespace {
+
+struct Folder : TemporaryFolder {
+  fs::path write(const fs::path& name, std::string_view text) const {
+    fs::create_directories((path() / name).parent_path());
+    write_scratch_file(path() / name, text);
+    return path() / name;
+  }
+};
+
+std::string output_of(const Compilation& compilation) {
+  REQUIRE_MESSAGE(compilation.program, compilation.log);
+  return run_program(*compilation.program, {}).output;
+}
+
+std::string as_utf16(std::string_view ascii, bool little_endian) {
+  std::string bytes;
+  for (const char letter : ascii) bytes += little_endian ? std::string{letter, 0} : std::string{0, letter};
+  return bytes;
+}
+
+}  // namespace
+
+TEST_CASE("source reads the same however it was saved") {
+  const Folder folder;
+  const std::string clean = "int a;\nint b;\n";
+  for (const std::string& saved :
+       {"\xEF\xBB\xBF" + clean, std::string("int a;\r\nint b;\r\n"), std::string("int a;\rint b;\r"),
+        "\xFF\xFE" + as_utf16("int a;\r\nint b;\r\n", true), "\xFE\xFF" + as_utf16(clean, false),
+        as_utf16(clean, true)}) {
+    CHECK(read_source(folder.write("a.cu", saved)) == clean);
+  }
+  CHECK(read_source(folder.write("a.cu",
+                                 "// t\xE2"
+                                 "ches \x93x\x94")) == "// tâches “x”");
+  CHECK(read_source(folder.write("a.cu", "// tâches")) == "// tâches");
+  CHECK_THROWS_WITH_AS(read_source(folder.write("a.cu", std::string_view("\x7F"
+                                                                         "ELF\0\0",
+                                                                         6))),
+                       doctest::Contains("is not text"), Error);
+  CHECK_THROWS_WITH_AS(read_source(folder.path()), doctest::Contains("is not a file"), Error);
+  fs::resize_file(folder.path() / "a.cu", 17 << 20);
+  CHECK_THROWS_WITH_AS(read_source(folder.path() / "a.cu"), doctest::Contains("the limit is 16 MiB"), Error);
+}
+
+TEST_CASE("the cache follows the contents of sources and headers, wherever they are") {
+  const Folder folder;
+  // The folder's own name makes the source new to the cache.
+  const std::string source = "// " + folder.path().string() + R"(
+    #include <cstdio>
+    #include "word.h"
+    #include <other.h>
+    int twice(int);
+    int main() { printf("%s %d\n", WORD, twice(NUMBER)); })";
+  const auto request = [&](const fs::path& home, std::string_view word) {
+    folder.write(home / "word.h", std::string("#define WORD \"").append(word) + "\"");
+    folder.write(home / "in c/other.h", "");
+    return CompileRequest{.files = {folder.write(home / "my $work.cu.txt", source),
+                                    folder.write(home / "twice.cpp", "int twice(int x) { return 2 * x; }")},
+                          .include_folders = {folder.path() / home / "in c"},
+                          .definitions = {"NUMBER=21"}};
+  };
+  const Compilation first = compile(request("é, a", "one"));
+  CHECK_FALSE(first.from_cache);
+  CHECK(output_of(first) == "one 42\n");
+  REQUIRE(first.program->sources.size() == 4);
+  CHECK(first.program->sources[2].path == folder.path() / "é, a/word.h");
+
+  const Compilation edited = compile(request("é, a", "two"));
+  CHECK_FALSE(edited.from_cache);
+  CHECK(output_of(edited) == "two 42\n");
+
+  const Compilation moved = compile(request("b", "one"));
+  CHECK(moved.from_cache);
+  CHECK(output_of(moved) == "one 42\n");
+  CHECK(moved.program->sources[2].path == folder.path() / "b/word.h");
+
+  CompileRequest redefined = request("b", "one");
+  redefined.definitions = {"NUMBER=4"};
+  CHECK(output_of(compile(redefined)) == "one 8\n");
+}
+
+TEST_CASE("a compile error has the student's path and line, and names a pasted quote") {
+  const Folder folder;
+  const fs::path file = folder.write("my file.cu", "#include <cstdio>\nint main() {\n  puts(“hi”);\n}\n");
+  const Compilation compilation = compile({.files = {file}});
+  CHECK_FALSE(compilation.program);
+  REQUIRE_FALSE(compilation.diagnostics.empty());
+  CHECK(compilation.diagnostics[0].file == file);
+  CHECK(compilation.diagnostics[0].line == 3);
+  CHECK(contains(compilation.diagnostics[0].message, "curly quote"));
+  CHECK(contains(compilation.log, file.string()));
+}
+
+TEST_CASE("diagnostics are read from nvcc, GCC and the linker") {
+  constexpr std::string_view log = R"log(a (1).cu(7): warning #177-D: variable "x" is unused
+      puts("b.cu(1): error: quoted");
+a (1).cu:2:10: fatal error: gone.h: No such file or directory
+/toolkit/sort.h(90): error: no operator "<"
+            instantiation of "void sort(T)" at line 12 of a (1).cu
+a.cu:(.text+0x9): undefined reference to `f()'
+collect2: error: ld returned 1 exit status
+)log";
+  const std::vector<Diagnostic> expected = {
+      {Severity::warning, "a (1).cu", 7, "variable \"x\" is unused"},
+      {Severity::error, "a (1).cu", 2, "gone.h: No such file or directory"},
+      {Severity::error, "a (1).cu", 12, "no operator \"<\""},
+      {Severity::error, "", 0, "undefined reference to `f()'"}};
+  CHECK(parse_diagnostics(log, {{"a (1).cu", ""}}) == expected);
+}
+
+TEST_CASE("under a wrapper, the lab reads no header from outside the program's folders") {
+  const Folder folder;
+  folder.write("secret.h", "");
+  folder.write("work/own.h", "");
+  fs::create_symlink("../secret.h", folder.path() / "work/link.h");
+  const Stage stage({.files = {folder.write("work/a.cu", "")}, .wrapper = {"env"}});
+  const std::string link = stage.links().front().name;
+  CHECK(stage.locate(link + "/own.h") == folder.path() / "work/own.h");
+  CHECK(stage.locate(link + "/../secret.h").empty());
+  CHECK(stage.locate(link + "/link.h").empty());
+}
+
+TEST_CASE("outdated spellings run, with notes, and so does C++20") {
+  const Folder folder;
+  const Compilation compilation = compile({.files = {folder.write("old.cu", R"(#include <cstdio>
+    #include <span>
+    __global__ void next(int* v) { v[threadIdx.x] = __shfl_down(int(threadIdx.x), 1) + __any(threadIdx.x == 9); }
+    int main() {
+      int *v, clockRate = 5;
+      cudaDeviceProp properties;
+      cudaGetDeviceProperties(&properties, 0);
+      cudaMallocManaged(&v, 128);
+      cudaMemPrefetchAsync(v, 128, 0);
+      next<<<1, 32>>>(v);
+      cudaThreadSynchronize();
+      printf("%d %d %d\n", std::span(v, 32)[3], properties.deviceOverlap, clockRate);
+      cudaFree(v);
+    })")}});
+  CHECK(output_of(compilation) == "5 1 5\n");
+  const Recording recording = run_program(*compilation.program, {});
+  CHECK_FALSE(recording.has(Severity::error));
+  const auto note = std::ranges::find(recording.findings, 11, [](const Finding& f) { return f.line.line; });
+  REQUIRE(note != recording.findings.end());
+  CHECK(note->kind == FindingKind::outdated);
+  CHECK(note->hint == "Use cudaDeviceSynchronize().");
+}
+
+TEST_CASE("a program that needs a closed library is unsupported, at its line") {
+  const Folder folder;
+  const Compilation compilation = compile(
+      {.files = {folder.write(
+           "blas.cu", "#include <cublas_v2.h>\nint main() { cublasHandle_t h; cublasCreate(&h); }\n")}});
+  REQUIRE(compilation.program);
+  const Recording recording = run_program(*compilation.program, {});
+  REQUIRE(recording.findings.size() == 1);
+  CHECK(recording.findings[0].kind == FindingKind::unsupported);
+  CHECK(contains(recording.findings[0].title, "cuBLAS"));
+  CHECK(recording.findings[0].line.known());
+}
