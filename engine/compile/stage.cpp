@@ -29,9 +29,15 @@ std::string plain_name(const fs::path& path) {
   return name;
 }
 
+bool lies_within(const fs::path& path, const fs::path& folder) {
+  std::error_code error;
+  const fs::path route = fs::relative(fs::absolute(path), folder, error);
+  return !error && !route.empty() && *route.begin() != "..";
+}
+
 }  // namespace
 
-Stage::Stage(const CompileRequest& request) {
+Stage::Stage(const CompileRequest& request) : confined_(!request.wrapper.empty()) {
   if (request.files.empty()) throw Error("There is no file to compile.");
   const auto add_link = [&](const fs::path& target, bool for_quotes_only) {
     links_.push_back({fmt::format("{}{}", link_prefix, links_.size()), target, for_quotes_only});
@@ -63,7 +69,12 @@ fs::path Stage::locate(const std::string& name) const {
   const std::size_t slash = name.find('/');
   const auto link = std::ranges::find(links_, name.substr(0, slash), &Link::name);
   if (link == links_.end() || slash == std::string::npos) return {};
-  return link->target / name.substr(slash + 1);
+  fs::path path = link->target / name.substr(slash + 1);
+  std::error_code ignored;
+  if (!fs::is_regular_file(path, ignored)) return {};
+  // The name comes from line markers, which a program can forge to have the lab read what a sandbox hid.
+  if (confined_ && !lies_within(path, fs::current_path() / link->target)) return {};
+  return path;
 }
 
 bool Stage::is_students(std::string_view name) { return name.starts_with(link_prefix); }

@@ -32,7 +32,8 @@ class Stage {
 
   /// Makes the copies and the links.
   void lay_out(const std::filesystem::path& folder) const;
-  /// Where a header that the compiler reached through a link really is.
+  /// Where a header that the compiler reached through a link really is. Empty if it is nowhere or, where the
+  /// compiler runs under a wrapper, outside the link's folder.
   std::filesystem::path locate(const std::string& name) const;
   /// Whether a header is the student's, not the lab's.
   static bool is_students(std::string_view name);
@@ -40,6 +41,7 @@ class Stage {
   std::string translate(std::string_view log) const;
 
  private:
+  bool confined_;
   std::vector<File> files_;
   std::vector<Link> links_;
 };
