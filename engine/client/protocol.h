@@ -20,7 +20,7 @@ enum MessageKind {
   message_hello = 1, /* words: the text area, then the heap table. */
   message_call,      /* words: the argument registers, then the top of the stack. */
   message_done,      /* An order has been carried out. words[0] is its errno, or 0. */
-  message_signal,    /* words: the signal, its address, whether that was written, the stack pointer. */
+  message_signal,    /* words: signal, address, whether it was written, stack pointer, instruction. */
   message_stepped,   /* One instruction has run since order_step. */
 };
 

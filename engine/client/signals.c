@@ -31,9 +31,10 @@ static void die_of(int number) {
 
 static void on_fault(int number, siginfo_t* info, void* context) {
   greg_t* registers = ((ucontext_t*)context)->uc_mcontext.gregs;
-  struct Message message = {.kind = message_signal,
-                            .words = {number, (uint64_t)info->si_addr,
-                                      (registers[REG_ERR] & page_fault_was_write) != 0, registers[REG_RSP]}};
+  struct Message message = {
+      .kind = message_signal,
+      .words = {number, (uint64_t)info->si_addr, (registers[REG_ERR] & page_fault_was_write) != 0,
+                registers[REG_RSP], registers[REG_RIP]}};
   stridelab_trace_stack(&message);
   if (number == SIGXCPU) {
     stridelab_send(&message);

@@ -14,6 +14,12 @@ namespace {
 constexpr std::uint64_t null_page_bytes = 1 << 16;
 constexpr std::uint64_t red_zone_bytes = 128;
 
+/// Host code that uses atomics on a kernel's memory means to work alongside it.
+bool is_atomic(const Runtime& runtime, std::uint64_t instruction) {
+  constexpr std::uint8_t lock_prefix = 0xF0;
+  return runtime.host.read<std::uint8_t>(instruction) == lock_prefix;
+}
+
 Finding touched_allocation(Runtime& runtime, const Allocation& allocation, std::uint64_t address,
                            bool writes) {
   runtime.names.improve(allocation, runtime.caller.stack);
@@ -107,7 +113,8 @@ Order answer_signal(Runtime& runtime, const Message& message) {
       signal == SIGSEGV && is_device_address(address) ? runtime.memory.nearest(address) : nullptr;
   if (allocation != nullptr && is_host_visible(*allocation)) {
     if (const auto verdict = runtime.guard.on_fault(*allocation, address, writes)) {
-      if (verdict->conflict) runtime.report(host_did_not_wait(runtime.recording, *verdict->conflict));
+      if (verdict->conflict && !is_atomic(runtime, message.words[4]))
+        runtime.report(host_did_not_wait(runtime.recording, *verdict->conflict));
       return {verdict->step ? order_step : order_return, {}};
     }
   }

@@ -37,6 +37,7 @@ std::vector<char*> c_strings(const std::vector<std::string>& strings) {
 
 /// All that the child needs, made beforehand: it shares the lab's memory, and must not allocate.
 struct ChildPlan {
+  const char* program;
   std::vector<char*> arguments;
   std::vector<char*> environment;
   std::vector<PassedFd> passed;
@@ -56,7 +57,7 @@ struct ChildPlan {
   for (PassedFd& fd : plan.passed) fd.ours = ::fcntl(fd.ours, F_DUPFD_CLOEXEC, first_spare_fd);
   for (const PassedFd& fd : plan.passed) ::dup2(fd.ours, fd.theirs);
   if (*plan.folder == '\0' || ::chdir(plan.folder) == 0) {
-    ::execvpe(plan.arguments[0], plan.arguments.data(), plan.environment.data());
+    ::execvpe(plan.program, plan.arguments.data(), plan.environment.data());
   }
   plan.failure = errno;
   ::_exit(127);
@@ -74,8 +75,13 @@ pid_t spawn(ChildPlan& plan) {
 Subprocess::Subprocess(const Command& command, const std::vector<PassedFd>& passed, Group group)
     : group_(group) {
   const std::vector<std::string> environment = merged_environment(command.environment);
-  ChildPlan plan{c_strings(command.arguments), c_strings(environment), passed, command.folder.c_str(),
+  ChildPlan plan{command.arguments.front().c_str(),
+                 c_strings(command.arguments),
+                 c_strings(environment),
+                 passed,
+                 command.folder.c_str(),
                  group == Group::own};
+  if (!command.name.empty()) plan.arguments.front() = const_cast<char*>(command.name.c_str());
   pid_ = spawn(plan);
   if (pid_ > 0 && plan.failure == 0) return;
   if (pid_ > 0) {

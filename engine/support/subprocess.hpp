@@ -16,6 +16,7 @@ struct Command {
   std::vector<std::string> arguments;    ///< The first is the program, looked up in PATH if it has no slash.
   std::filesystem::path folder;          ///< Where it starts; empty for the lab's own.
   std::vector<std::string> environment;  ///< NAME=VALUE, on top of the lab's own.
+  std::string name;                      ///< What the program is told that it is called; empty for its path.
 };
 
 /// One of the lab's descriptors, and the number that the child knows it by.

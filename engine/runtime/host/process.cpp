@@ -50,6 +50,10 @@ ProgramProcess::ProgramProcess(const Program& program, const RunOptions& options
 
   Command command{.arguments = options.wrapper, .folder = options.folder};
   command.arguments.push_back(program.executable);
+  // As if it had been built beside its source: programs print this, and look for their data near it.
+  if (options.wrapper.empty()) {
+    command.name = std::filesystem::path(program.sources.front().path).replace_extension();
+  }
   command.arguments.insert(command.arguments.end(), options.arguments.begin(), options.arguments.end());
   std::vector<PassedFd> passed = {{theirs.get(), client_channel_fd}, {shared_memory, client_memory_fd}};
   if (!options.capture_output) {
