@@ -68,7 +68,7 @@ void AccessCounter::open(SiteCost& site, const Access& access) const {
 void AccessCounter::price(SiteCost& site, const Touch& touch, RequestCost& cost) {
   const std::uint32_t start = (site.address + touch.place.start) % sector_bytes;
   if (cost.actual == 0) cost = cost_of(*touch.place.pattern, site.space, start, touch.access.op);
-  if (cost.actual > site.worst.cost) keep_example(site.worst, touch, cost);
+  if (site.worst.gives_way_to(cost, touch.access.warp)) keep_example(site.worst, touch, cost);
 }
 
 void AccessCounter::finish(std::span<const LineActivity> activity, Launch& launch) const {

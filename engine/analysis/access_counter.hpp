@@ -19,6 +19,10 @@ struct SiteCost {
     std::uint32_t least = 0;
 
     std::array<std::int64_t, 3> offsets{};  ///< Of its first lanes.
+
+    bool gives_way_to(RequestCost other, WarpId by) const {
+      return other.actual > cost || (by.warp < warp.warp && other.actual == cost);
+    }
   };
 
   Space space = Space::host;  ///< Stays `host` until the site's first access.
@@ -74,7 +78,7 @@ constexpr bool is_global(Space space) {
   RequestCost& cost = site.space == Space::shared
                           ? pattern.shared_costs[static_cast<std::size_t>(access.op)][address % bank_bytes]
                           : pattern.global_costs[address % sector_bytes];
-  if (cost.actual == 0 || cost.actual > site.worst.cost) price(site, touch, cost);
+  if (cost.actual == 0 || site.worst.gives_way_to(cost, access.warp)) price(site, touch, cost);
   site.cost += cost.actual;
   site.least += cost.least;
 }

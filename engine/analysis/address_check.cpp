@@ -13,6 +13,8 @@
 namespace stridelab::analysis {
 namespace {
 
+constexpr const char* wild_hint = "The index is wild: did it overflow an int, or come from unset memory?";
+
 /// The sites of one line, in the order in which they went wrong.
 using LineFaults = std::span<const BadAccesses>;
 
@@ -24,6 +26,11 @@ std::string what_first_thread_did(const LaunchScope& scope, LineFaults faults) {
     add_once(elements[bad.site.op], element_at(scope.buffer(bad.site.buffer), bad.offset));
   }
   std::string deeds;
+  if (elements.size() == 2 && elements.begin()->second == elements.rbegin()->second) {
+    deeds = fmt::format("{} and {} {}", past_tense(elements.begin()->first),
+                        past_tense(elements.rbegin()->first), listed(elements.begin()->second));
+    elements.clear();
+  }
   for (const auto& [op, names] : elements) {
     deeds += fmt::format("{}{} {}", deeds.empty() ? "" : ", and ", past_tense(op), listed(names));
   }
@@ -45,7 +52,8 @@ std::string what_buffers_hold(const LaunchScope& scope, LineFaults faults) {
   if (alike && named.size() > 1) holds = named.size() == 2 ? "Both hold" : "Each holds";
   const std::uint64_t elements = buffer.elements();
   if (elements == 0)
-    return fmt::format("{} {}, which is no room for one.", holds, counted(buffer.bytes, "byte"));
+    return fmt::format("{} {}, too few for {}.", holds, counted(buffer.bytes, "byte"),
+                       counted_elements(buffer, 1));
   const std::string size = counted_elements(buffer, elements);
   if (faults.front().offset < 0) return fmt::format("{} {}, and indices start at 0.", holds, size);
   if (buffer.shape.size() > 1 && buffer.pitch == 0) {
@@ -67,7 +75,7 @@ std::string why_bounds_matter(Space space) {
 }
 
 std::string hint_before_start(std::int64_t lowest) {
-  if (lowest < -(1 << 24)) return "The index is wild: did it overflow an int, or come from unset memory?";
+  if (lowest < -wild_distance) return wild_hint;
   return "The first element has no neighbour before it: do the first threads need a case of their own?";
 }
 
@@ -104,6 +112,7 @@ std::string hint_past_end(const Launch& launch, const Buffer& buffer, std::uint6
         "made from them wraps round where it would go below 0.",
         wrapped - highest);
   }
+  if (highest > buffer.elements() + wild_distance) return wild_hint;
   const std::uint64_t needed = highest + 1;
   if (std::string hint = hint_about_size(launch, buffer, needed); !hint.empty()) return hint;
   const std::uint64_t elements = buffer.elements();
@@ -125,6 +134,10 @@ std::string hint_past_end(const Launch& launch, const Buffer& buffer, std::uint6
   if (!buffer.allocated_by) {
     return fmt::format("These indices need {}: is {} declared too small?", counted(needed, "element"),
                        buffer.name);
+  }
+  if (launch.block.y > 1 || launch.grid.y > 1) {
+    return "In two dimensions the index is row * width + column, and each needs a guard of its own: is one "
+           "missing, or are the two swapped?";
   }
   return {};
 }
@@ -218,10 +231,12 @@ void AddressCheck::note_bad(const Access& access, const Site& site) {
 void AddressCheck::note(FindingKind kind, const Access& access, const Site& site, LaneMask lanes) {
   if (lanes == 0) return;
   BadAccesses& bad = bad_[{kind, site.id}];
-  if (bad.count == 0) {
-    const std::uint32_t lane = first_lane(lanes);
-    const std::int64_t offset = (*access.offsets)[lane];
-    bad = {site, scope_.now(), access.warp.thread(lane), offset, access.width, offset, offset};
+  const ThreadId thread = access.warp.thread(first_lane(lanes));
+  const std::int64_t offset = (*access.offsets)[first_lane(lanes)];
+  if (bad.count == 0) bad = {site, scope_.now(), thread, offset, access.width, offset, offset};
+  if (thread < bad.thread) {
+    bad.thread = thread;
+    bad.offset = offset;
   }
   for_each_lane(lanes, [&](std::uint32_t lane) {
     bad.lowest = std::min(bad.lowest, (*access.offsets)[lane]);

@@ -12,7 +12,7 @@ namespace stridelab::analysis {
 struct BadAccesses {
   Site site;
   Moment moment = 0;
-  ThreadId thread;  ///< The first to make one.
+  ThreadId thread;  ///< The lowest to make one, whatever order they ran in.
   std::int64_t offset = 0;
   std::uint32_t width = 0;
   std::int64_t lowest = 0;  ///< Offsets, over all of them.

@@ -56,8 +56,9 @@ class Describer {
                                            waiting.empty() ? fault_.line : waiting.front().line);
     std::vector<std::string> groups;
     for (const Waiters& group : waiting) {
-      groups.push_back(
-          fmt::format("{} waited at {}", counted(group.threads, "thread"), scope_.name(group.line)));
+      const bool line_again = !groups.empty() && (&group - 1)->line == group.line;
+      groups.push_back(fmt::format("{} waited at {}{}", counted(group.threads, "thread"),
+                                   scope_.name(group.line), line_again ? " by another path" : ""));
       relate(finding, group.line);
     }
     if (mismatch.exited > 0) {

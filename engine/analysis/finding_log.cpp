@@ -46,10 +46,9 @@ struct Pair {
 
   /// Poison makes an index or a pointer that is nowhere near right.
   bool echo_is_wild() const {
-    constexpr std::int64_t wild = 1 << 24;
     if (!echo.index || !echo.buffer) return true;
     const auto elements = static_cast<std::int64_t>(recording.buffers[*echo.buffer].elements());
-    return *echo.index < -wild || *echo.index > elements + wild;
+    return *echo.index < -wild_distance || *echo.index > elements + wild_distance;
   }
 
   bool is_same_mistake_again() const {
@@ -96,6 +95,10 @@ struct Pair {
                is_one_of(cause.kind,
                          {uninitialized_read, out_of_bounds, use_after_free, host_pointer_on_device});
       case race:
+        // An index that overruns a row lands in the next, which is another thread's.
+        if (cause.kind == out_of_bounds) {
+          return same_launch() && same_buffer() && recording.buffers[*echo.buffer].shape.size() > 1;
+        }
         return same_launch() && cause.severity == Severity::error &&
                is_one_of(cause.kind, {barrier_divergence, bad_warp_mask, misaligned_access});
       case leak: return cause.kind == bad_free && same_buffer();
@@ -103,10 +106,11 @@ struct Pair {
     }
   }
 
-  /// Advice on speed or style would only distract from a kernel that is wrong.
+  /// Advice on speed or style would only distract from a program that is wrong.
   bool silences() const {
-    return is_one_of(echo.kind, {uncoalesced, bank_conflict, divergence, same_value_race}) &&
-           cause.severity == Severity::error && same_launch();
+    if (echo.kind == same_value_race) return cause.severity == Severity::error && same_launch();
+    return is_one_of(echo.kind, {uncoalesced, bank_conflict, divergence}) &&
+           (cause.severity == Severity::error || (cause.kind == barrier_divergence && same_launch()));
   }
 };
 

@@ -190,6 +190,7 @@ void HappensBefore::release(const Access& access, std::uint32_t lane, Reach reac
   if (access.op == Op::write || channel.known == 0) channel = {.lineage = ++lineages_};
   channel.known = unite(channel.known, known);
   block.has_released |= reach == all_blocks;
+  has_releases_ |= block.has_released;
 }
 
 void HappensBefore::synchronized(const Access& access, LaneMask lanes) {

@@ -38,7 +38,8 @@ class HappensBefore {
   Time barrier_time(std::uint32_t slot) const { return blocks_[slot].barrier_time; }
   /// The block has ended and told nobody of its accesses, so they are ordered before nothing.
   bool is_orphan(std::uint64_t block) const { return block < orphans_.size() && orphans_[block]; }
-  bool has_channels() const { return !channels_.empty(); }
+  /// Whether any block has released anything to the others.
+  bool has_releases() const { return has_releases_; }
   /// Whether a thread has released anything through this address.
   bool is_channel(const Access& access, std::uint32_t lane) const;
 
@@ -120,6 +121,7 @@ class HappensBefore {
   Time clock_ = 0;
   std::uint64_t lineages_ = 0;
   bool has_block_fences_ = false;
+  bool has_releases_ = false;
   std::vector<Block> blocks_;  ///< By slot.
   std::vector<bool> orphans_;  ///< By block.
   std::map<ChannelKey, Channel> channels_;

@@ -11,6 +11,9 @@
 // Pieces that the messages of several checks share.
 namespace stridelab::analysis {
 
+/// An index this far outside its buffer comes from no small slip, but from poison or an overflow.
+inline constexpr std::int64_t wild_distance = 1 << 28;
+
 /// "read", "wrote", "atomically updated".
 std::string_view past_tense(Op op);
 /// "reads", "writes", "updates".

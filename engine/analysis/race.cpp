@@ -43,9 +43,9 @@ class RaceWording {
       word_same_value(finding);
       return finding;
     }
-    finding.title = one_line() ? fmt::format("Threads race on {} at {}", buffer_.name, writer_line())
-                               : fmt::format("{} races with {} on {}", capitalized(other_line()),
-                                             writer_line(), buffer_.name);
+    const auto [first, last] = std::minmax(writer_.site.line, other_.site.line);
+    finding.title = fmt::format("Threads race on {} at {}{}", buffer_.name, scope_.name(first),
+                                one_line() ? "" : " and " + scope_.name(last));
     finding.what = what() + " Nothing makes one wait for the other.";
     finding.why =
         same_warp(race_) && !is_lost_update() && !both_write(race_)
@@ -132,6 +132,16 @@ class RaceWording {
     return text;
   }
 
+  std::string hint_across_blocks() const {
+    const std::string fact = clues_.barriers.empty() ? "Blocks run in any order. "
+                                                     : "__syncthreads() holds back only its own block. ";
+    if (other_.site.op != Op::read && !both_write(race_)) {
+      return fact + "Give an atomic its starting value before the launch, with cudaMemset.";
+    }
+    return fact + (one_line() ? "Write the results to a second array."
+                              : "Split the work into two launches, or write to a second array.");
+  }
+
   std::string hint_for_order() const {
     if (is_lost_update()) {
       return "An update such as += is a read and then a write, so one thread's change can overwrite "
@@ -143,13 +153,13 @@ class RaceWording {
              "one "
              "thread write?";
     }
-    if (!same_block(race_)) {
+    if (!same_block(race_)) return hint_across_blocks();
+    if (both_write(race_)) {
+      const bool is_dynamic =
+          buffer_.space == Space::shared && buffer_.bytes == scope_.launch().dynamic_shared_bytes;
       return fmt::format(
-          "{} {}",
-          clues_.barriers.empty() ? "Blocks run in any order."
-                                  : "__syncthreads() holds back only its own block.",
-          one_line() ? "Write the results to a second array."
-                     : "Split the work into two launches, or set the starting values before the launch.");
+          "Are both lines meant to write this element? If so, put __syncthreads() between them.{}",
+          is_dynamic ? " All extern __shared__ arrays start at the same address." : "");
     }
     const char* const barrier = same_warp(race_) && buffer_.space == Space::shared
                                     ? "__syncthreads(), or __syncwarp() if only one warp takes part,"

@@ -122,8 +122,10 @@ LaneMask RaceCheck::rewriting_lanes(const Probe& probe) const {
     while (cell != 0 && !has_lane(lanes, lane)) {
       const AccessSets::Member member = probe.sets.head(cell);
       const Stamp& stamp = probe.sets.stamp(member.stamp);
-      if (stamp.warp() == access.warp && stamp.time == probe.visit.stamp.time)
-        lanes |= member.lanes & LaneMask{1} << lane;
+      // A read on a later line belongs to the last pass of a loop, and the values agree only by chance.
+      const bool just_before =
+          stamp.time == probe.visit.stamp.time && scope_.sites()[stamp.site].line <= access.line;
+      if (stamp.warp() == access.warp && just_before) lanes |= member.lanes & LaneMask{1} << lane;
       cell = member.rest;
     }
   });
@@ -256,7 +258,7 @@ void RaceCheck::finish() {
     const bool is_library_habit = race.same_value && !race.later.site.line.known();
     if (!is_excused(race) && !is_library_habit) by_buffer[race.later.site.buffer].push_back(race);
   }
-  clues_.has_releases = order_.has_channels();
+  clues_.has_releases = order_.has_releases();
   for (auto& [buffer, races] : by_buffer) {
     std::ranges::sort(races, {}, &Race::moment);
     scope_.add(races.front().moment, describe_races(scope_, races, clues_));

@@ -66,9 +66,8 @@ void note_worst_site(LaunchScope& scope, std::span<const SiteCost> costs, Findin
 
 void note_uncoalesced(LaunchScope& scope, std::span<const SiteCost> costs) {
   const auto word = [&](Finding& finding, const Site& site, const SiteCost& cost, const Buffer& buffer) {
-    finding.title =
-        fmt::format("{} moves {:.1f} times the memory that it needs from {}",
-                    capitalized(scope.name(site.line)), ratio(cost.cost, cost.least), buffer.name);
+    finding.title = fmt::format("The {}s of {} at {} are not coalesced", to_string(site.op), buffer.name,
+                                scope.name(site.line));
     finding.what += fmt::format(" That took {} of 32 bytes, where {} would hold those values.",
                                 counted(cost.worst.cost, "sector"), cost.worst.least);
     finding.why = "The result is right, but a GPU moves whole sectors, so the rest of each one is wasted.";
@@ -103,7 +102,7 @@ double fullness(const LineActivity& line) { return ratio(line.active_lanes, line
 /// The lanes of a line's accesses, which say more than its steps: those include an `if` that all lanes test.
 struct AccessActivity {
   LineActivity activity;
-  std::uint64_t gapped = 0;
+  bool is_interleaved = false;  ///< Mostly, idle lanes lie between busy ones, and not because they spin.
 };
 
 std::map<SourceLine, AccessActivity> activity_of_accesses(const LaunchScope& scope,
@@ -115,7 +114,7 @@ std::map<SourceLine, AccessActivity> activity_of_accesses(const LaunchScope& sco
     if (cost.requests == 0) continue;
     // The emptiest site speaks for its line.
     const AccessActivity own{{site.line, cost.requests, cost.lanes, cost.requests * live},
-                             cost.gapped_requests};
+                             2 * cost.gapped_requests > cost.requests && site.op != Op::atomic};
     AccessActivity& line = lines.try_emplace(site.line, own).first->second;
     if (fullness(own.activity) < fullness(line.activity)) line = own;
   }
@@ -131,16 +130,22 @@ std::vector<LineActivity> divergent_lines(const LaunchScope& scope, std::span<co
   const auto accesses = activity_of_accesses(scope, costs);
   // A guard against the end of the data idles lanes on every access. It leaves gaps if a warp spans rows.
   double fullest = 0;
-  for (const auto& [line, own] : accesses) fullest = std::max(fullest, fullness(own.activity));
+  // A line with no access gives no sign of which lanes are idle, so it counts only if none are known to be.
+  bool has_harmless_idlers = false;
+  for (const auto& [line, own] : accesses) {
+    fullest = std::max(fullest, fullness(own.activity));
+    has_harmless_idlers |= !own.is_interleaved && fullness(own.activity) <= most_full;
+  }
   const bool spans_rows = launch.block.x % warp_size != 0 && launch.block.x != launch.block.count();
 
   std::vector<LineActivity> lines;
   for (LineActivity line : activity) {
     if (!line.line.known() || line.live_lanes == 0) continue;
-    bool diverges = warps > 1 && line.warp_steps >= warps && fullness(line) <= most_full * fullest;
+    bool diverges = !has_harmless_idlers && warps > 1 && line.warp_steps >= warps &&
+                    fullness(line) <= most_full * fullest;
     if (const auto own = accesses.find(line.line); own != accesses.end()) {
       line = own->second.activity;
-      diverges = 2 * own->second.gapped > line.warp_steps && 2 * line.warp_steps >= warps &&
+      diverges = own->second.is_interleaved && 2 * line.warp_steps >= warps &&
                  fullness(line) <= most_full * (spans_rows ? fullest : 1);
     }
     if (diverges && line.active_lanes >= 3 * line.warp_steps) lines.push_back(line);

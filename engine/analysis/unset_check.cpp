@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <span>
+#include <utility>
 
 #include "analysis/phrases.hpp"
 #include "support/words.hpp"
@@ -20,6 +22,8 @@ bool is_poison(std::span<const std::byte> bytes) {
 bool uses_old_value(const Access& access) {
   return access.op == Op::read || (access.op == Op::atomic && access.atomic != AtomicKind::exchange);
 }
+
+bool is_host_writable(Space space) { return space == Space::managed || space == Space::pinned; }
 
 bool is_struct(const Buffer& buffer) { return buffer.type.encoding == Encoding::opaque; }
 
@@ -70,6 +74,18 @@ std::string hint_for_start_set(const Buffer& buffer, std::uint64_t set_bytes) {
   return fmt::format("Only the first {} of {} had been set.", set, grouped(buffer.elements()));
 }
 
+std::string hint_for_hole(const Buffer& buffer, std::uint64_t offset) {
+  if (buffer.pitch != 0 && !buffer.shape.empty() &&
+      offset % buffer.pitch >= buffer.shape.back() * buffer.type.size) {
+    return fmt::format(
+        "That is padding between two rows: each row starts {} after the last, which is the pitch and "
+        "not the width.",
+        counted(buffer.pitch, "byte"));
+  }
+  if (buffer.space != Space::shared) return {};
+  return "Which thread is meant to write it? Elements at the edges of a tile often need a load of their own.";
+}
+
 }  // namespace
 
 void UnsetCheck::block_started(std::uint32_t slot) {
@@ -97,6 +113,14 @@ void UnsetCheck::open(Copy& copy, const Access& access) {
   copy.lasting = &set_bytes_[access.buffer];
   if (buffer.in_library) copy.lasting->insert({0, copy.size});
   copy.complete = copy.lasting->contains_all({0, copy.size});
+  if (copy.complete || !is_host_writable(access.space) || access.op != Op::read) return;
+  // Where the host has left no poison, one look settles the matter for the rest of the run.
+  constexpr std::ptrdiff_t shortest_run = 4;
+  const Allocation* allocation = memory_.nearest(buffer.address);
+  if (allocation == nullptr || copy.size < shortest_run) return;
+  const std::array<std::byte, shortest_run> run = {poison, poison, poison, poison};
+  copy.complete = ::memmem(allocation->data, copy.size, run.data(), run.size()) == nullptr;
+  if (copy.complete) copy.lasting->insert({0, copy.size});
 }
 
 void UnsetCheck::update(const Touch& touch, Copy& copy) {
@@ -122,10 +146,12 @@ void UnsetCheck::check(const Touch& touch, Copy& copy) {
   if (span.size() > widest_quick_span || !set.contains_all(span)) {
     LaneMask unset = 0;
     for_each_lane(pattern.lanes, [&](std::uint32_t lane) {
+      if (is_host_writable(space) && host_wrote(touch, lane)) return;
       if (set.contains_any(touch.place.bytes(lane))) return;
-      if ((space == Space::managed || space == Space::pinned) && host_wrote(touch, lane)) return;
       unset |= LaneMask{1} << lane;
     });
+    // Of the lanes whose atomics meet at one address, only the first finds it unset.
+    if (touch.access.op == Op::atomic) unset &= ~pattern.repeats;
     note_unset(touch, unset, [&](std::uint32_t, ByteRange range) { return set.contains_any(range); });
   }
   note_fields(touch);
@@ -190,9 +216,14 @@ void UnsetCheck::note_unset(const Touch& touch, LaneMask lanes, IsSet any_set) {
     const bool is_field =
         is_struct(buffer) && any_set(lane, {element, std::min(element + size, buffer.bytes)});
     Reads& reads = is_field ? site.fields : site.whole;
-    if (reads.count++ > 0) return;
-    reads.moment = scope_.now();
-    reads.thread = touch.access.warp.thread(lane);
+    const ThreadId thread = touch.access.warp.thread(lane);
+    if (reads.count++ == 0) {
+      reads.moment = scope_.now();
+    } else if (thread >= reads.thread) {
+      return;
+    }
+    reads.thread = thread;
+    reads.set_before = 0;
     reads.offset = static_cast<std::int64_t>(offset);
     reads.any_set = any_set(lane, {0, buffer.bytes});
     if (!reads.any_set || !any_set(lane, {0, 1}) || any_set(lane, {offset, buffer.bytes})) return;
@@ -223,7 +254,7 @@ Finding UnsetCheck::describe(const Site& site, const Reads& reads, bool is_field
   finding.what = fmt::format("{} {} {}{}, which nothing had written.", capitalized(scope_.name(reads.thread)),
                              past_tense(site.op), field, element_at(buffer, reads.offset));
   finding.why = why_unset_matters(buffer.space);
-  if (!reads.any_set) finding.hint = hint_for_nothing_set(buffer, site.op);
+  finding.hint = reads.any_set ? hint_for_hole(buffer, reads.offset) : hint_for_nothing_set(buffer, site.op);
   if (reads.set_before > 0 && !is_field) finding.hint = hint_for_start_set(buffer, reads.set_before);
   return finding;
 }

@@ -42,10 +42,10 @@ class TextMap {
   std::vector<std::string> draw(std::int64_t elements) const {
     // The window leans towards the buffer, since what lies outside is mostly empty.
     const std::int64_t index = *finding_.index;
-    std::int64_t begin = index - elements / 2;
-    begin =
-        std::max(std::min(begin, std::max(size_, index + 2) - elements), std::min<std::int64_t>(index, 0));
-    const std::int64_t end = std::min(begin + elements, std::max(size_, index + 2));
+    const std::int64_t limit = index < size_ ? size_ : index + 2;
+    const std::int64_t begin =
+        std::max(std::min(index - elements / 2, limit - elements), std::min<std::int64_t>(index, 0));
+    const std::int64_t end = std::min(begin + elements, limit);
 
     std::vector<TextRow> rows = {{buffer_.name}};
     for (const char* name : row_names) rows.push_back({name});
@@ -76,12 +76,12 @@ class TextMap {
       return std::any_of(lines.begin() + 1, lines.end(),
                          [&](const std::string& line) { return line.find(mark) != std::string::npos; });
     };
-    std::string text = names_blocks() ? "block:thread" : "threads";
+    std::string text = names_blocks() ? "each cell is block:thread" : "each cell is a thread";
     if (buffer_.space == Space::shared) {
       text += " of block " + to_string(launch_.grid.at(finding_.thread->block), launch_.grid);
     }
-    if (drawn('+')) text += "; + and others";
-    if (drawn('?')) text += "; ? not recorded";
+    if (drawn('+')) text += "; + means others too";
+    if (drawn('?')) text += "; ? was not recorded";
     return "(" + text + ")";
   }
 

@@ -1,1 +1,3 @@
-stridelab_test(analysis fake_run.cpp findings_test.cpp memory_property_test.cpp race_property_test.cpp USES stridelab_analysis)
+stridelab_test(analysis fake_run.cpp findings_test.cpp memory_property_test.cpp race_property_test.cpp
+  USES stridelab_analysis)
+stridelab_test(analysis_cases cases_test.cpp USES stridelab_report stridelab_runtime stridelab_sim)

@@ -63,7 +63,7 @@ TEST_CASE("a finding looks like a compiler's, with its line and a map that fits"
     y           [4]  [5]  [6]  |  [7]  [8]
     written by  1:0  1:1  1:2  |  1:3    .
                                   ^^^ past the end
-    (block:thread)
+    (each cell is block:thread)
 
   It matters for a reason that is too long to fit
   on one line of a terminal.
