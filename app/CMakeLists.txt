@@ -15,5 +15,7 @@ target_sources(stridelab PRIVATE cli/check_command.cpp cli/lessons_command.cpp c
 target_link_libraries(stridelab PRIVATE stridelab_course nlohmann_json::nlohmann_json)
 target_sources(stridelab PRIVATE cli/export_command.cpp)
 target_link_libraries(stridelab PRIVATE stridelab_export)
+target_sources(stridelab PRIVATE cli/device_arguments.cpp cli/sweep_command.cpp cli/sweep_plot.cpp)
+target_link_libraries(stridelab PRIVATE stridelab_study)
 # Parsing a command line needs no speed, and optimising CLI11 takes long.
 set_source_files_properties(cli/arguments.cpp cli/lessons_command.cpp PROPERTIES COMPILE_OPTIONS -O0)

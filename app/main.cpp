@@ -6,6 +6,7 @@
 #include "cli/export_command.hpp"
 #include "cli/lessons_command.hpp"
 #include "cli/run_command.hpp"
+#include "cli/sweep_command.hpp"
 #include "cli/validate_command.hpp"
 #include "cli/watch_command.hpp"
 #include "support/error.hpp"
@@ -16,7 +17,8 @@ using namespace stridelab::cli;
 
 std::vector<Subcommand> add_commands(Parser& parser) {
   return {add_run_command(parser),   add_export_command(parser), add_lessons_command(parser),
-          add_check_command(parser), add_watch_command(parser),  add_validate_command(parser)};
+          add_check_command(parser), add_watch_command(parser),  add_validate_command(parser),
+          add_sweep_command(parser)};
 }
 
 int run_command_line(std::vector<std::string> words) {

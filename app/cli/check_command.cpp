@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cli/course_arguments.hpp"
+#include "cli/device_arguments.hpp"
 #include "course/doctest_options.hpp"
 #include "course/teacher.hpp"
 #include "course/workspace.hpp"
@@ -18,6 +19,7 @@ struct Options {
   std::string file;
   std::string course;
   std::string workspace;
+  DeviceArguments device;
   CheckOptions check;
 };
 
@@ -59,7 +61,9 @@ ExitStatus execute(const Options& options) {
   const std::filesystem::path file =
       options.file.empty() ? workspace.open(lesson) : std::filesystem::path(options.file);
 
-  const CheckResult result = check_file(lesson, file, options.check, interruption.token());
+  CheckOptions check = options.check;
+  check.make_device = options.device.maker(false);
+  const CheckResult result = check_file(lesson, file, check, interruption.token());
   if (result.status != CheckResult::Status::checked) {
     fmt::print(stderr, "{}",
                render_check(lesson, result, {.color = wants_color(stderr), .columns = columns(stderr)}));
@@ -81,6 +85,7 @@ Subcommand add_check_command(Parser& parser) {
   arguments.text("LESSON", "", options->lesson, "Its id or number", Arguments::Need::required);
   arguments.text("FILE", "", options->file, "The program (default: yours, in the workspace)");
   arguments.number("--seed", "N", options->check.seed, "Try other input data, and another order of warps");
+  options->device.declare(arguments);
   add_course_option(arguments, options->course);
   add_workspace_option(arguments, options->workspace);
   arguments.unknown(options->check.doctest_arguments);

@@ -15,6 +15,8 @@ class ProgramArguments {
  public:
   /// Declares all but the files.
   void declare(Arguments& arguments);
+  /// As if --optimized had been given.
+  void optimize() { optimized_ = true; }
 
   /// Compiles, and prints the compiler's words. Absent after a compile error or a stop request.
   std::optional<Program> compile_files(const std::vector<std::string>& files,

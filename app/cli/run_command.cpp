@@ -6,8 +6,11 @@
 #include <memory>
 #include <utility>
 
+#include "cli/device_arguments.hpp"
 #include "cli/program_arguments.hpp"
 #include "cli/terminal.hpp"
+#include "gpu/study/cross_check.hpp"
+#include "gpu/study/hardware_report.hpp"
 #include "report/access_csv.hpp"
 #include "report/json_report.hpp"
 #include "report/terminal_report.hpp"
@@ -23,7 +26,7 @@ using namespace std::chrono_literals;
 struct RunArguments {
   std::vector<std::string> files;
   ProgramArguments program;
-  std::string device = "sim";
+  DeviceArguments device;
   bool counters = false;
   std::string json;
   std::string accesses;
@@ -100,8 +103,19 @@ Recording run_with_progress(const Program& program, RunOptions options, const st
   return run_program(program, options, stop);
 }
 
+bool simulator_agrees(const Program& program, RunOptions options, const Recording& real,
+                      const std::stop_token& stop) {
+  options.make_device = {};
+  const Recording simulated = run_with_progress(program, options, stop);
+  if (stop.stop_requested()) return false;
+  const CrossCheck check = cross_check(simulated, real);
+  std::fputs(to_string(check).c_str(), stderr);
+  return check.agrees();
+}
+
 ExitStatus run(const RunArguments& arguments, const std::vector<std::string>& passed_on) {
   RunOptions options = arguments.program.run_options();
+  options.make_device = arguments.device.maker();
   options.arguments = passed_on;
   options.capture_output = false;
   options.detail = detail_for(arguments);
@@ -113,14 +127,26 @@ ExitStatus run(const RunArguments& arguments, const std::vector<std::string>& pa
   for (const std::string& path : {arguments.json, arguments.accesses, arguments.save})
     check_output(path, *program);
 
+  const bool compares = arguments.device.name() == "both";
+  if (compares) {
+    options.capture_output = true;
+    options.detail = cross_check_detail;
+  }
   const Recording recording = run_with_progress(*program, options, interruption.token());
+  if (compares) {
+    std::fwrite(recording.output.data(), 1, recording.output.size(), stdout);
+    std::fflush(stdout);
+  }
   std::fputs(terminal_report(recording, {wants_color(stderr), columns(stderr), arguments.counters}).c_str(),
              stderr);
+  std::fputs(hardware_report(recording).c_str(), stderr);
   if (!arguments.json.empty()) write_file_atomically(arguments.json, json_report(recording));
   if (!arguments.accesses.empty()) write_accesses(recording, arguments.accesses);
   if (!arguments.save.empty()) save_recording(recording, arguments.save);
   check_names_were_used(options, recording);
-  return status_of(recording);
+  const ExitStatus status = status_of(recording);
+  const bool differs = compares && !simulator_agrees(*program, options, recording, interruption.token());
+  return differs && status == ExitStatus::ok ? ExitStatus::failed : status;
 }
 
 }  // namespace
@@ -130,7 +156,7 @@ Subcommand add_run_command(Parser& parser) {
   Arguments arguments = parser.subcommand("run", "Run a CUDA program, and report what went wrong in it");
   arguments.list("FILE", "FILE.cu", chosen->files, "The program's source files", Arguments::Need::required);
   chosen->program.declare(arguments);
-  arguments.choice("--device", {"sim"}, chosen->device, "Where kernels run");
+  chosen->device.declare(arguments, {"sim", "gpu", "both"});
   arguments.flag("--counters", chosen->counters, "Show each kernel's counters, line by line");
   arguments.text("--json", "OUT", chosen->json, "Write the findings and counters as JSON");
   arguments.text("--accesses", "OUT.csv", chosen->accesses, "Write every thread's accesses as CSV");

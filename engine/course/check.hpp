@@ -10,12 +10,15 @@
 #include "compile/compiler.hpp"
 #include "course/lesson.hpp"
 #include "course/step_result.hpp"
+#include "device/device.hpp"
 
 namespace stridelab {
 
 struct CheckOptions {
   /// Chooses the input data and the order in which warps run.
   std::uint64_t seed = 0;
+  /// As RunOptions::make_device.
+  std::function<std::unique_ptr<Device>(DeviceContext)> make_device;
   /// Tried besides the lesson's own sizes and shapes.
   std::vector<ParameterValues> extra_cases;
   /// Commands that the compiler and the program are run under, such as a sandbox.

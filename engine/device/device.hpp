@@ -14,6 +14,7 @@
 #include "device/memory.hpp"
 #include "device/properties.hpp"
 #include "device/texture.hpp"
+#include "recording/hardware.hpp"
 
 namespace stridelab {
 
@@ -70,6 +71,7 @@ struct LaunchResult {
   std::uint64_t instructions = 0;
   std::string output;        ///< From printf.
   std::string error_output;  ///< From failed assertions, as CUDA words them.
+  std::optional<HardwareRun> hardware;
 };
 
 /// Runs PTX against a run's Memory.
@@ -88,6 +90,11 @@ class Device {
 
   /// Runs a launch, whose shape the caller has checked, to its end.
   virtual LaunchResult launch(const LaunchRequest& request, Observer& observer) = 0;
+  /// How long such a copy between the host and the device takes, where that is measured.
+  virtual std::optional<MeasuredTime> time_copy(std::uint64_t /*bytes*/, bool /*to_device*/,
+                                                bool /*pinned*/) {
+    return std::nullopt;
+  }
 };
 
 }  // namespace stridelab

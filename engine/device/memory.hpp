@@ -50,6 +50,7 @@ class Memory {
   const Allocation* nearest(std::uint64_t address) const;
   Allocation* nearest(std::uint64_t address);
   const std::deque<Allocation>& allocations() const { return allocations_; }
+  const std::deque<Allocation>& mirrors() const { return mirrors_; }
 
   /// The reference lasts until the next buffer is added.
   Buffer& buffer(BufferId id) { return buffers_[id]; }

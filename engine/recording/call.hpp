@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "recording/hardware.hpp"
 #include "recording/ids.hpp"
 #include "recording/source.hpp"
 
@@ -47,6 +48,8 @@ struct Call {
   std::uint32_t stream = 0;     ///< Numbered in order of creation; 0 is the default stream.
   bool blocks_host = true;      ///< False if, on a GPU, the call returns before its work is done.
   std::vector<CallId> follows;  ///< The last work in each stream that must end before this starts.
+
+  std::optional<MeasuredTime> timing;  ///< Of a copy to or from a real GPU, if timing was asked for.
 
   bool succeeded() const { return error.empty(); }
 };

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "recording/counters.hpp"
 #include "recording/geometry.hpp"
+#include "recording/hardware.hpp"
 #include "recording/ids.hpp"
 #include "recording/trace.hpp"
 
@@ -35,6 +37,7 @@ struct Launch {
   std::vector<LineCounters> lines;  ///< In source order.
   std::vector<BufferUse> uses;      ///< In order of first touch.
   Trace trace;
+  std::optional<HardwareRun> hardware;  ///< If it ran on a real GPU.
 
   std::uint64_t threads() const { return grid.count() * block.count(); }
 };

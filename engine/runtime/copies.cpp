@@ -161,6 +161,11 @@ class Copy {
       runtime.snapshots.take(target_.place.buffer, call);
     else
       runtime.snapshots.take(*target_.allocation, call);
+    if (source_.is_device_only() != target_.is_device_only()) {
+      Call& listed = runtime.recording.calls[call];
+      const bool is_pinned = !source_.is_pageable() && !target_.is_pageable();
+      listed.timing = runtime.device->time_copy(listed.bytes, target_.is_device_only(), is_pinned);
+    }
     return footprint;
   }
 

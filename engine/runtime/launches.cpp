@@ -130,6 +130,7 @@ class KernelRun {
     const LaunchResult result =
         runtime.device->launch(request(runtime, id), runtime.options.hooks.stored ? hooked : analyses);
     Footprint footprint = runtime.analyses.end_launch();
+    runtime.recording.launches[id].hardware = result.hardware;
     return_registered(runtime, footprint);
     for (const BufferUse& use : runtime.recording.launches[id].uses) {
       if (const Allocation* used = allocation_of(runtime, use.buffer)) runtime.snapshots.take(*used, call);
@@ -174,7 +175,11 @@ class KernelRun {
     if (result.abandoned) {
       throw RunEnded{runtime.stop.stop_requested() ? RunEnded::Cause::cancelled : RunEnded::Cause::explained};
     }
-    runtime.ledger.simulated_nanoseconds += result.instructions;
+    // On a real GPU the program's events see a real clock.
+    const std::optional<HardwareRun>& real = result.hardware;
+    runtime.ledger.simulated_nanoseconds +=
+        real ? static_cast<std::uint64_t>(1e6 * (real->timing ? real->timing->median_ms : real->checked_ms))
+             : result.instructions;
     DeviceText& text = runtime.device_text;
     if (!result.output.empty() && !text.first_call) text.first_call = call;
     text.output += result.output;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <concepts>
 #include <cstring>
 #include <stdexcept>
@@ -55,6 +56,8 @@ class Encoder {
         static_cast<std::uint64_t>(value) - (previous == nullptr ? 0 : static_cast<std::uint64_t>(*previous));
     write_count(step << 1 ^ (0 - (step >> 63)));
   }
+
+  void write(const double& value, const double*) { write_count(std::bit_cast<std::uint64_t>(value)); }
 
   template <Enum T>
   void write(const T& value, const T*) {
@@ -148,6 +151,8 @@ class Decoder {
     value = static_cast<T>(whole);
     if (static_cast<std::uint64_t>(value) != whole) throw Damaged("a number is out of range");
   }
+
+  void read(double& value, const double*) { value = std::bit_cast<double>(read_count()); }
 
   template <Enum T>
   void read(T& value, const T*) {

@@ -51,7 +51,7 @@ template <> inline constexpr auto fields<BufferUse> = std::tuple{
 template <> inline constexpr auto fields<ByteRange> = std::tuple{&ByteRange::begin, &ByteRange::end};
 template <> inline constexpr auto fields<Call> = std::tuple{
     &Call::kind, &Call::function, &Call::line, &Call::error, &Call::source, &Call::target, &Call::bytes,
-    &Call::launch, &Call::stream, &Call::blocks_host, &Call::follows};
+    &Call::launch, &Call::stream, &Call::blocks_host, &Call::follows, &Call::timing};
 template <> inline constexpr auto fields<Counters> = std::tuple{
     &Counters::global_load_requests, &Counters::global_load_sectors, &Counters::global_store_requests,
     &Counters::global_store_sectors, &Counters::global_atomic_requests, &Counters::global_atomic_lanes,
@@ -73,7 +73,16 @@ template <> inline constexpr auto fields<LaneSeries> = std::tuple{
 template <> inline constexpr auto fields<Launch> = std::tuple{
     &Launch::kernel, &Launch::call, &Launch::grid, &Launch::block, &Launch::dynamic_shared_bytes,
     &Launch::in_library, &Launch::overridden, &Launch::arguments, &Launch::counters, &Launch::lines,
-    &Launch::uses, &Launch::trace};
+    &Launch::uses, &Launch::trace, &Launch::hardware};
+template <> inline constexpr auto fields<BlockRun> = std::tuple{
+    &BlockRun::block, &BlockRun::multiprocessor, &BlockRun::start_ns, &BlockRun::end_ns};
+template <> inline constexpr auto fields<HardwareRun> = std::tuple{
+    &HardwareRun::multiprocessors, &HardwareRun::blocks, &HardwareRun::checked_ms, &HardwareRun::timing,
+    &HardwareRun::why_untimed, &HardwareRun::registers, &HardwareRun::blocks_per_multiprocessor,
+    &HardwareRun::occupancy};
+template <> inline constexpr auto fields<MeasuredTime> = std::tuple{
+    &MeasuredTime::median_ms, &MeasuredTime::fastest_ms, &MeasuredTime::slowest_ms, &MeasuredTime::repeats,
+    &MeasuredTime::bytes, &MeasuredTime::peak_gb_per_s};
 template <> inline constexpr auto fields<LineCounters> = std::tuple{&LineCounters::line, &LineCounters::counters};
 template <> inline constexpr auto fields<Parameter> = std::tuple{
     &Parameter::name, &Parameter::value, &Parameter::fallback};

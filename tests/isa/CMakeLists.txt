@@ -4,6 +4,6 @@ target_link_libraries(isa_cases PUBLIC stridelab_isa stridelab_support)
 target_compile_options(isa_cases PRIVATE -O1 -ffp-contract=off)
 
 add_executable(record_answers kernels.cpp record_answers.cpp)
-target_link_libraries(record_answers PRIVATE isa_cases stridelab_gpu)
+target_link_libraries(record_answers PRIVATE isa_cases stridelab_driver)
 
 stridelab_test(isa gpu_answers_test.cpp operation_test.cpp USES isa_cases)

@@ -8,7 +8,7 @@
 #include <array>
 
 #include "answers.hpp"
-#include "gpu/textures.hpp"
+#include "gpu/worker/textures.hpp"
 #include "kernels.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"

@@ -115,7 +115,7 @@ class Builder {
   LoadedModule& module_;
   Layout& layout_;
   Pool& pool_;
-  Routine routine_{.blocks{1}};
+  Routine routine_{.blocks = std::vector<BasicBlock>(1)};
   std::uint32_t block_ = 0;
   std::vector<Scope> scopes_{1};
   std::uint64_t frame_bytes_ = 0;

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/addresses.hpp"
 #include "sim/decode/passes.hpp"
 
 namespace stridelab::sim {
@@ -59,7 +60,9 @@ void inline_calls(Routine& routine, const std::function<const Routine*(std::uint
       routine.blocks[current].code.push_back({action::Jump{}, {}, {}, instr.site});
       routine.blocks[current].successors = {after + 1};
       append_callee(routine, *callee, instr, after);
-      routine.stack_bytes = std::max(routine.stack_bytes, routine.frame_bytes + callee->stack_bytes);
+      routine.stack_bytes =
+          std::max(routine.stack_bytes,
+                   round_up(routine.frame_bytes, local_address::frame_alignment) + callee->stack_bytes);
       current = after;
     }
     routine.blocks[current].successors = std::move(successors);

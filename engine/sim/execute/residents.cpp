@@ -40,7 +40,7 @@ std::uint64_t Residents::bytes_for_each_block() const {
   return sizeof(Block) + facts_.shared_bytes + warp * thread_indices_.size();
 }
 
-Block& Residents::start_block() {
+Block& Residents::start_block(std::uint64_t number) {
   if (idle_blocks_.empty()) {
     blocks_.push_back(std::make_unique<Block>());
     blocks_.back()->slot = blocks_.size() - 1;
@@ -49,7 +49,7 @@ Block& Residents::start_block() {
   }
   Block& block = *idle_blocks_.back();
   idle_blocks_.pop_back();
-  block.index = started_++;
+  block.index = number;
   block.coordinates = facts_.grid.at(block.index);
   block.live_threads = facts_.block.count();
   block.shared.assign(facts_.shared_bytes, poison);

@@ -16,7 +16,8 @@ class Residents {
   Residents(Launch& launch, const WarpFacts& facts);
 
   /// The next block of the grid, none of whose warps has a workspace yet.
-  Block& start_block();
+  Block& start_block() { return start_block(started_++); }
+  Block& start_block(std::uint64_t number);
   void end_block(Block& block);
   void start_warp(const Block& block, Warp& warp);
   void end_warp(Warp& warp);

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "device/texture.hpp"
-#include "gpu/driver.hpp"
+#include "gpu/worker/driver.hpp"
 #include "isa/sampling.hpp"
 
 namespace stridelab::gpu {

@@ -1,4 +1,4 @@
-#include "gpu/textures.hpp"
+#include "gpu/worker/textures.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,0 +1,133 @@
+#include "cli/sweep_command.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <memory>
+#include <set>
+
+#include "cli/device_arguments.hpp"
+#include "cli/program_arguments.hpp"
+#include "cli/sweep_plot.hpp"
+#include "cli/terminal.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+#include "support/words.hpp"
+
+namespace stridelab::cli {
+namespace {
+
+struct SweepArguments {
+  std::vector<std::string> files;
+  ProgramArguments program;
+  DeviceArguments device;
+  std::string axis = "blocks";
+  std::string values;
+  std::string csv;
+  std::string svg;
+};
+
+std::vector<std::int64_t> parse_values(std::string_view text) {
+  std::set<std::int64_t> values;
+  for (const std::string_view piece : split(text, ',')) {
+    int value = 0;
+    const auto [end, error] = std::from_chars(piece.data(), piece.data() + piece.size(), value);
+    if (error != std::errc() || end != piece.data() + piece.size() || value < 1) {
+      throw Error(fmt::format(
+          "--values takes positive numbers that fit an int, such as 32,64,128, and not '{}'.", piece));
+    }
+    values.insert(value);
+  }
+  return {values.begin(), values.end()};
+}
+
+/// Checked before the sweep, which may be long. The ending also keeps a slip from overwriting a program.
+void check_output(const fs::path& path, std::string_view ending) {
+  if (path.empty()) return;
+  if (path.extension() != ending) throw Error(fmt::format("{} should end in {}.", path.string(), ending));
+  if (!fs::is_directory(fs::absolute(path).parent_path())) {
+    throw Error(fmt::format("Cannot write {}: its folder does not exist.", path.string()));
+  }
+}
+
+void print_point(const SweepPoint& point) {
+  const Counters& counters = point.counters;
+  fmt::print("{:>10} {:>10} {:>8} {:>13} {:>13}  {}{}{}\n", point.value,
+             point.time ? fmt::format("{:.4f}", point.time->median_ms) : "-",
+             point.time ? fmt::format("{:.1f}", point.time->gb_per_s()) : "-",
+             grouped(counters.global_load_requests + counters.global_store_requests),
+             grouped(counters.global_load_sectors + counters.global_store_sectors), point.launch,
+             point.problem.empty() ? "" : "  ", point.problem);
+  std::fflush(stdout);
+}
+
+/// The GPU's name, or none if the sweep is to be simulated.
+std::optional<std::string> choose_gpu(const DeviceArguments& device) {
+  if (device.name() == "sim") return std::nullopt;
+  const GpuSearch found = find_gpus();
+  if (!found.names.empty()) return device.card() < found.names.size() ? found.names[device.card()] : "";
+  if (device.name() == "gpu") throw Error(found.why_none);
+  std::fputs("No GPU can be used here, so the sweep has the simulator's counters and no times.\n", stderr);
+  return std::nullopt;
+}
+
+ExitStatus sweep(SweepArguments& arguments, const std::vector<std::string>& passed_on) {
+  if (arguments.files.size() > 2)
+    throw Error("A sweep takes one program, or two to compare, of one file each.");
+  check_output(arguments.csv, ".csv");
+  check_output(arguments.svg, ".svg");
+  RunOptions options = arguments.program.run_options();
+  options.arguments = passed_on;
+  std::vector<std::int64_t> values;
+  if (!arguments.values.empty()) values = parse_values(arguments.values);
+  const std::optional<std::string> gpu = choose_gpu(arguments.device);
+  if (values.empty()) values = default_sweep_values(arguments.axis, gpu.has_value());
+  if (gpu) {
+    arguments.program.optimize();
+    options.make_device = arguments.device.maker();
+  }
+  const std::string device = gpu.value_or("Simulator: counters only");
+
+  const Interruption interruption;
+  std::vector<SweepSeries> all;
+  bool has_problems = false;
+  for (const std::string& file : arguments.files) {
+    const std::optional<Program> program = arguments.program.compile_files({file}, interruption.token());
+    if (!program) return ExitStatus::bad_usage;
+    all.push_back({file});
+    for (const std::int64_t value : values) {
+      const SweepPoint& point = all.back().points.emplace_back(
+          sweep_point(*program, options, arguments.axis, value, interruption.token()));
+      if (interruption.token().stop_requested()) return ExitStatus::failed;
+      if (value == values.front()) {
+        fmt::print("{} ({})\n{:>10} {:>10} {:>8} {:>13} {:>13}\n", file, device, arguments.axis, "ms", "GB/s",
+                   "requests", "sectors");
+      }
+      print_point(point);
+      has_problems = has_problems || !point.problem.empty();
+    }
+  }
+  if (!arguments.csv.empty()) write_file_atomically(arguments.csv, sweep_csv(arguments.axis, all));
+  if (!arguments.svg.empty()) write_file_atomically(arguments.svg, sweep_svg(arguments.axis, device, all));
+  return has_problems ? ExitStatus::failed : ExitStatus::ok;
+}
+
+}  // namespace
+
+Subcommand add_sweep_command(Parser& parser) {
+  const auto chosen = std::make_shared<SweepArguments>();
+  Arguments arguments =
+      parser.subcommand("sweep", "Measure a kernel over its blocks, its threads or a parameter");
+  arguments.list("FILE", "FILE.cu", chosen->files, "A program, or two to compare", Arguments::Need::required);
+  arguments.text("--over", "NAME", chosen->axis, "blocks (the default), threads, or a lab::param such as n");
+  arguments.text("--values", "A,B,...", chosen->values, "The values to try");
+  chosen->device.declare(arguments, {"auto", "sim", "gpu"});
+  chosen->program.declare(arguments);
+  arguments.text("--csv", "OUT.csv", chosen->csv, "Write every time and counter");
+  arguments.text("--svg", "OUT.svg", chosen->svg, "Write the plots");
+  arguments.footer("Whatever follows -- is passed to the programs.");
+  return {arguments, [chosen, &parser] { return sweep(*chosen, parser.passed_on()); }};
+}
+
+}  // namespace stridelab::cli

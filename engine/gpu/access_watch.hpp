@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+
+#include "device/forwarding_observer.hpp"
+#include "device/memory.hpp"
+#include "support/byte_set.hpp"
+
+namespace stridelab::gpu {
+
+/// Stands between a replay and the run's observer, and learns what the launch did to memory.
+class AccessWatch final : public ForwardingObserver {
+ public:
+  struct Use {
+    const Allocation* allocation = nullptr;
+    bool is_written = false;
+    ByteSet read;  ///< These two only if bytes are measured.
+    ByteSet written;
+  };
+
+  AccessWatch(Observer& next, const Memory& memory, bool measures_bytes)
+      : ForwardingObserver(next), memory_(memory), measures_bytes_(measures_bytes) {}
+
+  /// What the GPU read, to be reported for the next loads in place of what the replay finds. May be null.
+  void set_loaded_values(const std::byte* values) { loaded_ = values; }
+  void accessed(const Access& access) override;
+  void faulted(const Fault& fault) override;
+
+  /// Whether the kernel did nothing that would be unsafe without the checks.
+  bool is_clean() const { return is_clean_; }
+  const std::map<BufferId, Use>& uses() const { return uses_; }
+  std::uint64_t distinct_bytes() const;
+  /// An observer may spoil what was stored, as a faulty chip would. This does so again, to the card's
+  /// results.
+  void repeat_spoiling() const;
+
+ private:
+  void report_store(const Access& access, std::byte* data);
+
+  const Memory& memory_;
+  bool measures_bytes_;
+  const std::byte* loaded_ = nullptr;
+  bool is_clean_ = true;
+  std::map<BufferId, Use> uses_;
+  std::map<std::byte*, std::byte> spoiled_;
+};
+
+}  // namespace stridelab::gpu

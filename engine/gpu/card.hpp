@@ -1,0 +1,151 @@
+#pragma once
+
+#include <array>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <variant>
+
+#include "device/address_space.h"
+#include "device/texture.hpp"
+#include "isa/sampling.hpp"
+#include "recording/geometry.hpp"
+#include "support/error.hpp"
+
+namespace stridelab::gpu {
+
+/// A card has each allocation at the address that the program knows. The lab's own memory there comes after.
+inline constexpr std::uint64_t scratch_begin = STRIDELAB_DEVICE_END;
+inline constexpr std::uint64_t scratch_end = scratch_begin + (std::uint64_t{8} << 40);
+inline constexpr std::uint64_t card_page = 2 << 20;
+
+struct CardFacts {
+  std::array<char, 256> name{};
+  int major = 0;
+  int minor = 0;
+  std::uint64_t memory_bytes = 0;
+  std::uint32_t multiprocessors = 0;
+  std::uint32_t threads_per_multiprocessor = 0;
+  std::uint32_t blocks_per_multiprocessor = 0;
+  std::uint32_t registers_per_multiprocessor = 0;
+  std::uint32_t shared_bytes_per_multiprocessor = 0;
+  std::uint32_t shared_bytes_per_block_opt_in = 0;
+  double peak_gb_per_s = 0;
+};
+
+/// What can be asked of a card. Each comment says what goes in the window, and after `->` what comes back.
+namespace request {
+
+/// -> the number of cards, and their names in the window, a line each.
+struct List {};
+/// -> CardFacts in the window. Whatever an earlier run left on the card is dropped.
+struct Open {
+  std::uint32_t card = 0;
+};
+/// -> bytes
+struct FreeMemory {};
+/// The address is a multiple of card_page.
+struct Map {
+  std::uint64_t address = 0;
+  std::uint64_t bytes = 0;
+};
+struct Unmap {
+  std::uint64_t address = 0;
+};
+/// The bytes.
+struct Write {
+  std::uint64_t address = 0;
+  std::uint64_t bytes = 0;
+};
+/// -> the bytes in the window.
+struct Read {
+  std::uint64_t address = 0;
+  std::uint64_t bytes = 0;
+};
+struct Copy {
+  std::uint64_t to = 0;
+  std::uint64_t from = 0;
+  std::uint64_t bytes = 0;
+};
+/// PTX -> a module
+struct Load {};
+/// Its name -> its address, or 0.
+struct FindVariable {
+  std::uint64_t module = 0;
+};
+/// Its name -> a function
+struct FindFunction {
+  std::uint64_t module = 0;
+};
+struct Shape {
+  std::uint64_t function = 0;
+  Dim3 grid;
+  Dim3 block;
+  std::uint32_t shared_bytes = 0;
+};
+/// -> how many of its blocks a multiprocessor holds.
+struct Occupancy {
+  Shape shape;
+};
+/// -> for each thread
+struct Registers {
+  std::uint64_t function = 0;
+};
+/// Its parameters -> nanoseconds
+struct Launch {
+  Shape shape;
+  std::uint32_t parameter_bytes = 0;
+  std::uint32_t stack_bytes = 0;  ///< For a kernel that recurses.
+};
+/// -> a texture object, with a copy of the texels that the card now has.
+struct MakeTexture {
+  Texture texture;
+  isa::Geometry geometry{};
+};
+struct DropTextures {};
+/// -> nanoseconds for a copy between the host and the card, of memory that is kept for the purpose.
+struct TimeCopy {
+  std::uint64_t bytes = 0;
+  bool to_device = false;
+  bool pinned = false;
+};
+
+using Any = std::variant<List, Open, FreeMemory, Map, Unmap, Write, Read, Copy, Load, FindVariable,
+                         FindFunction, Occupancy, Registers, Launch, MakeTexture, DropTextures, TimeCopy>;
+
+}  // namespace request
+
+/// The card was given up in the middle of a request, and can be asked nothing more.
+struct Interrupted : Error {
+  using Error::Error;
+};
+
+/// When to give up waiting for an answer.
+struct Patience {
+  std::stop_token stop;
+  std::chrono::seconds limit{600};
+};
+
+/// A GPU, as the lab sees it. Bulk data passes through a window of memory that both sides share.
+class Card {
+ public:
+  static constexpr std::size_t window_bytes = 32 << 20;
+
+  virtual ~Card() = default;
+
+  virtual std::span<std::byte> window() = 0;
+  /// Throws an Error that names the cause, or Interrupted.
+  virtual std::uint64_t ask(const request::Any& request, const Patience& patience) = 0;
+
+  std::uint64_t ask(const request::Any& request) { return ask(request, {}); }
+  /// Puts `text` in the window first, with a zero after it.
+  std::uint64_t ask_about(std::string_view text, const request::Any& request, const Patience& patience = {});
+  void write(std::uint64_t address, std::span<const std::byte> bytes);
+  void read(std::uint64_t address, std::span<std::byte> bytes);
+};
+
+}  // namespace stridelab::gpu

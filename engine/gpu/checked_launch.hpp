@@ -1,0 +1,72 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "device/device.hpp"
+#include "gpu/access_watch.hpp"
+#include "gpu/card_memory.hpp"
+#include "gpu/rewrite/checked_kernel.hpp"
+#include "sim/execute/heap.hpp"
+#include "sim/execute/launch.hpp"
+
+namespace stridelab::gpu {
+
+/// Of the one buffer that malloc in kernels takes from.
+inline constexpr std::string_view heap_name = "the kernels' heap";
+
+/// A checked kernel, and its place on the card once it has been launched.
+struct CardKernel {
+  CheckedKernel checked;
+  std::uint64_t function = 0;
+  std::uint64_t settings = 0;  ///< The address of its ProbeSettings.
+};
+
+struct LaunchLimits {
+  /// A kernel that is still in a loop after this long is taken to be endless.
+  std::chrono::seconds time{20};
+  /// A launch that needs more is made again, with more.
+  std::uint64_t first_log_bytes = std::uint64_t{256} << 20;
+};
+
+/// Runs checked kernels on a card, and replays what they logged.
+class CheckedLauncher {
+ public:
+  CheckedLauncher(Card& card, const DeviceContext& context, LaunchLimits limits);
+
+  /// Must come before each launch. Gives the card the run's memory.
+  std::vector<Mapping> prepare(CardKernel& kernel, const LaunchRequest& request);
+  LaunchResult launch(CardKernel& kernel, const LaunchRequest& request, AccessWatch& watch);
+
+ private:
+  struct Outcome {
+    ProbeSettings settings{};
+    Status status{};
+    double milliseconds = 0;
+
+    bool overflowed() const { return status.chunks > settings.chunk_count; }
+  };
+
+  /// None if the log cannot be made large enough.
+  std::optional<Outcome> run_until_logged(CardKernel& kernel, const LaunchRequest& request,
+                                          bool wants_detail);
+  Outcome run(CardKernel& kernel, const LaunchRequest& request, bool wants_detail);
+  void write_tables(const CheckedKernel& kernel, const LaunchRequest& request, ProbeSettings& settings);
+  std::vector<TextureEntry> make_textures(const CheckedKernel& kernel);
+  void replay(CheckedKernel& kernel, const Outcome& outcome, sim::Launch& launch, AccessWatch& watch);
+  std::vector<LineActivity> read_activity(const CheckedKernel& kernel, const ProbeSettings& settings);
+
+  Card& card_;
+  const DeviceContext& context_;
+  LaunchLimits limits_;
+  CardMemory memory_;
+  Scratch tables_;
+  Scratch log_;
+  sim::Heap unused_heap_;
+  const Allocation* heap_ = nullptr;  ///< For malloc in kernels.
+  std::uint64_t heap_used_ = 0;
+};
+
+}  // namespace stridelab::gpu

@@ -1,0 +1,54 @@
+#include "gpu/gpu.hpp"
+
+#include <unistd.h>
+
+#include <map>
+#include <mutex>
+
+#include "gpu/card_device.hpp"
+#include "gpu/worker_card.hpp"
+#include "support/text.hpp"
+
+namespace stridelab {
+namespace {
+
+/// Starting a worker takes the driver half a second, and a lesson's checks make dozens of runs.
+class Workers {
+ public:
+  /// A worker ends with the thread that started it, so each serves only that thread.
+  std::shared_ptr<gpu::WorkerCard> lend() {
+    const std::scoped_lock lock(mutex_);
+    std::erase_if(workers_, [](const auto& entry) {
+      return entry.second.use_count() == 1 && !entry.second->is_sound();
+    });
+    std::shared_ptr<gpu::WorkerCard>& worker = workers_[::gettid()];
+    if (worker.use_count() != 1) worker = std::make_shared<gpu::WorkerCard>();
+    return worker;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::map<pid_t, std::shared_ptr<gpu::WorkerCard>> workers_;
+};
+
+}  // namespace
+
+GpuSearch find_gpus() {
+  try {
+    gpu::WorkerCard card;
+    const std::uint64_t count = card.ask(gpu::request::List{}, {.limit = std::chrono::seconds(30)});
+    const std::vector<std::string_view> names =
+        split(reinterpret_cast<const char*>(card.window().data()), '\n');
+    return {{names.data(), names.data() + count}};
+  } catch (const Error& error) {
+    return {.why_none = error.what()};
+  }
+}
+
+DeviceMaker gpu_maker(GpuOptions options) {
+  return [options, workers = std::make_shared<Workers>()](DeviceContext context) {
+    return gpu::make_card_device(workers->lend(), std::move(context), options);
+  };
+}
+
+}  // namespace stridelab

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "device/device.hpp"
+
+// Runs programs on an NVIDIA GPU. The driver is loaded by a worker process and never by the lab itself, since
+// only the end of its process can stop a kernel that has hung, or clear a fault.
+namespace stridelab {
+
+struct GpuSearch {
+  std::vector<std::string> names;  ///< GpuOptions::card counts these.
+  std::string why_none;            ///< A sentence that says what to do, if there are none.
+};
+
+/// Never throws. It can take a second where there is a driver.
+GpuSearch find_gpus();
+
+struct GpuOptions {
+  std::uint32_t card = 0;
+  /// Also times each launch of an optimised program, untouched, and each copy to or from the host.
+  bool timed = false;
+};
+
+using DeviceMaker = std::function<std::unique_ptr<Device>(DeviceContext)>;
+
+/// For RunOptions::make_device. Runs that follow one another on a thread reuse its worker, so keep the
+/// result. Making a device throws an Error that says what to do, if the card cannot be used.
+DeviceMaker gpu_maker(GpuOptions options = {});
+
+}  // namespace stridelab

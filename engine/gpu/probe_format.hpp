@@ -1,0 +1,187 @@
+#pragma once
+
+#include <cstdint>
+
+// What the lab and the probe, which runs on the GPU inside each checked kernel, both read and write.
+// nvcc compiles this too.
+namespace stridelab::gpu {
+
+// The log is a row of chunks of one size. A block takes one when it starts and another when that is full, so
+// its records are in the order in which they were made. Everything in it is a multiple of this many bytes.
+inline constexpr std::uint32_t log_unit = 32;
+
+struct alignas(16) ChunkHeader {
+  std::uint64_t block;
+  std::uint64_t time_ns;
+  std::uint32_t multiprocessor;
+  std::uint32_t unused[3];
+};
+
+/// One warp at one site. After it come, each rounded up to a unit and each only if `flags` says so: a ticket,
+/// `first` for each of `lanes`, a pass for each, and then `words` columns with 32 bits for each.
+struct alignas(16) Record {
+  static constexpr std::uint32_t end_of_chunk = ~0U;  ///< As `site`.
+  static constexpr std::uint32_t most_words = 6;
+  enum Flag : std::uint8_t {
+    /// Other blocks can see it, and the tickets of all such records give their order.
+    ticketed = 1,
+    lists_firsts = 2,
+    lists_passes = 4,
+  };
+
+  std::uint32_t site;
+  std::uint32_t lanes;
+  std::uint8_t warp;
+  std::uint8_t flags;
+  std::uint16_t words;
+  std::uint32_t line;  ///< Among CheckedKernel::lines.
+  /// The first operand of lane k is `base + k * stride`, unless they are listed.
+  std::uint64_t base;
+  std::int32_t stride;
+  std::uint32_t pass;
+
+  static constexpr std::uint32_t rounded(std::uint32_t bytes) {
+    return (bytes + log_unit - 1) & ~(log_unit - 1);
+  }
+  static constexpr std::uint32_t bytes(std::uint32_t flags, std::uint32_t words, std::uint32_t threads) {
+    return log_unit + ((flags & ticketed) != 0 ? log_unit : 0) +
+           ((flags & lists_firsts) != 0 ? rounded(8 * threads) : 0) +
+           (words + ((flags & lists_passes) != 0 ? 1 : 0)) * rounded(4 * threads);
+  }
+};
+
+static_assert(sizeof(ChunkHeader) == log_unit && sizeof(Record) == log_unit);
+
+/// Every kernel has these sites first.
+enum CommonSite : std::uint32_t { exit_site, overflow_site, stray_site, heap_full_site, common_sites };
+
+/// How a site wants its record made.
+enum Noting : std::uint32_t {
+  ordered = 1,       ///< Threads may use the access to signal to one another.
+  already_made = 2,  ///< The access came before the record, and must be complete before a ticket is taken.
+  words_are_detail = 4,  ///< They are left out once the log is long.
+  is_detail = 8,         ///< So is the whole record.
+};
+
+/// Set in what the probe gives for an address, if the access need not be logged.
+inline constexpr std::uint64_t quiet_bit = std::uint64_t{1} << 63;
+
+struct Bounds {
+  std::uint64_t begin;
+  std::uint64_t bytes;
+};
+
+/// An allocation. It lies at its own address on the card, unless it is registered host memory.
+struct Mapping {
+  Bounds bounds;
+  std::uint64_t real;
+};
+
+struct SharedPiece {
+  std::uint32_t address;  ///< As the kernel knows it.
+  std::uint32_t start;    ///< In the block's shared memory.
+  std::uint32_t bytes;
+};
+
+/// An object in a frame.
+struct Piece {
+  std::uint64_t start;
+  std::uint32_t bytes;
+  std::uint32_t observed;
+};
+
+struct TextureEntry {
+  std::uint64_t handle;
+  std::uint64_t objects[7];  ///< The real one for each isa::Geometry that the kernel reads it with.
+  std::uint64_t address;
+  std::uint64_t past_end;
+  std::uint64_t extents[3];
+  std::uint64_t row_bytes;
+  std::uint64_t pitch;
+};
+
+/// First come, first served.
+struct Lock {
+  std::uint32_t next;
+  std::uint32_t serving;
+};
+
+/// How full the warps were in one stretch of code. Multiprocessors spread their counts over several copies.
+struct Tally {
+  static constexpr std::uint32_t copies = 32;
+
+  std::uint64_t steps;
+  std::uint64_t idle_lanes;
+  std::uint64_t unborn_lanes;
+  std::uint64_t unused;
+};
+
+/// What a launch changes apart from its log. Busy counters have cache lines to themselves.
+struct Status {
+  enum Stop : std::uint32_t { running, timed_out, failed };
+
+  alignas(128) std::uint32_t chunks;
+  alignas(128) std::uint64_t tickets;
+  alignas(128) Lock lock;
+  alignas(128) std::uint64_t instructions;
+  std::uint64_t heap_used;
+
+  alignas(128) std::uint32_t stop;
+  std::uint64_t first_check_ns;
+  /// Who ran out of time, and where.
+  std::uint64_t block;
+  std::uint32_t thread;
+  std::uint32_t loop;
+  std::uint32_t line;
+
+  /// Bad loads and stores are sent here.
+  alignas(128) std::uint8_t poison[32];
+  alignas(128) std::uint8_t sink[32];
+};
+
+/// The special registers whose true values the probe would spoil.
+enum LaunchFact : std::uint32_t {
+  dynamic_shared_fact,
+  total_shared_fact,
+  workspace_high_fact,
+  workspace_low_fact
+};
+
+/// Set before each launch, in constant memory. The numbers of 64 bits that name tables are their addresses.
+struct ProbeSettings {
+  static constexpr int guess_shift = 36;
+  static constexpr std::uint32_t guess_count = 128;
+  static constexpr std::uint32_t most_shared_arrays = 254;
+
+  std::uint64_t status;
+  std::uint64_t log;
+  std::uint32_t chunk_bytes;
+  std::uint32_t chunk_count;  ///< There is one more, which takes all that does not fit.
+  std::uint32_t detail_chunks;
+  std::uint32_t logs_all_local_stores;
+
+  std::uint64_t instruction_budget;
+  std::uint64_t time_budget_ns;
+  std::uint64_t tallies;
+  std::uint64_t allocations;  ///< Mappings, in order.
+  std::uint64_t local_objects;
+  std::uint64_t textures;
+  std::uint32_t tally_count;
+  std::uint32_t allocation_count;
+  std::uint32_t local_object_count;
+  std::uint32_t texture_count;
+
+  Bounds parameters;
+  Bounds heap;
+  std::uint32_t facts[4];
+  std::uint32_t stack_bytes;
+  std::uint32_t shared_array_count;
+  SharedPiece shared_arrays[most_shared_arrays];
+  /// For each stretch of 2^guess_shift addresses, the allocation that an access there is likely to be in.
+  Bounds guesses[guess_count];
+};
+
+/// Of a block's shared memory, the probe keeps this much for itself.
+inline constexpr std::uint32_t probe_shared_bytes = 512;
+
+}  // namespace stridelab::gpu

@@ -1,0 +1,321 @@
+// Functions, calls, loops and branches.
+#include "gpu/rewrite/checked_kernel.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "gpu/probe_format.hpp"
+#include "gpu/rewrite/writer.hpp"
+#include "sim/addresses.hpp"
+#include "sim/decode/decode.hpp"
+#include "sim/decode/flow.hpp"
+#include "sim/decode/lowering.hpp"
+
+namespace stridelab::gpu {
+namespace {
+
+namespace action = sim::action;
+
+constexpr std::uint32_t instructions_between_checks = 4096;
+constexpr std::size_t most_accesses_to_inline = 48;
+constexpr std::uint32_t room_for_recursion = 4096;
+
+/// The sizes in bits of what a function is given, after the four values that Writer describes, and gives
+/// back.
+struct Signature {
+  std::vector<int> inputs{64};
+  std::vector<int> outputs;
+
+  Signature() = default;
+  explicit Signature(const ptx::Function& function) {
+    const auto bits = [](const ptx::Declaration& value) {
+      return value.is_array ? 64 : bits_of(sim::width_of(value.type));
+    };
+    for (const ptx::Declaration& parameter : function.parameters) inputs.push_back(bits(parameter));
+    for (const ptx::Declaration& result : function.results)
+      (result.is_array ? inputs : outputs).push_back(bits(result));
+  }
+  bool operator==(const Signature&) const = default;
+};
+
+/// The routines of one kernel, callees first.
+struct Decoded {
+  sim::LoadedModule& module;
+  sim::Pool pool;
+  std::vector<sim::FinishedRoutine> routines;
+
+  const ptx::Function& syntax(std::uint32_t function) const { return module.syntax().functions[function]; }
+};
+
+std::string heading(const Decoded& decoded, std::uint32_t function) {
+  const Signature signature(decoded.syntax(function));
+  std::string text =
+      signature.outputs.empty() ? ".func" : fmt::format(".func (.param .b{} output)", signature.outputs[0]);
+  text += fmt::format(" function{}(.param .b64 stack, .param .b32 line, .param .b32 pass, .param .b32 depth",
+                      function);
+  for (std::size_t index = 0; index < signature.inputs.size(); ++index) {
+    text += fmt::format(", .param .b{} input{}", signature.inputs[index], index);
+  }
+  return text + ")";
+}
+
+class RoutineWriter {
+ public:
+  RoutineWriter(CheckedKernel& kernel, const Decoded& decoded, const sim::Routine& routine, Style style)
+      : writer_(kernel, decoded.pool, routine, style),
+        decoded_(decoded),
+        routine_(routine),
+        first_loop_(kernel.loops.size()),
+        ticks_(writer_.temporary(32)) {
+    for (const sim::RoutineLoop& loop : routine.loops) {
+      kernel.loops.push_back(loop.facts.lines);
+      passes_.push_back(writer_.temporary(32));
+    }
+  }
+
+  Writer& write(bool is_kernel) {
+    if (is_kernel) {
+      writer_.emit("setp.eq.u32 {0}, {1}, 0; @{0} exit", writer_.temporary(1),
+                   writer_.call_for(32, "probe_start", {}));
+    }
+    writer_.move(ticks_, literal_32(0));
+    const std::vector<sim::Reg> unset = sim::live_registers(routine_).front();
+    for (const sim::Reg reg : unset) {
+      const Value value = writer_.value(reg);
+      writer_.move(value, {value.bits == 1    ? "0"
+                           : value.bits == 32 ? "0xcdcdcdcd"
+                                              : "0xcdcdcdcdcdcdcdcd",
+                           value.bits});
+    }
+    for (std::size_t index = 0; index < routine_.blocks.size(); ++index) {
+      writer_.place(label(index));
+      write(routine_.blocks[index]);
+    }
+    return writer_;
+  }
+
+ private:
+  static std::string label(std::uint32_t block) { return fmt::format("$block{}", block); }
+  std::uint32_t parent_of(std::uint32_t loop) const { return routine_.loops[loop].facts.parent; }
+
+  void write(const sim::BasicBlock& block) {
+    std::uint32_t loop = block.loop;
+    while (loop != sim::none && !routine_.loops[loop].is_students) loop = parent_of(loop);
+    writer_.pass = loop == sim::none ? Value{"%pass"} : passes_[loop];
+
+    std::vector<SourceLine> lines;
+    std::ranges::copy_if(block.lines, std::back_inserter(lines), &SourceLine::known);
+    if (!lines.empty()) {
+      writer_.call("probe_tally", {literal_32(writer_.kernel().stretches.size())});
+      writer_.kernel().stretches.push_back(std::move(lines));
+    }
+    for (const sim::Instr& instr : block.code) {
+      writer_.line = writer_.line_number(instr.site.line);
+      &instr == &block.code.back() ? write_ending(instr, block.successors) : write(instr);
+    }
+  }
+
+  void write(const sim::Instr& instr) {
+    if (instr.is<action::Compute>()) return write_arithmetic(writer_, instr);
+    if (instr.is<action::Access>()) return write_access(writer_, instr);
+    if (instr.is<action::Call>()) return write_call(instr);
+    const auto* receive = std::get_if<action::Receive>(&instr.what);
+    if (receive == nullptr) return write_effect(writer_, instr);
+    const Value to = writer_.value(instr.results[0]);
+    writer_.emit("ld.param.b{} {}, [input{}]", to.bits, to, receive->input);
+  }
+
+  void write_ending(const sim::Instr& instr, const std::vector<std::uint32_t>& successors) {
+    if (const auto* enter = std::get_if<action::EnterLoop>(&instr.what))
+      writer_.move(passes_[enter->loop], literal_32(0));
+    if (const auto* repeat = std::get_if<action::Repeat>(&instr.what)) write_repeat(instr, repeat->loop);
+    if (instr.is<action::Branch>())
+      writer_.emit("@{} bra {}", writer_.value(instr.sources[0]), label(successors[0]));
+    for (std::size_t index = 0; instr.is<action::Switch>() && index + 1 < successors.size(); ++index) {
+      writer_.emit("setp.eq.u32 {0}, {1}, {2}; @{0} bra {3}", writer_.temporary(1),
+                   writer_.value(instr.sources[0]), index, label(successors[index]));
+    }
+    if (!successors.empty()) return writer_.emit("bra {}", label(successors.back()));
+
+    if (instr.is<action::Return>()) {
+      for (const sim::Reg reg : instr.sources) {
+        writer_.emit("st.param.b{} [output], {}", writer_.value(reg).bits, writer_.value(reg));
+      }
+      return writer_.emit("ret");
+    }
+    if (instr.is<action::Fail>()) write_effect(writer_, instr);
+    if (instr.is<action::Unsupported>())
+      writer_.call("probe_abandon", {writer_.add_site({{instr.what}}), writer_.line});
+    writer_.call("probe_exit", {});
+    writer_.emit("exit");
+  }
+
+  /// A loop whose exit depends only on registers that have stopped changing can never end.
+  void write_endless_check(const sim::Instr& instr, std::uint32_t loop) {
+    const Value stuck = writer_.temporary(1);
+    writer_.emit("setp.ne.u32 {}, {}, 0", stuck, passes_[loop]);
+    for (const sim::Reg reg : instr.sources) {
+      Value now = writer_.value(reg);
+      if (now.bits == 1) {
+        const Value predicate = std::exchange(now, writer_.temporary(32));
+        writer_.emit("selp.u32 {}, 1, 0, {}", now, predicate);
+      }
+      writer_.emit("setp.eq.and.b{0} {1}, {2}, {3}, {1}; mov.b{0} {3}, {2}", now.bits, stuck, now,
+                   writer_.temporary(now.bits));
+    }
+    const std::string after = writer_.new_label();
+    writer_.emit("@!{} bra {}", stuck, after);
+    writer_.call("probe_spend", {ticks_, literal_32(first_loop_ + loop), writer_.line});
+    writer_.call("probe_time_out", {literal_32(first_loop_ + loop), writer_.line});
+    writer_.place(after);
+  }
+
+  void write_repeat(const sim::Instr& instr, std::uint32_t loop) {
+    const sim::RoutineLoop& shape = routine_.loops[loop];
+    if (shape.facts.exit == sim::Loop::Exit::registers) write_endless_check(instr, loop);
+    std::uint32_t weight = 1;
+    for (std::uint32_t block = shape.header; block <= shape.latch; ++block) {
+      if (routine_.blocks[block].loop == loop) weight += routine_.blocks[block].weight;
+    }
+    const std::string after = writer_.new_label();
+    writer_.emit("add.u32 {0}, {0}, 1; add.u32 {1}, {1}, {2}; setp.lt.u32 {3}, {1}, {4}; @{3} bra {5}",
+                 passes_[loop], ticks_, weight, writer_.temporary(1), instructions_between_checks, after);
+    // If time is up, the blame goes to whichever of the loops around here has gone round most.
+    const Value blamed = writer_.temporary(32);
+    const Value most = writer_.temporary(32);
+    writer_.emit("mov.u32 {}, 0; mov.u32 {}, 0", blamed, most);
+    for (; loop != sim::none; loop = parent_of(loop)) {
+      writer_.emit("setp.ge.u32 {0}, {1}, {2}; @{0} mov.u32 {2}, {1}; @{0} mov.u32 {3}, {4}",
+                   writer_.temporary(1), passes_[loop], most, blamed, first_loop_ + loop);
+    }
+    writer_.call("probe_spend", {ticks_, blamed, writer_.line});
+    writer_.move(ticks_, literal_32(0));
+    writer_.place(after);
+  }
+
+  void write_call(const sim::Instr& instr) {
+    const std::optional<std::uint32_t> callee = std::get<action::Call>(instr.what).function;
+    const Value depth = writer_.temporary(32);
+    const Value too_deep = writer_.temporary(32);
+    writer_.emit("add.u32 {0}, %depth, 1; set.gt.u32.u32 {1}, {0}, {2}", depth, too_deep,
+                 CheckedKernel::deepest_calls);
+    writer_.call("probe_check_stack", {writer_.value(instr.sources[0]), too_deep, writer_.line});
+
+    std::vector<Value> arguments{{"%stack", 64}, writer_.line, writer_.pass, depth};
+    Signature signature;
+    signature.inputs.clear();
+    for (const sim::Reg reg : std::span(instr.sources).first(instr.sources.size() - (callee ? 0 : 1))) {
+      arguments.push_back(writer_.value(reg));
+      signature.inputs.push_back(arguments.back().bits);
+    }
+    const auto result = instr.results.empty() ? std::nullopt : std::optional(writer_.value(instr.results[0]));
+    if (result) signature.outputs = {result->bits};
+    if (callee) return writer_.call(fmt::format("function{}", *callee), arguments, result);
+
+    // A pointer to a function is the simulator's, which means the same in every kernel of the module.
+    writer_.kernel().calls_pointers = true;
+    const Value pointer = writer_.value(instr.sources.back());
+    const std::string after = writer_.new_label();
+    for (const std::uint32_t candidate : decoded_.module.pointed_to_functions()) {
+      if (Signature(decoded_.syntax(candidate)) != signature) continue;
+      const std::string next = writer_.new_label();
+      writer_.emit("setp.ne.u64 {0}, {1}, {2:#x}; @{0} bra {3}", writer_.temporary(1), pointer,
+                   sim::function_address(decoded_.module.id(), candidate), next);
+      writer_.call(fmt::format("function{}", candidate), arguments, result);
+      writer_.emit("bra {}", after);
+      writer_.place(next);
+    }
+    writer_.call("probe_stray", {pointer, writer_.line});
+    writer_.place(after);
+  }
+
+  Writer writer_;
+  const Decoded& decoded_;
+  const sim::Routine& routine_;
+  std::uint32_t first_loop_;
+  Value ticks_;                ///< Instructions since the budget was last checked.
+  std::vector<Value> passes_;  ///< For each loop.
+};
+
+Style style_for(const Decoded& decoded) {
+  std::size_t accesses = 0;
+  for (const sim::FinishedRoutine& finished : decoded.routines) {
+    for (const sim::BasicBlock& block : finished.routine.blocks) {
+      accesses += std::ranges::count_if(block.code, &sim::Instr::is<action::Access>);
+    }
+  }
+  return {accesses <= most_accesses_to_inline, !is_debug_build(decoded.module)};
+}
+
+/// Enough for the deepest chain of calls that does not come round again.
+std::uint64_t stack_needed(const Decoded& decoded) {
+  std::map<std::uint32_t, std::uint64_t> needs;
+  std::uint64_t most = 0;
+  for (const sim::FinishedRoutine& finished : decoded.routines) {
+    std::uint64_t below = 0;
+    for (const sim::BasicBlock& block : finished.routine.blocks) {
+      for (const sim::Instr& instr : block.code) {
+        const auto* call = std::get_if<action::Call>(&instr.what);
+        if (call != nullptr) below = std::max(below, call->function ? needs[*call->function] : most);
+      }
+    }
+    needs[finished.function] = sim::round_up(finished.routine.stack_bytes, 16) + below;
+    most = std::max(most, needs[finished.function]);
+  }
+  return most;
+}
+
+std::string entry_heading(const CheckedKernel& kernel) {
+  const std::vector<KernelParameter>& parameters = kernel.layout.info.parameters;
+  const std::uint32_t bytes = parameters.empty() ? 1 : parameters.back().offset + parameters.back().size;
+  // Any block must fit, however many registers the checks would like; and a cooperative grid must fit whole.
+  return fmt::format(".visible .entry {}(.param .align 16 .b8 arguments[{}]) .maxnreg {}\n", checked_entry,
+                     bytes, kernel.layout.grid_workspace == 0 ? 64 : 32);
+}
+
+}  // namespace
+
+bool is_debug_build(const sim::LoadedModule& module) {
+  return std::ranges::count(module.syntax().targets, "debug") != 0;
+}
+
+CheckedKernel check_kernel(sim::LoadedModule& module, std::uint32_t function) {
+  CheckedKernel kernel;
+  Decoded decoded{module};
+  decoded.routines = sim::decode_routines(module, function, decoded.pool, kernel.layout);
+  kernel.logged.resize(common_sites);
+  kernel.layout.steps.resize(common_sites);
+  kernel.layout.actions.resize(common_sites);
+  kernel.layout.register_file_bytes = replay_slot::file_bytes;
+  // Each record brings its own line, so none may be remembered from the last.
+  kernel.layout.calls_lack_lines = true;
+  kernel.recurses = std::ranges::any_of(decoded.routines, &sim::FinishedRoutine::is_reentrant);
+  const Style style = style_for(decoded);
+  const auto callees = std::span(decoded.routines).first(decoded.routines.size() - 1);
+
+  kernel.ptx = probe_ptx();
+  for (const sim::FinishedRoutine& callee : callees) kernel.ptx += heading(decoded, callee.function) + ";\n";
+  for (const sim::FinishedRoutine& callee : callees) {
+    kernel.ptx += heading(decoded, callee.function) + "\n";
+    kernel.ptx += RoutineWriter(kernel, decoded, callee.routine, style)
+                      .write(false)
+                      .finish(
+                          "ld.param.b64 %stack, [stack]; ld.param.b32 %line, [line];\n"
+                          "ld.param.b32 %pass, [pass]; ld.param.b32 %depth, [depth];\n");
+  }
+  RoutineWriter entry(kernel, decoded, decoded.routines.back().routine, style);
+  Writer& body = entry.write(true);
+  kernel.stack_bytes = stack_needed(decoded) + (kernel.recurses ? room_for_recursion : 0);
+  const std::string frames =
+      kernel.stack_bytes == 0
+          ? "mov.b64 %stack, 0;"
+          : fmt::format(
+                ".local .align 16 .b8 frames[{}]; mov.u64 %stack, frames; cvta.local.u64 %stack, %stack;",
+                kernel.stack_bytes);
+  kernel.ptx += entry_heading(kernel) +
+                body.finish(frames + "\nmov.b32 %line, 0; mov.b32 %pass, 0; mov.b32 %depth, 0;\n");
+  return kernel;
+}
+
+}  // namespace stridelab::gpu

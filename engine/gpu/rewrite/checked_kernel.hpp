@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "isa/sampling.hpp"
+#include "sim/kernel.hpp"
+#include "sim/loaded_module.hpp"
+
+// A kernel is rewritten from the simulator's decoded form of it. Lines, passes, variables and the addresses
+// of shared and local arrays are therefore the same on both devices.
+namespace stridelab::gpu {
+
+inline constexpr std::string_view checked_entry = "checked_kernel";
+
+/// Where a replay keeps a record's operands, in the register file that the sites' slots describe.
+namespace replay_slot {
+
+inline constexpr std::uint32_t pitch = sim::register_bytes(sim::Width::b64);
+inline constexpr sim::Slot first{0, sim::Width::b64};
+inline constexpr sim::Slot zero{pitch};
+inline constexpr sim::Slot pass{2 * pitch};
+constexpr sim::Slot operand(std::uint32_t index, sim::Width width) { return {(3 + index) * pitch, width}; }
+inline constexpr std::uint32_t file_bytes = 7 * pitch;
+
+}  // namespace replay_slot
+
+struct CheckedKernel {
+  std::string ptx;
+  /// Its parameters, shared arrays and local objects; and a step and an action for each site that makes
+  /// records.
+  sim::Kernel layout;
+  /// For each site, what a record's words hold: one for 32 bits, and two for 64.
+  std::vector<std::vector<sim::Slot>> logged;
+  std::vector<SourceLine> lines{SourceLine{}};
+  std::vector<std::vector<SourceLine>> loops;      ///< The lines of each, its header first.
+  std::vector<std::vector<SourceLine>> stretches;  ///< The lines of each that has a Tally.
+
+  std::uint32_t stack_bytes = 0;  ///< For the student's frames.
+  std::set<isa::Geometry> geometries;
+  bool recurses = false;
+  bool calls_pointers = false;
+  bool uses_textures = false;  ///< Or surfaces.
+  bool prints = false;
+  bool allocates = false;
+
+  /// How deep calls may nest where the kernel recurses.
+  static constexpr std::uint32_t deepest_calls = 64;
+};
+
+/// Whether nvcc built it as written, with -G.
+bool is_debug_build(const sim::LoadedModule& module);
+
+/// `function` is an index among the module's functions.
+CheckedKernel check_kernel(sim::LoadedModule& module, std::uint32_t function);
+
+/// probe.cu, as the build compiled it.
+std::string_view probe_ptx();
+
+}  // namespace stridelab::gpu

@@ -1,0 +1,187 @@
+// Barriers, exchanges, textures, printing, and the rest of what is neither arithmetic nor an access.
+#include <fmt/ranges.h>
+
+#include <array>
+#include <cstddef>
+
+#include "gpu/probe_format.hpp"
+#include "gpu/rewrite/writer.hpp"
+#include "support/error.hpp"
+
+namespace stridelab::gpu {
+namespace {
+
+namespace action = sim::action;
+
+class EffectWriter {
+ public:
+  EffectWriter(Writer& writer, const sim::Instr& instr) : writer_(writer), instr_(instr) {}
+
+  void operator()(const action::Move& /*move*/) { writer_.move(result(0), source(0)); }
+  void operator()(const action::ActiveMask& /*mask*/) { writer_.emit("activemask.b32 {}", result(0)); }
+  void operator()(const action::Clock& /*clock*/) { writer_.emit("mov.u64 {}, %clock64", result(0)); }
+  void operator()(const action::Sleep& /*sleep*/) { writer_.emit("nanosleep.u32 100"); }
+  void operator()(const action::Assign& /*assign*/) { note(1, is_detail); }
+  void operator()(const action::Free& /*free*/) {}
+  void operator()(const action::Fail& /*fail*/) { note(std::min<std::size_t>(instr_.sources.size(), 4)); }
+
+  void operator()(const action::Fence& fence) {
+    constexpr std::array levels{"cta", "gl", "sys"};
+    writer_.emit("membar.{}", levels.at(static_cast<std::size_t>(fence.scope)));
+    note(0);
+  }
+
+  /// Never the aligned form, which would be undefined in just the programs that the lab must explain.
+  void operator()(const action::Barrier& barrier) {
+    constexpr std::array forms{"sync", "arrive", "red.popc.u32", "red.and.pred", "red.or.pred"};
+    note(2);
+    std::vector<Value> operands{source(0)};
+    if (writer_.pool().literal_value(instr_.sources[1]) != 0) operands.push_back(source(1));
+    if (barrier.kind >= action::Barrier::Kind::count) {
+      operands.insert(operands.begin(), result(0));
+      operands.push_back(source(2));
+    }
+    writer_.call("probe_wait_at_barrier", {literal_32(1)});
+    writer_.emit("barrier.{} {}", forms.at(static_cast<std::size_t>(barrier.kind)),
+                 fmt::join(operands, ", "));
+    writer_.call("probe_wait_at_barrier", {literal_32(0)});
+  }
+
+  void operator()(const action::Exchange& exchange) {
+    using Kind = action::Exchange::Kind;
+    constexpr std::array forms{"",
+                               "shfl.sync.idx.b32",
+                               "shfl.sync.up.b32",
+                               "shfl.sync.down.b32",
+                               "shfl.sync.bfly.b32",
+                               "vote.sync.all.pred",
+                               "vote.sync.any.pred",
+                               "vote.sync.uni.pred",
+                               "vote.sync.ballot.b32",
+                               "match.any.sync.b",
+                               "match.all.sync.b"};
+    // Only a __syncwarp or a bad mask is logged, with the mask and the lanes that came.
+    const sim::Slot mask = replay_slot::operand(1, sim::Width::b32);
+    const sim::Slot came = replay_slot::operand(0, sim::Width::b32);
+    const sim::Slot scratch = replay_slot::operand(2, sim::Width::b32);
+    const Value site = writer_.add_site({{exchange, {scratch}, {mask, scratch, scratch, scratch}}, {came}});
+    if (exchange.kind == Kind::sync) return writer_.call("probe_sync_warp", {site, writer_.line, source(0)});
+
+    std::vector<Value> operands = sources(1, instr_.sources.size());
+    operands.push_back(writer_.call_for(32, "probe_meet", {site, writer_.line, source(0)}));
+    writer_.emit("{}{} {}, {}", forms.at(static_cast<std::size_t>(exchange.kind)),
+                 exchange.kind >= Kind::same ? std::to_string(operands[0].bits) : "",
+                 fmt::join(results(), "|"), fmt::join(operands, ", "));
+  }
+
+  void operator()(const action::Print& /*print*/) {
+    writer_.kernel().prints = true;
+    note(2);
+    writer_.kernel().layout.actions.back().results = {replay_slot::operand(3, sim::Width::b32)};
+    writer_.call("probe_count_arguments", {source(0), {"%stack", 64}}, result(0));
+  }
+
+  void operator()(const action::Allocate& /*allocate*/) {
+    writer_.kernel().allocates = true;
+    writer_.call("probe_allocate", {source(0), writer_.line}, result(0));
+  }
+
+  void operator()(const action::CreateLocal& create) {
+    const Value site = writer_.add_site({{.what = create, .sources{replay_slot::first}}});
+    writer_.call("probe_create_local", {site, writer_.line, source(0), {"%stack", 64}});
+  }
+
+  void operator()(const action::CheckStack& /*check*/) {
+    writer_.kernel().recurses = true;
+    writer_.call("probe_check_stack", {source(0), literal_32(0), writer_.line});
+  }
+
+  void operator()(const action::Sample& sample) {
+    constexpr std::array geometries{"1d", "2d", "3d", "a1d", "a2d", "cube", "acube"};
+    const isa::Lookup& lookup = sample.lookup;
+    const auto geometry = static_cast<std::size_t>(lookup.geometry);
+    writer_.kernel().geometries.insert(lookup.geometry);
+    with_texture([&](const Value& entry) {
+      const Value object = writer_.temporary(64);
+      writer_.emit("ld.u64 {}, [{}+{}]", object, entry, offsetof(TextureEntry, objects) + 8 * geometry);
+      writer_.emit("{}.{}.v4.f32.{} {{{}}}, [{}, {{{}}}]",
+                   lookup.gather ? fmt::format("tld4.{}", "rgba"[*lookup.gather]) : "tex",
+                   geometries.at(geometry), lookup.integer_coordinates ? "s32" : "f32",
+                   fmt::join(results(), ", "), object, fmt::join(sources(1, instr_.sources.size()), ", "));
+    });
+  }
+
+  void operator()(const action::Extent& extent) {
+    with_texture([&](const Value& entry) {
+      writer_.emit("ld.u32 {}, [{}+{}]", result(0), entry,
+                   offsetof(TextureEntry, extents) + 8 * std::size_t{extent.axis});
+    });
+  }
+
+  void operator()(const action::SurfaceAddress& surface) {
+    with_texture([&](const Value& entry) {
+      writer_.call("probe_locate_texel",
+                   {entry, source(1), source(2), source(3), literal_32(surface.width),
+                    literal_32(static_cast<std::uint32_t>(surface.boundary))},
+                   result(0));
+      writer_.emit("setp.ne.u64 {}, {}, 0", result(1), result(0));
+    });
+  }
+
+  void operator()(const auto& /*other*/) {
+    throw Error("The GPU device met a kind of instruction that it does not know.");
+  }
+
+ private:
+  Value source(std::size_t index) { return writer_.value(instr_.sources[index]); }
+  Value result(std::size_t index) { return writer_.value(instr_.results[index]); }
+
+  std::vector<Value> sources(std::size_t begin, std::size_t end) {
+    std::vector<Value> values;
+    while (begin < end) values.push_back(source(begin++));
+    return values;
+  }
+
+  std::vector<Value> results() {
+    std::vector<Value> values;
+    while (values.size() < instr_.results.size()) values.push_back(result(values.size()));
+    return values;
+  }
+
+  /// Logs the instruction with its first `count` sources, for the replay to carry out.
+  void note(std::size_t count, std::uint32_t noting = 0) {
+    Site site{{.what = instr_.what}};
+    for (std::size_t index = 1; index < count; ++index) {
+      site.logged.push_back(replay_slot::operand(index - 1, writer_.width(instr_.sources[index])));
+    }
+    if (count > 0) site.action.sources = {replay_slot::first};
+    site.action.sources.insert(site.action.sources.end(), site.logged.begin(), site.logged.end());
+    writer_.note(writer_.add_site(std::move(site)), writer_.active_lanes(), noting,
+                 count > 0 ? source(0) : literal_64(0), sources(1, count));
+  }
+
+  /// The results are zeros if the handle is no texture.
+  void with_texture(auto write) {
+    writer_.kernel().uses_textures = true;
+    const Value entry = writer_.call_for(64, "probe_find_texture", {source(0), writer_.line});
+    const std::string found = writer_.new_label();
+    const std::string after = writer_.new_label();
+    writer_.emit("setp.ne.u64 {0}, {1}, 0; @{0} bra {2}", writer_.temporary(1), entry, found);
+    for (const Value& value : results()) writer_.move(value, {"0", value.bits});
+    writer_.emit("bra {}", after);
+    writer_.place(found);
+    write(entry);
+    writer_.place(after);
+  }
+
+  Writer& writer_;
+  const sim::Instr& instr_;
+};
+
+}  // namespace
+
+void write_effect(Writer& writer, const sim::Instr& instr) {
+  std::visit(EffectWriter(writer, instr), instr.what);
+}
+
+}  // namespace stridelab::gpu

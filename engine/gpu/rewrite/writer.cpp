@@ -1,0 +1,146 @@
+#include "gpu/rewrite/writer.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "gpu/probe_format.hpp"
+#include "sim/special_registers.hpp"
+
+namespace stridelab::gpu {
+namespace {
+
+std::string type_name(int bits) { return bits == 1 ? "pred" : fmt::format("b{}", bits); }
+
+}  // namespace
+
+int bits_of(sim::Width width) {
+  return width == sim::Width::predicate ? 1 : width == sim::Width::b32 ? 32 : 64;
+}
+
+void Writer::append(fmt::string_view format, fmt::format_args arguments) {
+  fmt::vformat_to(std::back_inserter(text_), format, arguments);
+  text_ += ";\n";
+}
+
+Value Writer::value(sim::Reg reg) {
+  const int bits = bits_of(width(reg));
+  if (!sim::is_constant(reg)) return {fmt::format("%v{}_{}", bits, reg), bits};
+  constants_.insert(reg);
+  return {fmt::format("%c{}", reg - sim::constant_bit), bits};
+}
+
+Value Writer::temporary(int bits) { return {fmt::format("%t{}_{}", bits, temporaries_[bits]++), bits}; }
+
+Value Writer::resized(const Value& from, int bits, bool is_signed) {
+  if (from.bits == bits) return from;
+  Value to = temporary(bits);
+  move(to, from, is_signed);
+  return to;
+}
+
+void Writer::move(const Value& to, const Value& from, bool is_signed) {
+  if (to.bits == from.bits) return emit("mov.{} {}, {}", type_name(to.bits), to, from);
+  emit("cvt.{0}{1}.{0}{2} {3}, {4}", is_signed ? 's' : 'u', to.bits, from.bits, to, from);
+}
+
+Value Writer::active_lanes() {
+  Value lanes = temporary(32);
+  emit("activemask.b32 {}", lanes);
+  return lanes;
+}
+
+void Writer::call(std::string_view function, const std::vector<Value>& arguments,
+                  const std::optional<Value>& result) {
+  text_ += "{\n";
+  std::vector<std::string> names;
+  for (const Value& argument : arguments) {
+    names.push_back(fmt::format("given{}", names.size()));
+    emit(".param .b{0} {1}; st.param.b{0} [{1}], {2}", argument.bits, names.back(), argument);
+  }
+  if (result) emit(".param .b{} got", result->bits);
+  emit("call {}{}, ({})", result ? "(got), " : "", function, fmt::join(names, ", "));
+  if (result) emit("ld.param.b{} {}, [got]", result->bits, *result);
+  text_ += "}\n";
+}
+
+Value Writer::call_for(int bits, std::string_view function, const std::vector<Value>& arguments) {
+  Value result = temporary(bits);
+  call(function, arguments, result);
+  return result;
+}
+
+Value Writer::line_number(SourceLine known) {
+  if (!known.known()) return {"%line"};
+  const auto index =
+      static_cast<std::uint32_t>(std::ranges::find(kernel_.lines, known) - kernel_.lines.begin());
+  if (index == kernel_.lines.size()) kernel_.lines.push_back(known);
+  return literal_32(index);
+}
+
+Value Writer::add_site(Site site) {
+  const auto number = static_cast<std::uint32_t>(kernel_.logged.size());
+  site.action.passes = replay_slot::pass.offset;
+  kernel_.layout.steps.push_back({.kind = sim::Step::Kind::other, .index = number});
+  kernel_.layout.actions.push_back(std::move(site.action));
+  kernel_.logged.push_back(std::move(site.logged));
+  return literal_32(number);
+}
+
+void Writer::note(const Value& site, const Value& lanes, std::uint32_t noting, const Value& first,
+                  const std::vector<Value>& operands) {
+  std::vector<Value> words;
+  for (const Value& operand : operands) {
+    if (operand.bits == 32) {
+      words.push_back(operand);
+      continue;
+    }
+    words.insert(words.end(), {temporary(32), temporary(32)});
+    emit("mov.b64 {{{}, {}}}, {}", words[words.size() - 2], words.back(), operand);
+  }
+  std::vector<Value> arguments{
+      site, line, lanes, literal_32(noting), resized(first, 64), pass, literal_32(words.size())};
+  words.resize(Record::most_words, literal_32(0));
+  arguments.insert(arguments.end(), words.begin(), words.end());
+  call(style_.is_small ? "probe_note" : "probe_note_apart", arguments);
+}
+
+void Writer::define_special(const Value& to, std::string_view name) {
+  // In the order of LaunchFact.
+  constexpr std::array<std::string_view, 4> facts{"%dynamic_smem_size", "%total_smem_size", "%envreg1",
+                                                  "%envreg2"};
+  const auto* fact = std::ranges::find(facts, name);
+  if (fact == facts.end()) return emit("mov.u32 {}, {}", to, name);
+  call("probe_fact", {literal_32(fact - facts.begin())}, to);
+}
+
+void Writer::define(sim::Reg constant) {
+  using Kind = sim::Constant::Kind;
+  const sim::Constant& what = pool_[constant];
+  const Value to = value(constant);
+  emit(".reg .{} {}", type_name(to.bits), to);
+  if (what.kind == Kind::special) {
+    define_special(to, sim::special_register(what.value).name);
+  } else if (what.kind != Kind::literal) {
+    emit("ld.param.{}{} {}, [arguments+{}]", what.kind == Kind::signed_parameter ? 's' : 'u',
+         std::min(8 * what.bytes, to.bits), to, what.value);
+  } else if (to.bits == 1) {
+    emit("setp.ne.u32 {}, {}, 0", to, what.value);
+  } else {
+    emit("mov.b{} {}, {:#x}", to.bits, to, what.value);
+  }
+}
+
+std::string Writer::finish(std::string_view opening) {
+  const std::string body = std::exchange(text_, {});
+  emit(".reg .b32 %line, %pass, %depth; .reg .b64 %stack");
+  for (const int bits : {1, 32, 64})
+    emit(".reg .{} %v{}_<{}>", type_name(bits), bits, routine_.registers.size() + 1);
+  for (const auto& [bits, count] : temporaries_) emit(".reg .{} %t{}_<{}>", type_name(bits), bits, count);
+  for (const sim::Reg constant : constants_) define(constant);
+  return fmt::format("{{\n{}{}{}}}\n", text_, opening, body);
+}
+
+}  // namespace stridelab::gpu

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "gpu/rewrite/checked_kernel.hpp"
+#include "sim/decode/routine.hpp"
+
+namespace stridelab::gpu {
+
+/// An operand as PTX spells it. A predicate has 1 bit.
+struct Value {
+  std::string text;
+  int bits = 32;
+};
+
+inline std::string_view format_as(const Value& value) { return value.text; }
+inline Value literal_32(std::uint32_t number) { return {std::to_string(number), 32}; }
+inline Value literal_64(std::uint64_t number) { return {fmt::format("{:#x}", number), 64}; }
+int bits_of(sim::Width width);
+
+/// A place in the kernel that makes records.
+struct Site {
+  sim::Action action;
+  std::vector<sim::Slot> logged;
+};
+
+/// What holds for the whole of a kernel.
+struct Style {
+  bool is_small = false;  ///< The probe's busiest functions are worth inlining.
+  bool may_fuse = false;  ///< The assembler may fuse a product and a sum, as it does in an optimised build.
+};
+
+/// Writes the body of one function. Beside the Routine's own registers, each has these:
+///   %stack  the real address of the thread's frames      %line  the caller's line, for code that has none
+///   %depth  how many calls deep it is                    %pass  the caller's pass, for code outside its own
+///   loops
+class Writer {
+ public:
+  Writer(CheckedKernel& kernel, const sim::Pool& pool, const sim::Routine& routine, Style style)
+      : kernel_(kernel), pool_(pool), routine_(routine), style_(style) {}
+
+  CheckedKernel& kernel() { return kernel_; }
+  const sim::Pool& pool() const { return pool_; }
+  Style style() const { return style_; }
+
+  template <class... Arguments>
+  void emit(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+    append(format.get(), fmt::make_format_args(arguments...));
+  }
+  std::string new_label() { return fmt::format("$skip{}", labels_++); }
+  void place(std::string_view label) { text_.append(label).append(":\n"); }
+
+  Value value(sim::Reg reg);
+  sim::Width width(sim::Reg reg) const {
+    return sim::is_constant(reg) ? pool_[reg].width : routine_.registers[reg];
+  }
+  Value temporary(int bits);
+  /// The value in a register of another size, cut down or extended.
+  Value resized(const Value& from, int bits, bool is_signed = false);
+  void move(const Value& to, const Value& from, bool is_signed = false);
+  Value active_lanes();
+
+  void call(std::string_view function, const std::vector<Value>& arguments,
+            const std::optional<Value>& result = {});
+  Value call_for(int bits, std::string_view function, const std::vector<Value>& arguments);
+
+  Value line_number(SourceLine known);
+  /// Lists a site, and gives its number.
+  Value add_site(Site site);
+  /// Logs a record. `operands` are in the order of Site::logged.
+  void note(const Value& site, const Value& lanes, std::uint32_t noting, const Value& first,
+            const std::vector<Value>& operands);
+
+  /// The declarations, the constants, `opening`, and then all that was emitted.
+  std::string finish(std::string_view opening);
+
+  Value line{"%line"};  ///< Of what is being written.
+  Value pass{"%pass"};
+
+ private:
+  void append(fmt::string_view format, fmt::format_args arguments);
+  void define(sim::Reg constant);
+  void define_special(const Value& to, std::string_view name);
+
+  CheckedKernel& kernel_;
+  const sim::Pool& pool_;
+  const sim::Routine& routine_;
+  Style style_;
+  std::string text_;
+  std::set<sim::Reg> constants_;
+  std::map<int, std::uint32_t> temporaries_;  ///< How many there are of each size.
+  std::uint32_t labels_ = 0;
+};
+
+void write_arithmetic(Writer& writer, const sim::Instr& instr);
+
+void write_access(Writer& writer, const sim::Instr& instr);
+/// Any instruction that is neither of those, nor a call, nor a jump.
+void write_effect(Writer& writer, const sim::Instr& instr);
+
+}  // namespace stridelab::gpu

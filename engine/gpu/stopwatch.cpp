@@ -1,0 +1,104 @@
+#include "gpu/stopwatch.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "sim/addresses.hpp"
+
+namespace stridelab::gpu {
+namespace {
+
+/// `once` gives nanoseconds. Slow work is repeated less.
+MeasuredTime measure(auto once) {
+  constexpr std::size_t warm_ups = 3;
+  constexpr std::size_t fewest = 3;
+  constexpr std::size_t most = 21;
+  constexpr double enough_ms = 500;
+  double spent_ms = 0;
+  for (std::size_t done = 0; done < warm_ups && spent_ms < enough_ms; ++done)
+    spent_ms += static_cast<double>(once()) / 1e6;
+  std::vector<double> times;
+  for (spent_ms = 0; times.size() < fewest || (times.size() < most && spent_ms < enough_ms);
+       spent_ms += times.back()) {
+    times.push_back(static_cast<double>(once()) / 1e6);
+  }
+  std::ranges::sort(times);
+  return {times[times.size() / 2], times.front(), times.back(), static_cast<std::uint32_t>(times.size())};
+}
+
+}  // namespace
+
+std::string Stopwatch::obstacle(const sim::LoadedModule& module, const CheckedKernel& kernel) {
+  if (is_debug_build(module)) return "the program was not built with --optimized";
+  if (kernel.prints) return "it calls printf";
+  if (kernel.allocates) return "it calls malloc";
+  if (kernel.uses_textures) return "it uses a texture or a surface";
+  if (kernel.calls_pointers) return "it calls functions through pointers";
+  return kernel.recurses ? "it is recursive" : "";
+}
+
+void Stopwatch::remember(const std::vector<Mapping>& mappings) {
+  std::uint64_t end = 0;
+  backup_of_.clear();
+  for (const Mapping& mapping : mappings) {
+    backup_of_[mapping.bounds.begin] = backups_.address() + end;
+    end += sim::round_up(mapping.bounds.bytes, 256);
+  }
+  backups_.make_room(end);
+  for (const auto& [bounds, real] : mappings)
+    card_.ask(request::Copy{backup_of_[bounds.begin], real, bounds.bytes});
+}
+
+std::vector<request::Copy> Stopwatch::restorations(const sim::LoadedModule& module, std::uint64_t loaded,
+                                                   const AccessWatch& watch) {
+  std::vector<request::Copy> copies;
+  for (const auto& [buffer, use] : watch.uses()) {
+    const Allocation& used = *use.allocation;
+    if (use.is_written) copies.push_back({used.address, backup_of_.at(used.address), used.size});
+    // The untouched module has variables of its own.
+    for (const ptx::Declaration& variable : module.syntax().variables) {
+      if (module.variable_address(variable.name) != used.address) continue;
+      const std::uint64_t own = card_.ask_about(variable.name, request::FindVariable{loaded});
+      if (own != 0) copies.push_back({own, backup_of_.at(used.address), used.size});
+    }
+  }
+  return copies;
+}
+
+void Stopwatch::time_kernel(const sim::LoadedModule& module, std::string_view name,
+                            const LaunchRequest& request, const AccessWatch& watch, HardwareRun& run) {
+  const auto is_pinned = [](const auto& entry) { return entry.second.allocation->space == Space::pinned; };
+  if (std::ranges::any_of(watch.uses(), is_pinned)) run.why_untimed = "it reaches the host's memory directly";
+  if (request.cooperative) run.why_untimed = "it is a cooperative launch";
+  if (!watch.is_clean()) run.why_untimed = "it makes a mistake that would be unsafe without the lab's checks";
+  if (!run.why_untimed.empty()) return;
+
+  std::uint64_t& loaded = loaded_[module.id()];
+  if (loaded == 0) loaded = card_.ask_about(*module.syntax().text, request::Load{}, {request.stop});
+  const request::Shape shape{card_.ask_about(name, request::FindFunction{loaded}), request.grid,
+                             request.block, static_cast<std::uint32_t>(request.dynamic_shared_bytes)};
+  const std::vector<request::Copy> copies = restorations(module, loaded, watch);
+  run.timing = measure([&] {
+    for (const request::Copy& copy : copies) card_.ask(copy);
+    std::ranges::copy(request.parameters, card_.window().begin());
+    return card_.ask(request::Launch{shape, static_cast<std::uint32_t>(request.parameters.size())},
+                     {request.stop, std::chrono::seconds(30)});
+  });
+  run.timing->bytes = watch.distinct_bytes();
+  run.timing->peak_gb_per_s = facts_.peak_gb_per_s;
+  run.registers = card_.ask(request::Registers{shape.function});
+  run.blocks_per_multiprocessor = card_.ask(request::Occupancy{shape});
+  run.occupancy =
+      static_cast<double>(run.blocks_per_multiprocessor * sim::round_up(request.block.count(), warp_size)) /
+      facts_.threads_per_multiprocessor;
+}
+
+MeasuredTime Stopwatch::time_copy(std::uint64_t bytes, bool to_device, bool pinned) {
+  MeasuredTime& timing = copies_[{bytes, to_device, pinned}];
+  if (timing.repeats == 0)
+    timing = measure([&] { return card_.ask(request::TimeCopy{bytes, to_device, pinned}); });
+  timing.bytes = bytes;
+  return timing;
+}
+
+}  // namespace stridelab::gpu

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <tuple>
+#include <vector>
+
+#include "gpu/access_watch.hpp"
+#include "gpu/card_memory.hpp"
+#include "gpu/rewrite/checked_kernel.hpp"
+#include "recording/hardware.hpp"
+
+namespace stridelab::gpu {
+
+/// Times kernels just as nvcc wrote them, and copies. It works on the card's copy of memory, which the next
+/// launch replaces, so nothing that it does can reach the program.
+class Stopwatch {
+ public:
+  Stopwatch(Card& card, const CardFacts& facts)
+      : card_(card), facts_(facts), backups_(card, Scratch::Use::backups) {}
+
+  /// Why the kernel cannot be timed, whatever it does when it runs; or nothing.
+  static std::string obstacle(const sim::LoadedModule& module, const CheckedKernel& kernel);
+
+  /// Before the checked launch: keeps the memory that every repeat will start from.
+  void remember(const std::vector<Mapping>& mappings);
+  /// After it: fills in the timing and the occupancy, or why there are none.
+  void time_kernel(const sim::LoadedModule& module, std::string_view name, const LaunchRequest& request,
+                   const AccessWatch& watch, HardwareRun& run);
+  MeasuredTime time_copy(std::uint64_t bytes, bool to_device, bool pinned);
+
+ private:
+  /// The copies that put memory back as it was.
+  std::vector<request::Copy> restorations(const sim::LoadedModule& module, std::uint64_t loaded,
+                                          const AccessWatch& watch);
+
+  Card& card_;
+  CardFacts facts_;
+  Scratch backups_;
+  std::map<std::uint64_t, std::uint64_t> backup_of_;
+  std::map<ModuleId, std::uint64_t> loaded_;
+  std::map<std::tuple<std::uint64_t, bool, bool>, MeasuredTime> copies_;
+};
+
+}  // namespace stridelab::gpu

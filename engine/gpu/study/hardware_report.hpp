@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "recording/recording.hpp"
+
+namespace stridelab {
+
+/// For a terminal: the times that a GPU took, and what it cannot find. Empty for a simulated run.
+std::string hardware_report(const Recording& recording);
+
+}  // namespace stridelab

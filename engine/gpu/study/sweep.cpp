@@ -1,0 +1,91 @@
+#include "gpu/study/sweep.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "support/error.hpp"
+
+namespace stridelab {
+namespace {
+
+std::string problem_of(const Recording& recording) {
+  for (const Finding& finding : recording.findings) {
+    if (finding.severity == Severity::error)
+      return fmt::format("{}: {}", to_string(finding.kind), finding.title);
+  }
+  if (recording.ending != Ending::exited) return "the program did not run to its end";
+  if (recording.exit_code != 0) return fmt::format("the program exited with {}", recording.exit_code);
+  return recording.verdict.value_or(true) ? "" : "the program found its result wrong";
+}
+
+std::string csv_field(std::string_view text) {
+  std::string field = "\"";
+  for (const char letter : text) field.append(letter == '"' ? 2 : 1, letter);
+  return field + '"';
+}
+
+}  // namespace
+
+SweepPoint sweep_point(const Program& program, RunOptions options, const std::string& axis,
+                       std::int64_t value, const std::stop_token& stop) {
+  // A program that has the parameter sizes the rest of its launch by it.
+  options.parameters[axis] = value;
+  if (axis == "blocks") options.shape.grid = Dim3{static_cast<std::uint32_t>(value)};
+  if (axis == "threads") options.shape.block = Dim3{static_cast<std::uint32_t>(value)};
+  options.capture_output = true;
+  options.detail = {0, 0, 0, 0, 0};
+  const Recording recording = run_program(program, options, stop);
+
+  SweepPoint point{.value = value, .problem = problem_of(recording)};
+  const bool had_effect = axis == "blocks" || axis == "threads" ||
+                          std::ranges::count(recording.parameters, axis, &Parameter::name) != 0;
+  if (!had_effect && point.problem.empty()) {
+    throw Error(
+        fmt::format("{} has no lab::param called '{}'. Sweep over blocks, threads or one of its parameters.",
+                    program.sources.front().path, axis));
+  }
+  const auto launch = std::ranges::find_if(recording.launches, [&](const Launch& made) {
+    return made.overridden ||
+           (options.shape.kernel.empty() ? !made.in_library : made.kernel == options.shape.kernel);
+  });
+  if (launch == recording.launches.end()) {
+    if (point.problem.empty()) point.problem = "the kernel was not launched";
+    return point;
+  }
+  point.launch = spelling(*launch);
+  point.counters = launch->counters;
+  if (!launch->hardware) return point;
+  point.time = launch->hardware->timing;
+  if (point.problem.empty() && !point.time) point.problem = "not timed: " + launch->hardware->why_untimed;
+  return point;
+}
+
+std::vector<std::int64_t> default_sweep_values(const std::string& axis, bool on_gpu) {
+  if (axis == "threads") return {32, 64, 128, 256, 512, 1024};
+  if (axis == "blocks") return {1, 4, 16, 64, 256, 1024, 4096};
+  std::vector<std::int64_t> sizes;
+  for (int power = 10; power <= (on_gpu ? 24 : 20); power += 2) sizes.push_back(std::int64_t{1} << power);
+  return sizes;
+}
+
+std::string sweep_csv(const std::string& axis, const std::vector<SweepSeries>& all) {
+  std::string text =
+      "program,axis,value,launch,problem,median_ms,fastest_ms,slowest_ms,gb_per_s,peak_gb_per_s";
+  for (const CounterField& field : counter_fields) text.append(",").append(field.name);
+  for (const SweepSeries& series : all) {
+    for (const SweepPoint& point : series.points) {
+      text += fmt::format("\n{},{},{},{},{},", csv_field(series.name), csv_field(axis), point.value,
+                          csv_field(point.launch), csv_field(point.problem));
+      const std::optional<MeasuredTime>& time = point.time;
+      text += time ? fmt::format("{:.6f},{:.6f},{:.6f},{:.1f},{:.1f}", time->median_ms, time->fastest_ms,
+                                 time->slowest_ms, time->gb_per_s(), time->peak_gb_per_s)
+                   : ",,,,";
+      for (const CounterField& field : counter_fields)
+        text += fmt::format(",{}", point.counters.*field.value);
+    }
+  }
+  return text + '\n';
+}
+
+}  // namespace stridelab

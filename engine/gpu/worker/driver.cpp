@@ -1,0 +1,75 @@
+#include "gpu/worker/driver.hpp"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+
+#include "support/error.hpp"
+
+namespace stridelab::gpu {
+namespace {
+
+std::string version_name(int version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }
+
+[[noreturn]] void throw_too_old(const std::string& supported) {
+  throw Error(fmt::format(
+      "The NVIDIA driver is too old: it supports {}, and the lab's compiler needs CUDA {}. Update "
+      "the driver, or run on the simulator.",
+      supported, version_name(CUDA_VERSION)));
+}
+
+}  // namespace
+
+Driver::Driver() {
+  void* library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr) {
+    throw Error(
+        "No NVIDIA driver is installed here. Install one if the machine has an NVIDIA GPU, or run on the "
+        "simulator.");
+  }
+  bool has_all = true;
+#define STRIDELAB_QUOTED(symbol) #symbol
+#define STRIDELAB_LOAD(name)                                                         \
+  (name) = reinterpret_cast<decltype(name)>(dlsym(library, STRIDELAB_QUOTED(name))); \
+  has_all = has_all && (name) != nullptr;
+  STRIDELAB_DRIVER_FUNCTIONS(STRIDELAB_LOAD)
+
+  int version = 0;
+  if (cuDriverGetVersion == nullptr || cuDriverGetVersion(&version) != CUDA_SUCCESS)
+    throw_too_old("no known version");
+  if (version < CUDA_VERSION || !has_all) throw_too_old("CUDA " + version_name(version));
+  check(cuInit(0), "start");
+}
+
+void Driver::check(CUresult result, const std::string& attempt) const {
+  switch (result) {
+    case CUDA_SUCCESS: return;
+    case CUDA_ERROR_NO_DEVICE:
+    case CUDA_ERROR_STUB_LIBRARY:
+      throw Error(
+          "The NVIDIA driver finds no GPU. Check nvidia-smi and CUDA_VISIBLE_DEVICES, or run on the "
+          "simulator.");
+    case CUDA_ERROR_SYSTEM_DRIVER_MISMATCH:
+      throw Error(
+          "The NVIDIA driver was updated while it was in use. Restart the machine, or run on the simulator.");
+    case CUDA_ERROR_OUT_OF_MEMORY:
+      throw Error(
+          "The GPU's memory is full. Close the other programs that nvidia-smi lists, use a smaller size, or "
+          "run "
+          "on the simulator.");
+    case CUDA_ERROR_DEVICE_UNAVAILABLE:
+      throw Error(
+          "Another program has the GPU to itself. Wait for it to end, choose another GPU, or run on the "
+          "simulator.");
+    case CUDA_ERROR_LAUNCH_TIMEOUT:
+      throw Error(
+          "The system stopped the kernel, since this GPU also drives a display. Use a smaller size, or run "
+          "on the "
+          "simulator.");
+    default: break;
+  }
+  const char* name = "an unknown error";
+  cuGetErrorName(result, &name);
+  throw Error(fmt::format("The NVIDIA driver could not {}: {}.", attempt, name));
+}
+
+}  // namespace stridelab::gpu

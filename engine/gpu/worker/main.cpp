@@ -1,0 +1,314 @@
+// The process that loads NVIDIA's driver, and carries out the lab's requests to one card.
+#include <fmt/format.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+
+#include <cmath>
+#include <cstring>
+#include <deque>
+#include <map>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "gpu/worker/protocol.hpp"
+#include "gpu/worker/textures.hpp"
+#include "support/words.hpp"
+
+namespace stridelab::gpu {
+namespace {
+
+using std::uint64_t;
+
+template <class Handle>
+Handle as_handle(uint64_t number) {
+  return reinterpret_cast<Handle>(number);
+}
+
+/// The driver frees all that this holds when the process ends.
+class Server {
+ public:
+  explicit Server(char* window) : window_(window) {}
+
+  uint64_t serve(request::List /*list*/) {
+    std::string names;
+    const int count = cards();
+    for (int card = 0; card < count; ++card) names += std::string(name_of(card).data()) + '\n';
+    std::memcpy(window_, names.c_str(), names.size() + 1);
+    return count;
+  }
+
+  uint64_t serve(request::Open open) {
+    if (start_ == nullptr) connect(open.card);
+    textures_.clear();
+    practice_.reset();
+    while (!mapped_.empty()) serve(request::Unmap{mapped_.begin()->first});
+    for (CUmodule module : std::exchange(modules_, {})) cuda_.cuModuleUnload(module);
+    const CardFacts facts = describe();
+    std::memcpy(window_, &facts, sizeof facts);
+    return 0;
+  }
+
+  uint64_t serve(request::FreeMemory /*query*/) {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    cuda_.check(cuda_.cuMemGetInfo(&free, &total), "measure the GPU's memory");
+    return free;
+  }
+
+  uint64_t serve(request::Map map) {
+    const uint64_t bytes = std::max<uint64_t>((map.bytes + card_page - 1) / card_page, 1) * card_page;
+    const CUmemLocation here{CU_MEM_LOCATION_TYPE_DEVICE, device_};
+    const CUmemAllocationProp kind{.type = CU_MEM_ALLOCATION_TYPE_PINNED, .location = here};
+    const CUmemAccessDesc access{here, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+    CUmemGenericAllocationHandle memory = 0;
+    cuda_.check(cuda_.cuMemCreate(&memory, bytes, &kind, 0), "allocate memory");
+    cuda_.check(cuda_.cuMemMap(map.address, bytes, 0, memory, 0), "map memory");
+    cuda_.cuMemRelease(memory);
+    mapped_[map.address] = bytes;
+    cuda_.check(cuda_.cuMemSetAccess(map.address, bytes, &access, 1), "map memory");
+    return 0;
+  }
+
+  uint64_t serve(request::Unmap unmap) {
+    cuda_.check(cuda_.cuMemUnmap(unmap.address, mapped_.at(unmap.address)), "free memory");
+    return mapped_.erase(unmap.address);
+  }
+
+  uint64_t serve(request::Write write) {
+    return done(cuda_.cuMemcpyHtoD(write.address, window_, write.bytes), "copy to the GPU");
+  }
+  uint64_t serve(request::Read read) {
+    return done(cuda_.cuMemcpyDtoH(window_, read.address, read.bytes), "copy from the GPU");
+  }
+  uint64_t serve(request::Copy copy) {
+    return done(cuda_.cuMemcpyDtoD(copy.to, copy.from, copy.bytes), "copy on the GPU");
+  }
+
+  uint64_t serve(request::Load /*load*/) {
+    std::array<char, 1024> log{};
+    std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+    std::array values{static_cast<void*>(log.data()), as_handle<void*>(log.size() - 1)};
+    CUmodule module = nullptr;
+    const CUresult result =
+        cuda_.cuModuleLoadDataEx(&module, window_, options.size(), options.data(), values.data());
+    cuda_.check(result, fmt::format("compile the kernel ({})", log.data()));
+    modules_.push_back(module);
+    return reinterpret_cast<uint64_t>(module);
+  }
+
+  uint64_t serve(request::FindVariable find) {
+    CUdeviceptr address = 0;
+    return cuda_.cuModuleGetGlobal(&address, nullptr, as_handle<CUmodule>(find.module), window_) ==
+                   CUDA_SUCCESS
+               ? address
+               : 0;
+  }
+
+  uint64_t serve(request::FindFunction find) {
+    CUfunction function = nullptr;
+    cuda_.check(cuda_.cuModuleGetFunction(&function, as_handle<CUmodule>(find.module), window_),
+                "load the kernel");
+    return reinterpret_cast<uint64_t>(function);
+  }
+
+  uint64_t serve(request::Registers query) {
+    int count = 0;
+    cuda_.check(
+        cuda_.cuFuncGetAttribute(&count, CU_FUNC_ATTRIBUTE_NUM_REGS, as_handle<CUfunction>(query.function)),
+        "describe the kernel");
+    return count;
+  }
+
+  uint64_t serve(const request::Occupancy& query) {
+    int blocks = 0;
+    cuda_.check(cuda_.cuOccupancyMaxActiveBlocksPerMultiprocessor(
+                    &blocks, prepared(query.shape), query.shape.block.count(), query.shape.shared_bytes),
+                "describe the kernel");
+    return blocks;
+  }
+
+  uint64_t serve(const request::Launch& launch) {
+    const auto& [ignored, grid, block, shared_bytes] = launch.shape;
+    if (launch.stack_bytes > stack_bytes_) {
+      cuda_.check(cuda_.cuCtxSetLimit(CU_LIMIT_STACK_SIZE, stack_bytes_ = launch.stack_bytes),
+                  "make room for the kernel's stack");
+    }
+    CUfunction function = prepared(launch.shape);
+    std::size_t parameter_bytes = launch.parameter_bytes;
+    std::array<void*, 5> parameters{CU_LAUNCH_PARAM_BUFFER_POINTER, window_, CU_LAUNCH_PARAM_BUFFER_SIZE,
+                                    &parameter_bytes, CU_LAUNCH_PARAM_END};
+    return timed("run the kernel", [&] {
+      return cuda_.cuLaunchKernel(function, grid.x, grid.y, grid.z, block.x, block.y, block.z, shared_bytes,
+                                  nullptr, nullptr, parameter_bytes == 0 ? nullptr : parameters.data());
+    });
+  }
+
+  uint64_t serve(const request::MakeTexture& make) {
+    const Texture& texture = make.texture;
+    std::vector<std::byte> texels(texture.pitch * (texture.height * texture.depth - 1) +
+                                  texture.width * texture.channels * texture.channel_bytes);
+    cuda_.check(cuda_.cuMemcpyDtoH(texels.data(), texture.address, texels.size()), "read a texture");
+    return textures_.emplace_back(cuda_, texture, make.geometry, texels.data()).handle();
+  }
+
+  uint64_t serve(request::DropTextures /*drop*/) {
+    textures_.clear();
+    return 0;
+  }
+
+  uint64_t serve(request::TimeCopy copy) {
+    if (!practice_ || practice_->host.size() != copy.bytes || practice_->pinned != copy.pinned) {
+      practice_.emplace(cuda_, copy.bytes, copy.pinned);
+    }
+    return timed("time a copy", [&] {
+      return copy.to_device ? cuda_.cuMemcpyHtoD(practice_->device, practice_->host.data(), copy.bytes)
+                            : cuda_.cuMemcpyDtoH(practice_->host.data(), practice_->device, copy.bytes);
+    });
+  }
+
+ private:
+  /// The two ends of a copy that is made only to be timed.
+  struct Practice {
+    Practice(const Driver& driver, uint64_t bytes, bool is_pinned)
+        : cuda(driver), host(bytes, 1), pinned(is_pinned) {
+      cuda.check(cuda.cuMemAlloc(&device, bytes), "allocate memory");
+      if (pinned) cuda.check(cuda.cuMemHostRegister(host.data(), bytes, 0), "pin memory");
+    }
+    Practice(const Practice&) = delete;
+    Practice& operator=(const Practice&) = delete;
+    ~Practice() {
+      if (pinned) cuda.cuMemHostUnregister(host.data());
+      cuda.cuMemFree(device);
+    }
+
+    const Driver& cuda;
+    std::vector<char> host;
+    bool pinned;
+    CUdeviceptr device = 0;
+  };
+
+  uint64_t done(CUresult result, const std::string& attempt) const {
+    cuda_.check(result, attempt);
+    return 0;
+  }
+
+  int cards() const {
+    int count = 0;
+    cuda_.check(cuda_.cuDeviceGetCount(&count), "count the GPUs");
+    if (count == 0) cuda_.check(CUDA_ERROR_NO_DEVICE, "");
+    return count;
+  }
+
+  std::array<char, 256> name_of(int card) const {
+    CUdevice device = 0;
+    std::array<char, 256> name{};
+    cuda_.check(cuda_.cuDeviceGet(&device, card), "find the GPU");
+    cuda_.check(cuda_.cuDeviceGetName(name.data(), name.size() - 1, device), "name the GPU");
+    return name;
+  }
+
+  std::uint32_t attribute(CUdevice_attribute which) const {
+    int value = 0;
+    return cuda_.cuDeviceGetAttribute(&value, which, device_) == CUDA_SUCCESS ? value : 0;
+  }
+
+  CardFacts describe() const {
+    std::size_t memory = 0;
+    cuda_.check(cuda_.cuDeviceTotalMem(&memory, device_), "measure the GPU's memory");
+    // Memory moves a bus's width twice in each cycle, and its clock is in kilohertz.
+    const double bytes_per_second = 2e3 * attribute(CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE) *
+                                    attribute(CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH) / 8;
+    return {name_of(device_),
+            static_cast<int>(attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)),
+            static_cast<int>(attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)),
+            memory,
+            attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
+            attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR),
+            attribute(CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR),
+            attribute(CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR),
+            attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR),
+            attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
+            bytes_per_second / 1e9};
+  }
+
+  void connect(std::uint32_t card) {
+    if (const std::uint32_t count = cards(); card >= count) {
+      throw Error(fmt::format("There is no GPU {}: this machine has {}, counted from 0.", card,
+                              counted(count, "GPU")));
+    }
+    cuda_.check(cuda_.cuDeviceGet(&device_, card), "find the GPU");
+    if (const CardFacts facts = describe(); facts.major * 10 + facts.minor < 75) {
+      throw Error(fmt::format(
+          "The {} has compute capability {}.{}, and the lab needs 7.5 or later. Run on the simulator.",
+          facts.name.data(), facts.major, facts.minor));
+    }
+    CUcontext context = nullptr;
+    cuda_.check(cuda_.cuDevicePrimaryCtxRetain(&context, device_), "open the GPU");
+    cuda_.check(cuda_.cuCtxSetCurrent(context), "open the GPU");
+    // The driver puts a reservation where it is asked to only if it is large.
+    CUdeviceptr reserved = 0;
+    cuda_.check(cuda_.cuMemAddressReserve(&reserved, scratch_end - STRIDELAB_DEVICE_BEGIN, 0,
+                                          STRIDELAB_DEVICE_BEGIN, 0),
+                "reserve the lab's addresses");
+    if (reserved != STRIDELAB_DEVICE_BEGIN)
+      cuda_.check(CUDA_ERROR_NOT_SUPPORTED, "reserve the lab's addresses");
+    // Copies are slower if this fails, and no more.
+    cuda_.cuMemHostRegister(window_, Card::window_bytes, 0);
+    for (CUevent* event : {&end_, &start_}) cuda_.check(cuda_.cuEventCreate(event, 0), "make an event");
+  }
+
+  CUfunction prepared(const request::Shape& shape) const {
+    auto* const function = as_handle<CUfunction>(shape.function);
+    cuda_.check(cuda_.cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                         shape.shared_bytes),
+                "give the kernel its shared memory");
+    return function;
+  }
+
+  uint64_t timed(const std::string& attempt, auto work) const {
+    float milliseconds = 0;
+    cuda_.check(cuda_.cuEventRecord(start_, nullptr), attempt);
+    cuda_.check(work(), attempt);
+    cuda_.check(cuda_.cuEventRecord(end_, nullptr), attempt);
+    cuda_.check(cuda_.cuEventSynchronize(end_), attempt);
+    cuda_.check(cuda_.cuEventElapsedTime(&milliseconds, start_, end_), attempt);
+    return std::llround(milliseconds * 1e6);
+  }
+
+  const Driver cuda_;
+  char* window_;
+  CUdevice device_ = 0;
+  CUevent start_ = nullptr;
+  CUevent end_ = nullptr;
+  std::uint32_t stack_bytes_ = 0;
+  std::map<uint64_t, uint64_t> mapped_;
+  std::vector<CUmodule> modules_;
+  std::deque<CardTexture> textures_;
+  std::optional<Practice> practice_;
+};
+
+}  // namespace
+}  // namespace stridelab::gpu
+
+int main() {
+  using namespace stridelab::gpu;
+  void* mapped = ::mmap(nullptr, Card::window_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, worker_window, 0);
+  if (mapped == MAP_FAILED) {
+    std::fputs("This program is part of stridelab, which starts it.\n", stderr);
+    return 2;
+  }
+  auto* const window = static_cast<char*>(mapped);
+  std::optional<Server> server;
+  for (request::Any request; ::recv(worker_socket, &request, sizeof request, 0) == sizeof request;) {
+    Reply reply;
+    try {
+      if (!server) server.emplace(window);
+      reply.value = std::visit([&](const auto& asked) { return server->serve(asked); }, request);
+    } catch (const std::exception& error) {
+      reply.failed = true;
+      std::snprintf(window, Card::window_bytes, "%s", error.what());
+    }
+    ::send(worker_socket, &reply, sizeof reply, MSG_NOSIGNAL);
+  }
+}

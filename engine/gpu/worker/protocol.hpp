@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "gpu/card.hpp"
+
+// The lab sends the bytes of a request::Any, and the worker those of a Reply. Both come from one build.
+namespace stridelab::gpu {
+
+inline constexpr int worker_socket = 3;
+inline constexpr int worker_window = 4;
+
+struct Reply {
+  std::uint64_t value = 0;
+  bool failed = false;  ///< The window then holds a sentence that says why.
+};
+
+static_assert(std::is_trivially_copyable_v<request::Any>);
+
+}  // namespace stridelab::gpu

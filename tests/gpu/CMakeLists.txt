@@ -1,0 +1,14 @@
+add_library(fake_driver MODULE fake_driver.cpp fake_driver_rest.cpp)
+target_include_directories(fake_driver PRIVATE ${PROJECT_SOURCE_DIR}/engine)
+target_link_libraries(fake_driver PRIVATE CUDA::toolkit)
+set_target_properties(fake_driver PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1)
+
+stridelab_test(gpu device_test.cpp driver_test.cpp simulated_card.cpp USES stridelab_study)
+add_dependencies(test_gpu fake_driver)
+find_program(STRIDELAB_PTXAS ptxas HINTS ${CUDAToolkit_BIN_DIR} REQUIRED)
+target_compile_definitions(test_gpu PRIVATE STRIDELAB_PTXAS="${STRIDELAB_PTXAS}"
+                                            STRIDELAB_FAKE_DRIVER_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
+
+add_test(NAME gpu_hardware COMMAND test_gpu --test-suite=hardware --no-skip)
+set_tests_properties(gpu_hardware PROPERTIES ENVIRONMENT STRIDELAB_CACHE=${PROJECT_BINARY_DIR}/test-cache
+                                             SKIP_REGULAR_EXPRESSION "Skipped for want of a GPU")

@@ -1,0 +1,164 @@
+// Each scenario runs on a simulated card, and again on a real one in the suite "hardware".
+#include <doctest/doctest.h>
+
+#include <thread>
+
+#include "gpu/study/cross_check.hpp"
+#include "gpu/study/hardware_report.hpp"
+#include "gpu/study/sweep.hpp"
+#include "simulated_card.hpp"
+#include "support/text.hpp"
+
+using namespace stridelab;
+
+namespace {
+
+Program tour(bool optimized) {
+  const Compilation compiled =
+      compile({.files{STRIDELAB_SOURCE_DIR "/tests/gpu/programs/tour.cu"}, .optimized = optimized});
+  REQUIRE_MESSAGE(compiled.program, compiled.log);
+  return *compiled.program;
+}
+
+Recording run(const Program& program, const std::string& part, const DeviceMaker& maker = {}) {
+  return run_program(program, {.make_device = maker, .arguments{part}, .limits{.instructions = 100'000}});
+}
+
+std::string errors_of(const Recording& recording) {
+  std::string text;
+  for (const Finding& finding : recording.findings) {
+    if (finding.severity != Severity::error) continue;
+    text += std::string(to_string(finding.kind)) + " at " + std::to_string(finding.line.line) + ";";
+  }
+  return text;
+}
+
+void check_correct_program(const DeviceMaker& maker) {
+  for (const bool optimized : {false, true}) {
+    CAPTURE(optimized);
+    const Program program = tour(optimized);
+    const Recording simulated = run(program, "correct");
+    const Recording real = run(program, "correct", maker);
+    CHECK(errors_of(real) == "");
+    const CrossCheck check = cross_check(simulated, real);
+    CHECK_MESSAGE((check.agrees() && check.saw_all_accesses && check.saw_all_memory), to_string(check));
+    REQUIRE(real.launches.size() == 2);
+    CHECK(real.launches[1].counters == simulated.launches[1].counters);
+    CHECK(real.launches[0].trace.assignments.empty() == optimized);
+    CHECK(real.launches[0].hardware.value().blocks.size() == 3);
+
+    const Recording ordered = run(program, "ordered", maker);
+    CHECK(errors_of(ordered) == "");
+    CHECK(ordered.output == run(program, "ordered").output);
+  }
+}
+
+void check_mistakes(const DeviceMaker& maker) {
+  using enum FindingKind;
+  const Program program = tour(false);
+  const std::array kinds{
+      out_of_bounds, out_of_bounds,     race,      barrier_divergence,    bad_warp_mask, timeout,
+      timeout,       misaligned_access, assertion, host_pointer_on_device};
+  for (std::size_t which = 0; which < kinds.size(); ++which) {
+    CAPTURE(which);
+    const Recording real = run(program, std::to_string(which), maker);
+    CHECK(real.has(kinds[which]));
+    CHECK(errors_of(real) == errors_of(run(program, std::to_string(which))));
+  }
+}
+
+/// CTest takes the line that this prints to mean that the test was skipped.
+bool has_gpu() {
+  const GpuSearch found = find_gpus();
+  if (found.names.empty()) MESSAGE("Skipped for want of a GPU: ", found.why_none);
+  return !found.names.empty();
+}
+
+}  // namespace
+
+TEST_CASE("a checked kernel gives the simulator's results, accesses and counters") {
+  check_correct_program(gpu::testing::simulated_gpu_maker());
+}
+
+TEST_CASE("a checked kernel's mistakes are harmless, and are found on the simulator's lines") {
+  check_mistakes(gpu::testing::simulated_gpu_maker());
+}
+
+TEST_CASE("a launch that outgrows its log is made again from the same memory") {
+  const Program program = tour(false);
+  const Recording real =
+      run_program(program, {.make_device = gpu::testing::simulated_gpu_maker(), .arguments{"long"}});
+  const CrossCheck check = cross_check(run_program(program, {.arguments{"long"}}), real);
+  CHECK_MESSAGE(check.agrees(), to_string(check));
+  CHECK(real.launches.at(0).counters.global_store_requests == 3 * 1500);
+}
+
+TEST_CASE("a cross-check gives the first difference of each kind") {
+  const Recording simulated = run(tour(false), "correct");
+  Recording other = simulated;
+  REQUIRE(cross_check(simulated, other).agrees());
+  CHECK(hardware_report(simulated) == "");
+
+  other.output.insert(0, "b");
+  for (Snapshot& snapshot : other.snapshots) {
+    if (other.buffers[snapshot.buffer].name == "data") snapshot.bytes.at(9) ^= std::byte{1};
+  }
+  other.launches[1].trace.accesses.at(0).line.line = 999;
+  const CrossCheck check = cross_check(simulated, other);
+  CHECK(contains(check.output.value_or(""), "Line 1 is \"last "));
+  CHECK(contains(check.memory.value_or(""), "data[2] is 0 on the simulator, and 256 on the GPU"));
+  CHECK(contains(check.accesses.value_or(""), "read of data[0] on line 999"));
+}
+
+TEST_CASE("a sweep reshapes the launch, and says which points went wrong") {
+  const Program program = tour(false);
+  const RunOptions options{.shape{.kernel = "churn"}, .arguments{"ordered"}};
+  const SweepPoint sound = sweep_point(program, options, "threads", 64);
+  CHECK(sound.launch == "churn<<<1, 64>>>");
+  CHECK(sound.counters.global_store_requests == 4);
+  CHECK(sound.problem == "");
+  CHECK_FALSE(sound.time);
+  CHECK(sweep_point(program, options, "blocks", 2).problem.starts_with("race"));
+  CHECK_THROWS_WITH(sweep_point(program, options, "size", 2),
+                    doctest::Contains("no lab::param called 'size'"));
+  CHECK(contains(sweep_csv("threads", {{"a \"b\".cu", {sound}}}),
+                 "\n\"a \"\"b\"\".cu\",\"threads\",64,\"churn<<<1, 64>>>\",\"\",,,,,,4,"));
+}
+
+TEST_SUITE("hardware" * doctest::skip()) {
+  TEST_CASE("a GPU gives the simulator's results, accesses and counters") {
+    if (!has_gpu()) return;
+    check_correct_program(gpu_maker());
+    CHECK(run(tour(false), "texture", gpu_maker()).output == run(tour(false), "texture").output);
+  }
+
+  TEST_CASE("mistakes on a GPU are harmless, and are found on the simulator's lines") {
+    if (has_gpu()) check_mistakes(gpu_maker());
+  }
+
+  TEST_CASE("timing a kernel does not change the program's result") {
+    if (!has_gpu()) return;
+    const Program program = tour(true);
+    const Recording timed = run(program, "ordered", gpu_maker({.timed = true}));
+    CHECK(timed.output == run(program, "ordered").output);
+    const MeasuredTime time = timed.launches.at(0).hardware.value().timing.value();
+    CHECK(time.bytes == 2 * 80 * sizeof(int));
+    CHECK((0 < time.fastest_ms && time.fastest_ms <= time.median_ms && time.median_ms <= time.slowest_ms));
+    CHECK(contains(hardware_report(timed), "960 bytes from data to result"));
+    CHECK_FALSE(run(program, "0", gpu_maker({.timed = true})).launches.at(0).hardware.value().timing);
+  }
+
+  TEST_CASE("a run that is cancelled in a kernel leaves the GPU fit for the next") {
+    if (!has_gpu()) return;
+    const Program program = tour(false);
+    const DeviceMaker maker = gpu_maker();
+    std::stop_source stop;
+    const std::jthread canceller([&] {
+      std::this_thread::sleep_for(std::chrono::seconds(3));
+      stop.request_stop();
+    });
+    CHECK(run_program(program, {.make_device = maker, .arguments{"6"}}, stop.get_token()).ending ==
+          Ending::cancelled);
+    CHECK(run(program, "correct", maker).output == run(program, "correct").output);
+  }
+}

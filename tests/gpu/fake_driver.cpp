@@ -1,0 +1,51 @@
+// Stands in for libcuda.so.1, as far as opening a card. $FAKE_DRIVER says what is wrong with it.
+#include <cstdlib>
+#include <cstring>
+#include <string_view>
+
+#include <cuda.h>
+
+namespace {
+
+bool is(std::string_view fault) { return fault == std::getenv("FAKE_DRIVER"); }
+
+}  // namespace
+
+// NOLINTBEGIN(readability-identifier-naming): the driver's names
+extern "C" {
+
+CUresult cuDriverGetVersion(int* version) {
+  *version = is("old") ? 11040 : CUDA_VERSION;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuInit(unsigned /*flags*/) { return is("no card") ? CUDA_ERROR_NO_DEVICE : CUDA_SUCCESS; }
+
+CUresult cuDeviceGetCount(int* count) {
+  *count = 2;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGet(CUdevice* device, int number) {
+  *device = number;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetName(char* name, int length, CUdevice device) {
+  std::strncpy(name, device == 0 ? "new card" : "old card", length);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute /*attribute*/, CUdevice device) {
+  *value = device == 0 ? 8 : 6;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceTotalMem(std::size_t* /*bytes*/, CUdevice /*device*/) { return CUDA_SUCCESS; }
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext* /*context*/, CUdevice /*device*/) {
+  if (is("crash")) std::_Exit(1);
+  return is("busy") ? CUDA_ERROR_DEVICE_UNAVAILABLE : CUDA_ERROR_OUT_OF_MEMORY;
+}
+}
+// NOLINTEND(readability-identifier-naming)
