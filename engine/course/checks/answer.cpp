@@ -165,10 +165,16 @@ Counters Part::counters() const {
 Judgement Part::has_worked() const {
   const std::vector<const Finding*> found = findings();
   for (const Finding* finding : found) {
-    if (finding->kind == FindingKind::timeout || finding->kind == FindingKind::bad_launch)
-      return fail(*finding);
+    if (finding->kind == FindingKind::timeout) return fail(*finding);
+    if (finding->kind == FindingKind::bad_launch || finding->kind == FindingKind::host_pointer_on_device) {
+      Judgement judgement = fail(*finding);
+      judgement.may_be_echo = true;
+      return judgement;
+    }
   }
   if (accesses(Space::global, Op::write) + accesses(Space::global, Op::atomic) > 0) return pass();
+  if (launches_.empty() && !complete_)
+    return not_yet("No kernel's answer reaches lab::result under this step's name yet.");
   if (launches_.empty()) return not_yet("No kernel is launched for this step yet.");
   for (const Finding* finding : found) {
     if (finding->launch) return fail(*finding);

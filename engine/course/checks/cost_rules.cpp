@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "course/checks/evidence.hpp"
@@ -22,16 +23,41 @@ LineCounters worst_line(const Part& part, const std::function<double(const Count
   return worst;
 }
 
+// A program that is built as written takes an int2 or a float4 apart into several requests, one straight
+// after another. A GPU would make one, so they share their sectors here too.
+bool continues(const Trace& trace, const TracedAccess& previous, const TracedAccess& access) {
+  const std::uint32_t lane = first_lane(access.lanes);
+  return previous.line == access.line && previous.op == access.op && previous.buffer == access.buffer &&
+         previous.lanes == access.lanes && trace.at(previous.passes, lane) == trace.at(access.passes, lane);
+}
+
 // By the bytes that were asked for, so that wide accesses lose nothing and half-empty warps gain nothing.
+double sectors_a_request(const Part& part, Op op) {
+  constexpr std::int64_t sector_bytes = 32, request_bytes = warp_size * 4;
+  std::int64_t bytes = 0, sectors = 0;
+  for (const Launch* launch : part.launches()) {
+    const Trace& trace = launch->trace;
+    std::map<WarpId, std::pair<const TracedAccess*, std::set<std::int64_t>>> requests;
+    for (const TracedAccess& access : trace.accesses) {
+      if (!is_global(part.recording().buffers[access.buffer].space)) continue;
+      auto& [previous, fetched] = requests[access.warp];
+      if (previous != nullptr && !continues(trace, *previous, access)) fetched.clear();
+      previous = &access;
+      if (access.op != op) continue;
+      for (std::uint32_t lane = 0; lane < warp_size; ++lane) {
+        if (!has_lane(access.lanes, lane)) continue;
+        bytes += access.width;
+        if (fetched.insert(trace.at(access.offsets, lane) / sector_bytes).second) ++sectors;
+      }
+    }
+  }
+  return bytes == 0 ? 0 : static_cast<double>(sectors * request_bytes) / static_cast<double>(bytes);
+}
+
 Judgement judge_sectors(const Part& part, Op op, double limit) {
-  constexpr double request_bytes = warp_size * 4;
-  const auto sectors = op == Op::read ? &Counters::global_load_sectors : &Counters::global_store_sectors;
-  double bytes = 0;
-  part.for_each_touch([&](const Touch& touch) {
-    if (touch.op == op && is_global(part.recording().buffers[touch.buffer].space)) bytes += touch.width;
-  });
-  const double each = bytes == 0 ? 0 : static_cast<double>(part.counters().*sectors) * request_bytes / bytes;
+  const double each = sectors_a_request(part, op);
   if (each <= limit) return pass();
+  const auto sectors = op == Op::read ? &Counters::global_load_sectors : &Counters::global_store_sectors;
   const SourceLine line = worst_line(part, [&](const Counters& counters) { return counters.*sectors; }).line;
   return fail(
       fmt::format("The {} take {:.3g} sectors for each 32 values, where {} would do, and line {} takes the "

@@ -57,8 +57,7 @@ Judgement expect_rejected(const Run& run, const Answer& answer, std::size_t inde
   result[index] = value;
   return expect_verdict(
       run.with({.description = change + " by the lab", .result = result}), false,
-      fmt::format("The lab handed back a result with {}, and your verification still called it right. {}",
-                  change, advice));
+      fmt::format("The result was wrong, and your verification still called it right. {}", advice));
 }
 
 std::string ordinal(std::uint32_t index) {
@@ -148,11 +147,9 @@ Rule rejects_a_wrong_result(const Answer& answer) {
     std::swap(result[one], *other);
     const std::string change =
         fmt::format("{0}[{1}] and {0}[{2}] swapped", answer.name, one, other - result.begin());
-    return expect_verdict(
-        run.with({.description = change + " by the lab", .result = result}), false,
-        fmt::format("The lab handed back a result with {}, and your verification still called it right. A "
-                    "total or a sample hides errors: compare element by element.",
-                    change));
+    return expect_verdict(run.with({.description = change + " by the lab", .result = result}), false,
+                          "The result was wrong, and your verification still called it right. A total or a "
+                          "sample hides errors: compare element by element.");
   });
 }
 

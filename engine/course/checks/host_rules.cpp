@@ -218,12 +218,17 @@ Judgement judge_frees(const Recording& recording) {
     if (finding.kind == FindingKind::bad_free || finding.kind == FindingKind::use_after_free)
       return fail(finding);
   }
+  // After a kernel has faulted every call fails, and that is no fault of the program's frees.
+  auto refused = std::ranges::count_if(recording.calls, [](const Call& call) {
+    return call.function.starts_with("cudaFree") && !call.succeeded();
+  });
   const Buffer* kept = nullptr;
   bool has_freed = false;
   for (const Buffer& buffer : recording.buffers) {
     if (!buffer.allocated_by || buffer.space == Space::host) continue;
-    has_freed = has_freed || buffer.freed_by;
-    if (!buffer.freed_by && kept == nullptr) kept = &buffer;
+    const bool freed = buffer.freed_by || refused-- > 0;
+    has_freed = has_freed || freed;
+    if (!freed && kept == nullptr) kept = &buffer;
   }
   if (kept == nullptr)
     return has_freed ? pass() : not_yet("Nothing is allocated yet, so there is nothing to free.");

@@ -45,9 +45,10 @@ Judgement judge_handed(const Run& run, const Answer& answer) {
   }
   const auto wrong = first_wrong(answer, actual, expected);
   if (!wrong) return pass();
-  const std::string fact =
-      fmt::format("{} {}.", expected.size() == 1 ? answer.name : fmt::format("{}[{}]", answer.name, *wrong),
-                  against(handed->bytes, handed->type, *wrong, expected[*wrong]));
+  const std::string fact = fmt::format("{} {}.",
+                                       expected.size() == 1 ? fmt::format("The result \"{}\"", answer.name)
+                                                            : fmt::format("{}[{}]", answer.name, *wrong),
+                                       against(handed->bytes, handed->type, *wrong, expected[*wrong]));
   const std::optional<Output> output = find_output(run, answer);
   if (!output || !std::ranges::equal(output->bytes(run.recording()), handed->bytes)) return fail(fact);
   return blame(Part(run, answer), output->elements[*wrong], fact);

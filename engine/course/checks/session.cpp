@@ -34,7 +34,8 @@ Outcome outcome_of(const std::vector<Criterion>& criteria) {
 
 }  // namespace
 
-Session::Session(const JudgingRequest& request) : request_(request), steps_(request.steps) {}
+Session::Session(const JudgingRequest& request)
+    : request_(request), steps_(request.steps), reasons_(steps_.size()) {}
 
 void Session::begin_step(std::size_t index) {
   current_ = index;
@@ -84,7 +85,14 @@ void Session::record(const Judgement& judgement) {
   step.outcome = outcome_of(step.criteria);
   if (judgement.passed() || !says_more) return;
   step.message = judgement.message;
-  if (judgement.outcome != Outcome::failed || judgement.run == nullptr) return;
+  reasons_[current_] = judgement;
+  if (judgement.outcome == Outcome::failed) name_the_run(current_);
+}
+
+void Session::name_the_run(std::size_t index) {
+  StepResult& step = steps_[index];
+  const Judgement& judgement = reasons_[index];
+  if (judgement.run == nullptr) return;
   step.parameters = {judgement.run->parameters_.begin(), judgement.run->parameters_.end()};
   step.circumstances = judgement.run->circumstances_;
   step.line = judgement.line;
@@ -164,6 +172,7 @@ void Session::fail_if_skipped() {
   const bool is_last = next != steps_.begin() && next + 1 == steps_.end();
   if (!is_last && std::none_of(next, steps_.end(), passed)) return;
   next->outcome = Outcome::failed;
+  name_the_run(next - steps_.begin());
   std::ranges::find(next->criteria, Outcome::waiting, &Criterion::outcome)->outcome = Outcome::failed;
 }
 

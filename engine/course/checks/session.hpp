@@ -49,11 +49,13 @@ class Session {
   Judgement weigh(Judgement judgement, const Run& run) const;
   bool earlier_step_is(Outcome outcome) const;
   void record(const Judgement& judgement);
+  void name_the_run(std::size_t index);
   void fail_if_skipped();
   void fail_if_any_run_went_wrong();
 
   const JudgingRequest& request_;
   std::vector<StepResult> steps_;
+  std::vector<Judgement> reasons_;  ///< What each step's message came from.
   std::size_t current_ = 0;
   const StepResult* blocker_ = nullptr;
 
