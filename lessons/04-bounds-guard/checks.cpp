@@ -1,0 +1,40 @@
+#include "course/checks/vocabulary.hpp"
+
+using namespace stridelab;
+using namespace stridelab::checks;
+
+namespace {
+const Cases cases{
+    {{"in", "n", 1000, 900'000}},
+    {"n", "threads"},
+    {{1, 1}, {2, 1}, {3, 2}, {5, 8}, {45, 8}, {64, 32}, {2053, 1024}}};
+
+const Answer out{"out", "n",
+                 [](const Run& run, auto i) { return 3 * run.input("in", i); }};
+}  // namespace
+
+TEST_CASE("Enough blocks") {
+  judge(cases,
+        {grid_covers(out, {"n"}, {"threads"}), kernel_gets_device_memory(out)});
+}
+
+TEST_CASE("One element each") {
+  needs("Enough blocks");
+  judge(cases, {each_written_once(out), no_thread_writes_more_than(out, 1),
+                kernel_is_right(out)});
+}
+
+TEST_CASE("Guard") {
+  needs("Enough blocks");
+  // With 3 spare threads, a guard that is out by one lets just one through.
+  const auto out_by_one = [](const Run& run) {
+    return run.recording().launches.front().uses.front().outside == 1;
+  };
+  judge(cases.only({{5, 4}, {45, 8}, {64, 32}, {2053, 1024}}),
+        {stays_inside(out)
+             .explain(out_by_one,
+                      "Only the thread with index n gets through, so the guard "
+                      "is out by one. Use `<`, not `<=`.")
+             .explain("The grid is rounded up, so its last block has spare "
+                      "threads, and nothing turns them away.")});
+}

@@ -1,0 +1,49 @@
+#include "course/checks/vocabulary.hpp"
+
+using namespace stridelab;
+using namespace stridelab::checks;
+
+namespace {
+const Quantity cells = groups("n", 32) * 32;
+const Cases cases{{{"data", "n", 1000, 90'000},
+                   {"table", cells, 200'000, 300'000, 2},
+                   {"position", "n", 400'000, 500'000},
+                   {"speed", "n", 600'000, 700'000}},
+                  {"n", "threads"},
+                  {{1, 32}, {77, 32}, {256, 32}, {1024, 64}}};
+// A ragged end leaves part of a sector unused, whatever the kernel does.
+const Cases round_sizes = cases.only({{256, 32}, {1024, 64}});
+
+const Answer negated{"negated", "n", [](const Run& run, auto i) {
+                       return -run.input("data", i);
+                     }};
+const Answer halved{"halved", cells, [](const Run& run, auto i) {
+                      return run.input("table", i) / 2;
+                    }};
+const Answer moved{"moved", "n", [](const Run& run, auto i) {
+                     return run.input("position", i) + run.input("speed", i);
+                   }};
+
+std::vector<Rule> coalesced(const Answer& answer, const char* cause) {
+  return {runs_safely(answer), is_right(answer),
+          at_most_sectors_a_request(answer, 4).on(round_sizes).explain(cause)};
+}
+}  // namespace
+
+TEST_CASE("Chunks to strides") {
+  judge(cases, coalesced(negated,
+                         "Neighbouring threads must be at neighbouring "
+                         "elements on the same pass."));
+}
+
+TEST_CASE("Along the rows") {
+  judge(cases, coalesced(halved,
+                         "Lanes in different rows are 128 bytes apart. They "
+                         "should differ in their column."));
+}
+
+TEST_CASE("Structs to arrays") {
+  judge(cases, coalesced(moved,
+                         "Between one particle's position and the next lie the "
+                         "struct's other fields."));
+}

@@ -1,0 +1,93 @@
+#include "course/checks/vocabulary.hpp"
+
+using namespace stridelab;
+using namespace stridelab::checks;
+
+namespace {
+const Quantity count = Quantity("nx") * "ny" * "nz";
+const Cases cases{{{"tensor", count, 1000, 900'000}},
+                  {"nx", "ny", "nz"},
+                  {{2, 2, 2}, {2, 3, 1}, {4, 3, 2}, {3, 4, 5}, {9, 5, 3}},
+                  false};
+
+struct Position {
+  std::int64_t x, y, z;
+};
+
+Position position(std::int64_t index, std::int64_t nx, std::int64_t ny) {
+  return {index % nx, index / nx % ny, index / nx / ny};
+}
+
+double element(const Run& run, Position p) {
+  if (p.x >= run["nx"] || p.y >= run["ny"] || p.z >= run["nz"]) return 0;
+  return run.input("tensor", (p.z * run["ny"] + p.y) * run["nx"] + p.x);
+}
+
+bool in_view(const Run& run, std::int64_t i) {
+  const Position p = position(i, run["nx"], run["ny"]);
+  return p.x % 2 == 1 && p.y > 0;
+}
+
+const Answer stamped{"stamped", count, [](const Run& run, auto i) {
+                       const Position p = position(i, run["nx"], run["ny"]);
+                       return element(run, p) + 100 * p.z + 10 * p.y + p.x;
+                     }};
+
+const Answer columns{
+    "columns", count, [](const Run& run, auto i) {
+      const Position reversed = position(i, run["nz"], run["ny"]);
+      return element(run, {reversed.z, reversed.y, reversed.x});
+    }};
+
+const Answer tiled{
+    "tiled", groups("nx", 2) * groups("ny", 2) * groups("nz", 2) * 8,
+    [](const Run& run, auto i) {
+      const Position tile =
+          position(i / 8, (run["nx"] + 1) / 2, (run["ny"] + 1) / 2);
+      const Position within = position(i % 8, 2, 2);
+      return element(run, {2 * tile.x + within.x, 2 * tile.y + within.y,
+                           2 * tile.z + within.z});
+    }};
+
+const Answer negated{"negated", count, [](const Run& run, auto i) {
+                       return run.input("tensor", i) *
+                              (in_view(run, i) ? -1 : 1);
+                     }};
+
+std::vector<Rule> laid_out(const Answer& answer, const char* strides) {
+  return {is_right(answer).explain(strides),
+          runs_safely(answer).explain(strides),
+          no_thread_writes_more_than(answer, 1)};
+}
+}  // namespace
+
+TEST_CASE("Row-major") {
+  judge(cases,
+        laid_out(stamped,
+                 "In row-major order the strides of x, y and z are 1, nx and "
+                 "nx * ny. Wrong ones can still work on a cube."));
+}
+
+TEST_CASE("Column-major") {
+  needs("Row-major");
+  judge(cases,
+        laid_out(columns,
+                 "In column-major order the strides of z, y and x are 1, nz "
+                 "and nz * ny. Wrong ones can still work on a cube."));
+}
+
+TEST_CASE("Tiled") {
+  needs("Row-major");
+  judge(cases,
+        laid_out(tiled,
+                 "Count the tiles along each axis by rounding up. Each tile "
+                 "takes 8 ints, even one that overhangs the tensor."));
+}
+
+TEST_CASE("A strided subview") {
+  judge(cases, {writes_only(negated, in_view)
+                    .explain("That is outside the view. A view steps through "
+                             "the whole tensor's memory, so its strides come "
+                             "from the tensor's extents, not from its own."),
+                runs_safely(negated), is_right(negated)});
+}

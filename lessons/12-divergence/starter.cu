@@ -1,0 +1,68 @@
+// Divergence: two right kernels whose warps are half idle.
+#include <lab.h>
+
+// Stand-ins for two long and different pieces of work.
+__device__ int grow(int value, int rounds) {
+  for (int round = 0; round < rounds; ++round) value += value / 16 + 1;
+  return value;
+}
+
+__device__ int shrink(int value, int rounds) {
+  for (int round = 0; round < rounds; ++round) value -= value / 16;
+  return value;
+}
+
+__global__ void two_ways(int n, int* data) {
+  // Step 1: regroup a branch
+  // TODO: give each warp elements of just one kind.
+  int i = blockIdx.x * 128 + threadIdx.x;
+  if (i >= n) return;
+  if (i % 2 == 0) {
+    data[i] = grow(data[i], 20);
+  } else {
+    data[i] = shrink(data[i], 20);
+  }
+}
+
+__global__ void uneven(int n, int* data) {
+  // Step 2: regroup a loop
+  // TODO: give each warp elements that take equally long.
+  int i = blockIdx.x * 128 + threadIdx.x;
+  if (i < n) data[i] = grow(data[i], i % 4 * 12);
+}
+
+// The rest is written for you.
+
+// Puts n values of an input on the device.
+int* upload(const char* name, int n) {
+  int* host = new int[n];
+  lab::input(name, host, n);
+  int* device;
+  cudaMalloc(&device, n * sizeof(int));
+  cudaMemcpy(device, host, n * sizeof(int), cudaMemcpyHostToDevice);
+  delete[] host;
+  return device;
+}
+
+// Fetches n values from the device, and hands them to the checks.
+void hand_over(const char* name, const int* device, int n) {
+  int* host = new int[n];
+  cudaMemcpy(host, device, n * sizeof(int), cudaMemcpyDeviceToHost);
+  lab::result(name, host, n);
+  delete[] host;
+}
+
+int main() {
+  const int n = lab::param("n", 256);
+  const int blocks = (n + 127) / 128;
+
+  int* first = upload("data", n);
+  two_ways<<<blocks, 128>>>(n, first);
+  hand_over("two_ways", first, n);
+  cudaFree(first);
+
+  int* second = upload("data", n);
+  uneven<<<blocks, 128>>>(n, second);
+  hand_over("uneven", second, n);
+  cudaFree(second);
+}

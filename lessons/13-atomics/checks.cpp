@@ -1,0 +1,63 @@
+#include "course/checks/vocabulary.hpp"
+
+using namespace stridelab;
+using namespace stridelab::checks;
+
+namespace {
+// Quarters this small add up exactly in any order.
+const Cases cases{{{"values", "n", 0.25, 200, 0.25}},
+                  {"n", "threads"},
+                  {{20, 1}, {32, 32}, {301, 64}}};
+const Cases either_sign{{{"values", "n", -900, 100, 0.25}},
+                        {"n", "threads"},
+                        {{1, 1}, {2, 2}, {3, 2}, {5, 8}, {32, 32}, {301, 64}}};
+
+const Answer count{"count", 1, [](const Run& run, auto) {
+                     int large = 0;
+                     for (const double value : run.input("values"))
+                       large += value > 50 ? 1 : 0;
+                     return large;
+                   }};
+const Answer sum{"sum", 1, [](const Run& run, auto) {
+                   return sum_of(run.input("values"), 0, run["n"]);
+                 }};
+const Answer most{"most", 1, [](const Run& run, auto) {
+                    return max_of(run.input("values"));
+                  }};
+
+std::vector<Rule> shared_update(const Answer& answer, const char* advice) {
+  return {
+      runs_safely(answer).explain(
+          FindingKind::race,
+          "A plain update is a read and then a write, and other threads come "
+          "in between. Only an atomic does both at once."),
+      is_right(answer).explain(advice),
+      at_least(answer, 1, Space::global, Op::atomic).named("Uses an atomic")};
+}
+}  // namespace
+
+TEST_CASE("Start from zero") {
+  judge(cases, {starts_from_zero(count), starts_from_zero(sum)});
+}
+
+TEST_CASE("Count") {
+  needs("Start from zero");
+  judge(cases,
+        shared_update(count, "Add 1 for each value that is greater than 50."));
+}
+
+TEST_CASE("A float sum") {
+  needs("Start from zero");
+  judge(cases, shared_update(sum,
+                             "These values add up exactly in any order, so "
+                             "this is not rounding."));
+}
+
+TEST_CASE("Compare and swap") {
+  judge(either_sign,
+        shared_update(
+            most,
+            "A swap fails whenever another thread has come first, and must "
+            "then be tried again with what it found. Compare the values as "
+            "floats: negative ones are in the opposite order as ints."));
+}

@@ -1,0 +1,75 @@
+#include "course/checks/vocabulary.hpp"
+
+using namespace stridelab;
+using namespace stridelab::checks;
+
+namespace {
+// All negative, so that 0 is never the maximum.
+const Cases any_size{{{"in", "n", -90'000, -1000}},
+                     {"n", "threads"},
+                     {{3, 3}, {6, 6}, {13, 5}, {64, 4}, {500, 100}, {600, 256}},
+                     false};
+const Cases powers_of_two =
+    any_size.only({{2, 2}, {4, 4}, {64, 4}, {600, 256}});
+
+const Answer block_sums{"block sums", groups("n", "threads"),
+                        [](const Run& run, auto block) {
+                          return sum_of(run.input("in"), block * run["threads"],
+                                        (block + 1) * run["threads"]);
+                        }};
+const Answer total{"total", 1, [](const Run& run, auto) {
+                     return sum_of(run.input("in"), 0, run["n"]);
+                   }};
+const Answer most{"most", 1,
+                  [](const Run& run, auto) { return max_of(run.input("in")); }};
+
+std::vector<Rule> tree(const Answer& answer, const Rule& right) {
+  return {runs_safely(answer)
+              .explain(FindingKind::race,
+                       "Each round reads what the last one wrote, so every "
+                       "round needs a barrier, inside the loop.")
+              .explain(FindingKind::barrier_divergence,
+                       "Threads that have nothing to add must still reach the "
+                       "barrier: keep it outside the if."),
+          right,
+          no_thread_reads_more_than(answer, 30).named("The work is a tree"),
+          at_most(answer, 0, Space::shared, Op::atomic)
+              .named("No queue at a shared atomic")};
+}
+}  // namespace
+
+TEST_CASE("A block's tree") {
+  judge(powers_of_two, tree(block_sums, is_right(block_sums)));
+}
+
+TEST_CASE("Any block size") {
+  needs("A block's tree");
+  judge(any_size,
+        tree(block_sums,
+             is_right(block_sums)
+                 .explain("Halving an odd number rounds down, and the value "
+                          "that is left over is never added.")));
+}
+
+TEST_CASE("The whole grid") {
+  needs("A block's tree");
+  const char* blocks =
+      "__syncthreads() joins the threads of one block only. Another block may "
+      "not even have started, so combine the partial sums in a second launch.";
+  judge(powers_of_two,
+        {runs_safely(total)
+             .explain(FindingKind::race, blocks)
+             .explain(FindingKind::uninitialized_read, blocks),
+         is_right(total),
+         at_most(total, groups("n", "threads"), Space::global, Op::atomic)
+             .named("At most one atomic a block")});
+}
+
+TEST_CASE("The maximum") {
+  const auto zero = gives(most, [](const Run&, auto) { return 0; });
+  judge(any_size, tree(most, is_right(most).explain(
+                                 zero,
+                                 "Every value here is negative, and 0 is not "
+                                 "among them. Zero is the identity of a sum, "
+                                 "but a maximum must start from INT_MIN.")));
+}

@@ -1,0 +1,55 @@
+#include "course/checks/vocabulary.hpp"
+
+using namespace stridelab;
+using namespace stridelab::checks;
+
+namespace {
+const Cases any_size{{{"text", "n", 0, 255}},
+                     {"n", "blocks", "threads"},
+                     {{20, 1, 64}, {600, 3, 100}, {1500, 2, 512}}};
+const Cases a_thread_a_bin = any_size.only({{20, 1, 256}, {3001, 3, 256}});
+
+double occurrences(const Run& run, std::int64_t bin) {
+  int count = 0;
+  for (const double byte : run.input("text")) count += byte == bin ? 1 : 0;
+  return count;
+}
+
+const Answer global{"global", 256, occurrences};
+const Answer privately{"private", 256, occurrences};
+
+constexpr const char* signed_index =
+    "A char is signed here, so bytes from 128 up give negative indices. "
+    "Convert to unsigned char first.";
+}  // namespace
+
+TEST_CASE("Global bins") {
+  judge(any_size,
+        {runs_safely(global).explain(FindingKind::out_of_bounds, signed_index),
+         is_right(global), no_thread_reads_more_than(global, 16)});
+}
+
+TEST_CASE("Private bins") {
+  judge(a_thread_a_bin,
+        {runs_safely(privately)
+             .explain(FindingKind::out_of_bounds, signed_index)
+             .explain(FindingKind::uninitialized_read,
+                      "Shared memory starts as rubbish, so each block must "
+                      "clear its bins first.")
+             .explain(FindingKind::race,
+                      "Clearing, counting and merging each need the whole "
+                      "block to have finished the phase before."),
+         is_right(privately),
+         at_most(privately, Quantity("blocks") * 256, Space::global, Op::atomic)
+             .explain("Count in shared memory, and touch each global bin just "
+                      "once from each block.")});
+}
+
+TEST_CASE("Any block size") {
+  needs("Private bins");
+  const char* stride =
+      "There are 256 bins, whatever the number of threads. Clear them and "
+      "merge them with block-stride loops.";
+  judge(any_size, {runs_safely(privately).explain(stride),
+                   is_right(privately).explain(stride)});
+}

@@ -1,0 +1,53 @@
+#include "course/checks/vocabulary.hpp"
+
+using namespace stridelab;
+using namespace stridelab::checks;
+
+namespace {
+const Quantity n = Quantity("width") * "height";
+const Cases ragged{{{"in", n, 1000, 900'000}},
+                   {"width", "height"},
+                   {{1, 1}, {3, 2}, {5, 33}, {45, 34}}};
+const Cases whole_tiles = ragged.only({{32, 32}, {64, 32}, {32, 64}});
+
+double turned(const Run& run, std::int64_t i) {
+  return run.input("in", i % run["height"] * run["width"] + i / run["height"]);
+}
+
+const Answer plain{"plain", n, turned};
+const Answer tiled{"tiled", n, turned};
+}  // namespace
+
+TEST_CASE("Plain") {
+  const char* shape =
+      "A row of in is width long, and a row of out is height long.";
+  judge(ragged,
+        {runs_safely(plain).explain(shape), is_right(plain).explain(shape),
+         each_written_once(plain), no_thread_writes_more_than(plain, 1)});
+}
+
+TEST_CASE("Through a tile") {
+  judge(whole_tiles,
+        {runs_safely(tiled), is_right(tiled),
+         at_most_sectors_a_request(tiled, 4).explain(
+             "A tile helps only if the turning round happens inside it. In "
+             "both global accesses, threadIdx.x must run along a row.")});
+}
+
+TEST_CASE("Pad the tile") {
+  needs("Through a tile");
+  judge(
+      whole_tiles,
+      {no_bank_conflicts(tiled).explain(
+          "A column meets all 32 banks only if the length of a row is odd.")});
+}
+
+TEST_CASE("Ragged edges") {
+  needs("Through a tile");
+  const char* guards =
+      "A thread loads one element and stores another, so each needs its own "
+      "guard: the load against the shape of in, and the store against that of "
+      "out.";
+  judge(ragged,
+        {runs_safely(tiled).explain(guards), is_right(tiled).explain(guards)});
+}

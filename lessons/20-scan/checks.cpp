@@ -1,0 +1,78 @@
+#include "course/checks/vocabulary.hpp"
+
+using namespace stridelab;
+using namespace stridelab::checks;
+
+namespace {
+const Cases cases{{{"in", "n", 1000, 90'000}},
+                  {"n", "threads"},
+                  {{2, 2}, {4, 2}, {7, 3}, {40, 4}, {600, 256}}};
+
+// The sum of the block's elements before `end`.
+double in_block(const Run& run, std::int64_t i, std::int64_t end) {
+  return sum_of(run.input("in"), i - i % run["threads"], end);
+}
+
+const Answer inclusive{"inclusive", "n", [](const Run& run, auto i) {
+                         return in_block(run, i, i + 1);
+                       }};
+const Answer exclusive{"exclusive", "n", [](const Run& run, auto i) {
+                         return in_block(run, i, i);
+                       }};
+const Answer totals{.name = "totals",
+                    .count = groups("n", "threads"),
+                    .element =
+                        [](const Run& run, auto block) {
+                          return in_block(run, block * run["threads"],
+                                          (block + 1) * run["threads"]);
+                        },
+                    .with_previous = true};
+const Answer whole{"whole", "n", [](const Run& run, auto i) {
+                     return sum_of(run.input("in"), 0, i);
+                   }};
+const Answer kept{"kept", "n", [](const Run& run, auto i) {
+                    for (const double value : run.input("in")) {
+                      if (static_cast<int>(value) % 2 == 0 && i-- == 0)
+                        return value;
+                    }
+                    return 0.0;
+                  }};
+}  // namespace
+
+TEST_CASE("Scan a block") {
+  judge(cases, {runs_safely(inclusive).explain(
+                    FindingKind::race,
+                    "The tile is updated in place. In each round all must "
+                    "read, then wait, then write, and wait again."),
+                is_right(inclusive), no_thread_reads_more_than(inclusive, 40)});
+}
+
+TEST_CASE("Exclusive") {
+  needs("Scan a block");
+  judge(cases, {runs_safely(exclusive),
+                is_right(exclusive).explain(
+                    gives(exclusive, inclusive.element),
+                    "This is the inclusive scan. An exclusive one leaves each "
+                    "element's own value out, and so starts with 0."),
+                is_right(totals)
+                    .named("Each block's total is right")
+                    .explain("A block's total includes its last element.")});
+}
+
+TEST_CASE("Many blocks") {
+  needs("Exclusive");
+  const char* offsets =
+      "A block's offset is the sum of the totals of all the blocks before it, "
+      "not just of the last, and there may be more totals than one block can "
+      "scan.";
+  judge(cases, {runs_safely(whole), is_right(whole).explain(offsets)});
+}
+
+TEST_CASE("Compact") {
+  needs("Many blocks");
+  const char* flagged =
+      "Only a value whose flag is set may be written, to the place that the "
+      "scan gave it.";
+  judge(cases,
+        {runs_safely(kept).explain(flagged), is_right(kept).explain(flagged)});
+}

@@ -1,0 +1,65 @@
+#include "course/checks/vocabulary.hpp"
+
+using namespace stridelab;
+using namespace stridelab::checks;
+
+namespace {
+const Quantity n = Quantity("chunk") * "chunks";
+const Cases cases{{{"in", n, 1000, 900'000}},
+                  {"chunk", "chunks"},
+                  {{1, 2}, {33, 3}, {64, 8}}};
+
+const Answer out{"out", n,
+                 [](const Run& run, auto i) { return 3 * run.input("in", i); }};
+
+// The first launch is the one that prepares the gain.
+const Rule kernels_wait("Every kernel waits for the gain", [](const Run& run) {
+  const Recording& recording = run.recording();
+  for (const Launch& launch : recording.launches) {
+    if (ordered(recording, recording.launches.front().call, launch.call))
+      continue;
+    return fail("Nothing makes " + spelling(launch) + " in stream " +
+                    std::to_string(recording.calls[launch.call].stream) +
+                    " wait for the gain. It may be ready in time, by luck. "
+                    "Each stream needs its own cudaStreamWaitEvent, after the "
+                    "event is recorded and before the launch.",
+                recording.calls[launch.call].line);
+  }
+  return pass();
+});
+
+const Rule host_goes_on("The host does not wait for it", [](const Run& run) {
+  const Recording& recording = run.recording();
+  for (CallId id = recording.launches.front().call;
+       id < recording.launches.back().call; ++id) {
+    const Call& call = recording.calls[id];
+    if (call.kind != CallKind::synchronize) continue;
+    return not_yet("The host waits at line " + std::to_string(call.line.line) +
+                   ", before it has issued all the work.");
+  }
+  return pass();
+});
+}  // namespace
+
+TEST_CASE("Pin the host's arrays") {
+  judge(cases, {copies_use_pinned_memory(out),
+                frees_everything(out).named("They are freed to match")});
+}
+
+TEST_CASE("A stream for each chunk") {
+  needs("Pin the host's arrays");
+  judge(cases, {copies_overlap_kernels(out), chunks_stay_in_order(out),
+                is_right(out)});
+}
+
+TEST_CASE("Wait before reading") {
+  needs("A stream for each chunk");
+  judge(cases, {waits_for_the_device(out).explain(
+                   "Streams end in any order, so the host must wait for every "
+                   "one of them.")});
+}
+
+TEST_CASE("Wait with an event") {
+  needs("A stream for each chunk");
+  judge(cases, {kernels_wait, host_goes_on});
+}

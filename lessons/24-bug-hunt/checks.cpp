@@ -1,0 +1,59 @@
+#include "course/checks/vocabulary.hpp"
+
+using namespace stridelab;
+using namespace stridelab::checks;
+
+namespace {
+const Cases cases{{{"heights", Quantity("n") + 1, 10'000, 90'000},
+                   {"pixels", "n", 100'000, 900'000},
+                   {"a", "n", 1, 99},
+                   {"b", "n", 101, 199},
+                   {"degrees", "n", -60, -1},
+                   {"samples", "n", 1000, 9000}},
+                  {"n", "blocks"},
+                  {{1, 1}, {33, 2}, {64, 1}, {1601, 3}}};
+
+const Answer differences{"differences", "n", [](const Run& run, auto i) {
+                           return run.input("heights", i + 1) -
+                                  run.input("heights", i);
+                         }};
+const Answer bright{"bright", "n", [](const Run& run, auto i) {
+                      return run.input("pixels", i) + 10;
+                    }};
+const Answer dot{"dot", 1, [](const Run& run, auto) {
+                   double sum = 0;
+                   for (std::int64_t i = 0; i < run["n"]; ++i)
+                     sum += run.input("a", i) * run.input("b", i);
+                   return sum;
+                 }};
+const Answer warmest{"warmest", 1, [](const Run& run, auto) {
+                       return max_of(run.input("degrees"));
+                     }};
+const Answer squares{"squares", "n", [](const Run& run, auto i) {
+                       return run.input("samples", i) * run.input("samples", i);
+                     }};
+}  // namespace
+
+TEST_CASE("Differences") {
+  judge(cases, {runs_safely(differences), stays_inside(differences),
+                is_right(differences)});
+}
+
+TEST_CASE("Brighten") {
+  judge(cases, {each_written_once(bright), runs_safely(bright),
+                is_right(bright), work_is_shared(bright)});
+}
+
+TEST_CASE("Dot product") {
+  judge(cases, {runs_safely(dot), is_right(dot)});
+}
+
+TEST_CASE("Warmest") {
+  judge(cases,
+        {runs_safely(warmest), is_right(warmest), frees_everything(warmest)});
+}
+
+TEST_CASE("Pipeline") {
+  judge(cases, {runs_safely(squares), is_right(squares),
+                waits_for_the_device(squares)});
+}

@@ -1,0 +1,31 @@
+// Threads and blocks: every thread signs one cell.
+#include <lab.h>
+
+__global__ void sign(int* cells) {
+  // Step 2: say who you are
+  // The blocks before this one take blockDim.x cells each.
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  cells[i] = 1000 * blockIdx.x + threadIdx.x;
+}
+
+int main() {
+  // lab::param gives a number that has a slider.
+  const int blocks = lab::param("blocks", 3);
+  const int threads = lab::param("threads", 8);
+  const int n = blocks * threads;
+
+  // Memory that both the host and the device can use.
+  int* cells = nullptr;
+  cudaMallocManaged(&cells, n * sizeof(int));
+
+  // Step 1: launch
+  sign<<<blocks, threads>>>(cells);
+
+  // Step 3: wait
+  // The launch has only started the kernel.
+  cudaDeviceSynchronize();
+
+  // lab::result hands your answer to the checks.
+  lab::result("cells", cells, n);
+  cudaFree(cells);
+}

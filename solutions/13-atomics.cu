@@ -1,0 +1,76 @@
+// Atomics: many threads update one value.
+#include <lab.h>
+
+#include <cmath>
+
+__global__ void count_large(int n, const float* values, int* count) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  // Step 2: count
+  if (i < n && values[i] > 50) atomicAdd(count, 1);
+}
+
+__global__ void add_up(int n, const float* values, float* sum) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  // Step 3: a float sum
+  if (i < n) atomicAdd(sum, values[i]);
+}
+
+__device__ void atomic_max(float* address, float value) {
+  int* bits = reinterpret_cast<int*>(address);
+  // Step 4: compare and swap
+  // A first guess. If it is wrong, the swap fails and tells us better.
+  int seen = __float_as_int(-INFINITY);
+  while (value > __int_as_float(seen)) {
+    int found = atomicCAS(bits, seen, __float_as_int(value));
+    if (found == seen) break;
+    seen = found;
+  }
+}
+
+__global__ void find_max(int n, const float* values, float* most) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) atomic_max(most, values[i]);
+}
+
+int main() {
+  const int n = lab::param("n", 96);
+  const int threads = lab::param("threads", 32);
+  const int blocks = (n + threads - 1) / threads;
+  float* values = new float[n];
+  lab::input("values", values, n);
+
+  float *d_values, *d_sum, *d_most;
+  int* d_count;
+  cudaMalloc(&d_values, n * sizeof(float));
+  cudaMalloc(&d_count, sizeof(int));
+  cudaMalloc(&d_sum, sizeof(float));
+  cudaMalloc(&d_most, sizeof(float));
+  cudaMemcpy(d_values, values, n * sizeof(float), cudaMemcpyHostToDevice);
+
+  // Step 1: start from zero
+  // Zero bytes make an int 0, and a float 0.0 too.
+  cudaMemset(d_count, 0, sizeof(int));
+  cudaMemset(d_sum, 0, sizeof(float));
+
+  int count;
+  count_large<<<blocks, threads>>>(n, d_values, d_count);
+  cudaMemcpy(&count, d_count, sizeof count, cudaMemcpyDeviceToHost);
+  lab::result("count", &count, 1);
+
+  float sum;
+  add_up<<<blocks, threads>>>(n, d_values, d_sum);
+  cudaMemcpy(&sum, d_sum, sizeof sum, cudaMemcpyDeviceToHost);
+  lab::result("sum", &sum, 1);
+
+  float most = -INFINITY;
+  cudaMemcpy(d_most, &most, sizeof most, cudaMemcpyHostToDevice);
+  find_max<<<blocks, threads>>>(n, d_values, d_most);
+  cudaMemcpy(&most, d_most, sizeof most, cudaMemcpyDeviceToHost);
+  lab::result("most", &most, 1);
+
+  cudaFree(d_values);
+  cudaFree(d_count);
+  cudaFree(d_sum);
+  cudaFree(d_most);
+  delete[] values;
+}

@@ -1,0 +1,95 @@
+// Shared memory: a block's threads work on one tile.
+#include <lab.h>
+
+constexpr int RADIUS = 3;
+
+__global__ void reverse(int* data) {
+  int t = threadIdx.x;
+  int i = blockIdx.x * 32 + t;
+  // Step 1: pass it on
+  __shared__ int tile[32];
+  tile[t] = data[i];
+  __syncthreads();  // Now every place has been written.
+  data[i] = tile[31 - t];
+}
+
+__global__ void smooth(int n, const int* in, int* out) {
+  int t = threadIdx.x;
+  int start = blockIdx.x * 32;
+  // Step 2: add a halo
+  __shared__ int tile[32 + 2 * RADIUS];
+  for (int k = t; k < 32 + 2 * RADIUS; k += 32) {
+    int from = start - RADIUS + k;
+    tile[k] = from >= 0 && from < n ? in[from] : 0;
+  }
+  // Every thread comes here, even one with no element.
+  __syncthreads();
+  if (start + t >= n) return;
+  int sum = 0;
+  for (int k = 0; k <= 2 * RADIUS; ++k) sum += tile[t + k];
+  out[start + t] = sum;
+}
+
+// Step 3: size it at launch
+__global__ void smooth_any(int n, const int* in, int* out) {
+  extern __shared__ int tile[];
+  int t = threadIdx.x;
+  int start = blockIdx.x * blockDim.x;
+  for (int k = t; k < blockDim.x + 2 * RADIUS; k += blockDim.x) {
+    int from = start - RADIUS + k;
+    tile[k] = from >= 0 && from < n ? in[from] : 0;
+  }
+  __syncthreads();
+  if (start + t >= n) return;
+  int sum = 0;
+  for (int k = 0; k <= 2 * RADIUS; ++k) sum += tile[t + k];
+  out[start + t] = sum;
+}
+
+void launch_smooth_any(int n, int threads, const int* in, int* out) {
+  const int blocks = (n + threads - 1) / threads;
+  const size_t tile_bytes = (threads + 2 * RADIUS) * sizeof(int);
+  smooth_any<<<blocks, threads, tile_bytes>>>(n, in, out);
+}
+
+// The rest is written for you.
+
+// Puts n values of an input on the device.
+int* upload(const char* name, int n) {
+  int* host = new int[n];
+  lab::input(name, host, n);
+  int* device;
+  cudaMalloc(&device, n * sizeof(int));
+  cudaMemcpy(device, host, n * sizeof(int), cudaMemcpyHostToDevice);
+  delete[] host;
+  return device;
+}
+
+// Fetches n values from the device, and hands them to the checks.
+void hand_over(const char* name, const int* device, int n) {
+  int* host = new int[n];
+  cudaMemcpy(host, device, n * sizeof(int), cudaMemcpyDeviceToHost);
+  lab::result(name, host, n);
+  delete[] host;
+}
+
+int main() {
+  const int n = lab::param("n", 80);
+  const int threads = lab::param("threads", 16);
+  const int tiles = (n + 31) / 32;
+
+  int* data = upload("data", tiles * 32);
+  reverse<<<tiles, 32>>>(data);
+  hand_over("reversed", data, tiles * 32);
+
+  int* in = upload("in", n);
+  int *out, *out_any;
+  cudaMalloc(&out, n * sizeof(int));
+  cudaMalloc(&out_any, n * sizeof(int));
+  smooth<<<tiles, 32>>>(n, in, out);
+  hand_over("smooth", out, n);
+  launch_smooth_any(n, threads, in, out_any);
+  hand_over("smooth_any", out_any, n);
+
+  for (int* array : {data, in, out, out_any}) cudaFree(array);
+}

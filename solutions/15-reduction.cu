@@ -1,0 +1,104 @@
+// Reduction: a sum and a maximum, as trees.
+#include <lab.h>
+
+#include <climits>
+
+// Every thread of the block calls this. Thread 0 gets the sum.
+__device__ int block_sum(int value) {
+  __shared__ int tile[256];
+  int t = threadIdx.x;
+  tile[t] = value;
+  __syncthreads();
+  // Step 1: a block's tree
+  // Step 2: any block size
+  for (int live = blockDim.x; live > 1;) {
+    // Rounded up, so that an odd one out lives on.
+    int half = (live + 1) / 2;
+    if (t + half < live) tile[t] += tile[t + half];
+    __syncthreads();  // The next round reads what this one wrote.
+    live = half;
+  }
+  return t == 0 ? tile[0] : 0;
+}
+
+__global__ void sum_blocks(int n, const int* in, int* out) {
+  int first = blockIdx.x * blockDim.x + threadIdx.x;
+  int mine = 0;
+  for (int i = first; i < n; i += gridDim.x * blockDim.x) mine += in[i];
+  int sum = block_sum(mine);
+  if (threadIdx.x == 0) out[blockIdx.x] = sum;
+}
+
+// `partial` has room for a value from each block.
+void sum_all(int n, int blocks, int threads, const int* in, int* partial,
+             int* total) {
+  // Step 3: the whole grid
+  sum_blocks<<<blocks, threads>>>(n, in, partial);
+  // This launch starts only when every block of the first has ended.
+  sum_blocks<<<1, threads>>>(blocks, partial, total);
+}
+
+__global__ void max_blocks(int n, const int* in, int* out) {
+  // Step 4: the maximum
+  __shared__ int tile[256];
+  int t = threadIdx.x;
+  int most = INT_MIN;  // It loses to every real value.
+  for (int i = blockIdx.x * blockDim.x + t; i < n;
+       i += gridDim.x * blockDim.x) {
+    most = max(most, in[i]);
+  }
+  tile[t] = most;
+  __syncthreads();
+  for (int live = blockDim.x; live > 1;) {
+    int half = (live + 1) / 2;
+    if (t + half < live) tile[t] = max(tile[t], tile[t + half]);
+    __syncthreads();
+    live = half;
+  }
+  if (t == 0) out[blockIdx.x] = tile[0];
+}
+
+// The rest is written for you.
+
+// Puts n values of an input on the device.
+int* upload(const char* name, int n) {
+  int* host = new int[n];
+  lab::input(name, host, n);
+  int* device;
+  cudaMalloc(&device, n * sizeof(int));
+  cudaMemcpy(device, host, n * sizeof(int), cudaMemcpyHostToDevice);
+  delete[] host;
+  return device;
+}
+
+// Fetches n values from the device, and hands them to the checks.
+void hand_over(const char* name, const int* device, int n) {
+  int* host = new int[n];
+  cudaMemcpy(host, device, n * sizeof(int), cudaMemcpyDeviceToHost);
+  lab::result(name, host, n);
+  delete[] host;
+}
+
+int main() {
+  const int n = lab::param("n", 64);
+  const int threads = lab::param("threads", 16);  // At most 256.
+  const int blocks = (n + threads - 1) / threads;
+  int* in = upload("in", n);
+  int *sums, *partial, *total, *most;
+  cudaMalloc(&sums, blocks * sizeof(int));
+  cudaMalloc(&partial, blocks * sizeof(int));
+  cudaMalloc(&total, sizeof(int));
+  cudaMalloc(&most, sizeof(int));
+
+  sum_blocks<<<blocks, threads>>>(n, in, sums);
+  hand_over("block sums", sums, blocks);
+
+  sum_all(n, blocks, threads, in, partial, total);
+  hand_over("total", total, 1);
+
+  max_blocks<<<blocks, threads>>>(n, in, partial);
+  max_blocks<<<1, threads>>>(blocks, partial, most);
+  hand_over("most", most, 1);
+
+  for (int* array : {in, sums, partial, total, most}) cudaFree(array);
+}

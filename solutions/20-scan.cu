@@ -1,0 +1,117 @@
+// Scan: running totals, and what they are good for.
+#include <lab.h>
+
+int* managed_ints(int n) {
+  int* array;
+  cudaMallocManaged(&array, n * sizeof(int));
+  return array;
+}
+
+// Every thread of the block calls this, and gets the sum of the values of
+// all threads up to and including itself.
+__device__ int block_scan(int value) {
+  __shared__ int tile[256];
+  int t = threadIdx.x;
+  tile[t] = value;
+  __syncthreads();
+  // Step 1: scan a block
+  for (int d = 1; d < blockDim.x; d *= 2) {
+    int left = t >= d ? tile[t - d] : 0;
+    __syncthreads();  // All have read before any writes.
+    tile[t] += left;
+    __syncthreads();
+  }
+  return tile[t];
+}
+
+__global__ void scan_inclusive(int n, const int* in, int* out) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  int sum = block_scan(i < n ? in[i] : 0);
+  if (i < n) out[i] = sum;
+}
+
+__global__ void scan_blocks(int n, const int* in, int* out, int* totals) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  // Step 2: exclusive
+  int value = i < n ? in[i] : 0;
+  int sum = block_scan(value);
+  if (i < n) out[i] = sum - value;
+  if (threadIdx.x == blockDim.x - 1) totals[blockIdx.x] = sum;
+}
+
+// Step 3: many blocks
+__global__ void add_offsets(int n, const int* offsets, int* out) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) out[i] += offsets[blockIdx.x];
+}
+
+void scan(int n, int threads, const int* in, int* out) {
+  const int blocks = (n + threads - 1) / threads;
+  int *totals, *offsets;
+  cudaMalloc(&totals, blocks * sizeof(int));
+  cudaMalloc(&offsets, blocks * sizeof(int));
+  scan_blocks<<<blocks, threads>>>(n, in, out, totals);
+  if (blocks > 1) {
+    // The offsets are the exclusive scan of the totals.
+    scan(blocks, threads, totals, offsets);
+    add_offsets<<<blocks, threads>>>(n, offsets, out);
+  }
+  cudaDeviceSynchronize();
+  cudaFree(totals);
+  cudaFree(offsets);
+}
+
+__global__ void scatter(int n, const int* in, const int* flags,
+                        const int* places, int* out) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  // Step 4: compact
+  if (i < n && flags[i]) out[places[i]] = in[i];
+}
+
+// The rest is written for you.
+
+__global__ void flag_even(int n, const int* in, int* flags) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) flags[i] = in[i] % 2 == 0;
+}
+
+int main() {
+  const int n = lab::param("n", 40);
+  const int threads = lab::param("threads", 16);  // From 2 to 256.
+  const int blocks = (n + threads - 1) / threads;
+  int* in = managed_ints(n);
+  lab::input("in", in, n);
+
+  int* inclusive = managed_ints(n);
+  scan_inclusive<<<blocks, threads>>>(n, in, inclusive);
+  cudaDeviceSynchronize();
+  lab::result("inclusive", inclusive, n);
+
+  int* exclusive = managed_ints(n);
+  int* totals = managed_ints(blocks);
+  scan_blocks<<<blocks, threads>>>(n, in, exclusive, totals);
+  cudaDeviceSynchronize();
+  lab::result("exclusive", exclusive, n);
+  lab::result("totals", totals, blocks);
+
+  int* whole = managed_ints(n);
+  scan(n, threads, in, whole);
+  lab::result("whole", whole, n);
+
+  // What is not kept leaves zeros at the end.
+  int* flags = managed_ints(n);
+  int* places = managed_ints(n);
+  int* kept = managed_ints(n);
+  cudaMemset(places, 0, n * sizeof(int));
+  cudaMemset(kept, 0, n * sizeof(int));
+  flag_even<<<blocks, threads>>>(n, in, flags);
+  scan(n, threads, flags, places);
+  scatter<<<blocks, threads>>>(n, in, flags, places, kept);
+  cudaDeviceSynchronize();
+  lab::result("kept", kept, n);
+
+  for (int* array :
+       {in, inclusive, exclusive, totals, whole, flags, places, kept}) {
+    cudaFree(array);
+  }
+}
