@@ -107,6 +107,7 @@ struct StackOverflow {};
 struct Timeout {
   std::uint64_t instructions = 0;
   std::vector<SourceLine> loop;  ///< The lines of the loop that it was in, the header first.
+  bool certain = false;          ///< It was proved never to end. Otherwise it may only be slow.
 };
 struct Unsupported {
   std::string what;  ///< "the instruction wmma.load.a.sync".

@@ -19,7 +19,7 @@ void check_proved_endless(const char* kernel, const std::string& mark, Dim3 grid
       CHECK(result.abandoned);
       CHECK(result.instructions < most);
       REQUIRE(rig.seen.faults.size() == 1);
-      CHECK(std::holds_alternative<fault::Timeout>(rig.seen.faults[0].detail));
+      CHECK(std::get<fault::Timeout>(rig.seen.faults[0].detail).certain);
       // The optimiser may leave nothing of a loop's first line.
       CHECK(rig.seen.faults[0].line.line - rig.line(mark) <= (build == Build::optimized ? 2 : 0));
     }
@@ -60,6 +60,7 @@ TEST_CASE("the budget ends any other loop, and blames the one that has run longe
   CHECK(result.instructions < 301'000);
   CHECK(rig.seen.faults.at(0).line.line == rig.line("long work"));
   CHECK(std::get<fault::Timeout>(rig.seen.faults[0].detail).loop.size() == 2);
+  CHECK_FALSE(std::get<fault::Timeout>(rig.seen.faults[0].detail).certain);
 }
 
 TEST_CASE("the largest grid runs out of budget, not of memory") {

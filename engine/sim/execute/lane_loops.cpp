@@ -58,6 +58,33 @@ alignas(32) constexpr auto selections = [] {
   found.evenly_spaced = union_of(uneven) == 0;
 }
 
+[[gnu::always_inline]] inline void survey_lanes(const action::Access& access, const std::byte* bases,
+                                                const std::byte* indices, std::uint64_t origin,
+                                                std::uint64_t size, LaneMask lanes, Offsets& offsets,
+                                                Survey& found) {
+  const std::uint64_t constant = access.offset - origin;
+  const std::uint64_t last = size - access.width();
+  const std::uint64_t low_bits = access.width() - 1;
+  const std::uint32_t flip = access.flip;
+  const std::uint64_t shift = std::countr_zero(access.scale);
+  Quad all_bits{};
+  Quad beyond{};
+#pragma GCC unroll 8
+  for (std::size_t quad = 0; quad < quads; ++quad) {
+    const NarrowQuad index = reinterpret_cast<const NarrowQuad*>(indices)[quad] ^ flip;
+    const Quad wide{index[0], index[1], index[2], index[3]};
+    const Quad offset = reinterpret_cast<const Quad*>(bases)[quad] + (wide << shift) + constant;
+    reinterpret_cast<Quad*>(offsets.data())[quad] = offset;
+    const Quad selected = offset & selection(lanes, quad);
+    all_bits |= selected;
+    beyond |= last - selected;
+  }
+  constexpr std::uint64_t sign = std::uint64_t{1} << 63;
+  found.fits = union_of((all_bits & (sign | low_bits)) | (beyond & sign)) == 0;
+  found.evenly_spaced = false;
+  if (found.fits) find_spacing(offsets, lanes, found);
+}
+
 /// A loop that the compiler vectorises for a whole warp, and that visits only the active lanes otherwise.
 template <class Visit>
 [[gnu::always_inline]] inline void sweep(LaneMask lanes, Visit visit) {
@@ -75,6 +102,11 @@ template <std::size_t Width>
   if (lanes != all_lanes) return for_each_lane(lanes, copy);
   if (pattern.evenly_spaced && pattern.stride == Width) {
     std::memcpy(values, memory + pattern.base, warp_size * Width);
+    return;
+  }
+  if (pattern.evenly_spaced && pattern.stride == 0) {
+    for (std::size_t lane = 0; lane < warp_size; ++lane)
+      std::memcpy(values + lane * Width, memory + pattern.base, Width);
     return;
   }
 #pragma GCC unroll 32
@@ -110,27 +142,10 @@ template <std::size_t Width>
 STRIDELAB_VECTORIZED void survey(const action::Access& access, const std::byte* bases,
                                  const std::byte* indices, std::uint64_t origin, std::uint64_t size,
                                  LaneMask lanes, Offsets& offsets, Survey& found) {
-  const std::uint64_t constant = access.offset - origin;
-  const std::uint64_t last = size - access.width();
-  const std::uint64_t low_bits = access.width() - 1;
-  const std::uint32_t flip = access.flip;
-  const std::uint64_t shift = std::countr_zero(access.scale);
-  Quad all_bits{};
-  Quad beyond{};
-#pragma GCC unroll 8
-  for (std::size_t quad = 0; quad < quads; ++quad) {
-    const NarrowQuad index = reinterpret_cast<const NarrowQuad*>(indices)[quad] ^ flip;
-    const Quad wide{index[0], index[1], index[2], index[3]};
-    const Quad offset = reinterpret_cast<const Quad*>(bases)[quad] + (wide << shift) + constant;
-    reinterpret_cast<Quad*>(offsets.data())[quad] = offset;
-    const Quad selected = offset & selection(lanes, quad);
-    all_bits |= selected;
-    beyond |= last - selected;
-  }
-  constexpr std::uint64_t sign = std::uint64_t{1} << 63;
-  found.fits = union_of((all_bits & (sign | low_bits)) | (beyond & sign)) == 0;
-  found.evenly_spaced = false;
-  if (found.fits) find_spacing(offsets, lanes, found);
+  // With a constant mask, the selections fold away.
+  if (lanes == all_lanes)
+    return survey_lanes(access, bases, indices, origin, size, all_lanes, offsets, found);
+  survey_lanes(access, bases, indices, origin, size, lanes, offsets, found);
 }
 
 STRIDELAB_VECTORIZED void read_stacks(const std::byte* __restrict words, LaneMask lanes, std::uint32_t width,

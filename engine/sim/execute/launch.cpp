@@ -28,10 +28,10 @@ void Launch::set_error(LaunchResult::Error error) {
   if (result.error == LaunchResult::Error::none) result.error = error;
 }
 
-void Launch::time_out(const Warp& warp, LaneMask lanes, std::uint32_t loop, SourceLine line) {
+void Launch::time_out(const Warp& warp, LaneMask lanes, std::uint32_t loop, bool certain, SourceLine line) {
   // A GPU would have ended the launch at the failure.
   if (has_lost_threads) throw LaunchEnded{};
-  fault::Timeout timeout{.instructions = result.instructions};
+  fault::Timeout timeout{.instructions = result.instructions, .certain = certain};
   if (loop != none) timeout.loop = kernel.loops[loop].lines;
   if (!timeout.loop.empty()) line = timeout.loop.front();
   if (!line.known()) line = callers_line(warp, lanes);

@@ -39,7 +39,8 @@ struct Launch {
   void fault(const Action& action, const Warp& warp, LaneMask lanes, Detail detail) const;
   void set_error(LaunchResult::Error error);
   /// `loop` may be `none`.
-  [[noreturn]] void time_out(const Warp& warp, LaneMask lanes, std::uint32_t loop, SourceLine line = {});
+  [[noreturn]] void time_out(const Warp& warp, LaneMask lanes, std::uint32_t loop, bool certain,
+                             SourceLine line = {});
   [[noreturn]] void abandon();
   [[noreturn]] void overflow_stack(const Action& action, const Warp& warp, LaneMask lanes);
 

@@ -59,7 +59,8 @@ bool watch_loop(Launch& launch, const Lanes& lanes, std::uint32_t index) {
   Warp& warp = lanes.warp;
   LoopState& state = warp.workspace->loops[index];
   if (loop.exit == Loop::Exit::registers) {
-    if (const LaneMask endless = repeating_lanes(loop, state, lanes)) launch.time_out(warp, endless, index);
+    if (const LaneMask endless = repeating_lanes(loop, state, lanes))
+      launch.time_out(warp, endless, index, true);
     return false;
   }
   if (!loop.may_wait) return false;
@@ -94,7 +95,7 @@ bool is_stuck(const Launch& launch, const Block& block) {
   return !(has_blocked_lanes && may_release_them);
 }
 
-void time_out(Launch& launch, const Warp& warp, const Path& path) {
+void time_out(Launch& launch, const Warp& warp, const Path& path, bool certain) {
   const Kernel& kernel = launch.kernel;
   std::vector<std::uint32_t> steps = warp.workspace->stacks[first_lane(path.lanes)].calls;
   steps.push_back(path.step);
@@ -113,7 +114,7 @@ void time_out(Launch& launch, const Warp& warp, const Path& path) {
       if (busiest == none || rank(loop) > rank(busiest)) busiest = loop;
     }
   }
-  launch.time_out(warp, path.lanes, busiest, line);
+  launch.time_out(warp, path.lanes, busiest, certain, line);
 }
 
 }  // namespace stridelab::sim

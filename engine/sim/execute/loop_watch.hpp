@@ -23,6 +23,6 @@ bool watch_loop(Launch& launch, const Lanes& lanes, std::uint32_t loop);
 bool is_stuck(const Launch& launch, const Block& block);
 
 /// Ends the launch, blaming the loop that a path of this warp has been round most often.
-[[noreturn]] void time_out(Launch& launch, const Warp& warp, const Path& path);
+[[noreturn]] void time_out(Launch& launch, const Warp& warp, const Path& path, bool certain);
 
 }  // namespace stridelab::sim

@@ -105,7 +105,7 @@ class Scheduler {
       for (const Warp& warp : block->warps) {
         const LaneMask cycling = warp.cycling_since == launch_.changes ? warp.cycling : 0;
         for (const Path& path : warp.paths) {
-          if ((path.lanes & cycling) != 0) time_out(launch_, warp, path);
+          if ((path.lanes & cycling) != 0) time_out(launch_, warp, path, true);
         }
       }
     }
@@ -156,7 +156,7 @@ class Scheduler {
     const std::uint64_t instructions = launch_.result.instructions;
     if (request_.stop.stop_requested()) launch_.abandon();
     if (instructions >= request_.instruction_budget) {
-      time_out(launch_, warp, *std::ranges::min_element(warp.paths, {}, &Path::step));
+      time_out(launch_, warp, *std::ranges::min_element(warp.paths, {}, &Path::step), false);
     }
     if (request_.progress && instructions >= instructions_between_polls) request_.progress(ended_);
     next_poll_ = std::min(instructions + instructions_between_polls, request_.instruction_budget);
