@@ -35,6 +35,9 @@ Compilation success(const Stage& stage, const CachedBuild& build, bool optimized
   program.findings = outdated_spellings(complaints, program.sources);
   Compilation compilation{.log = stage.translate(build.log)};
   compilation.diagnostics = parse_diagnostics(compilation.log, program.sources);
+  for (Finding& warning : unset_variables(compilation.diagnostics, program.sources)) {
+    program.findings.push_back(std::move(warning));
+  }
   compilation.program = std::move(program);
   return compilation;
 }

@@ -129,6 +129,24 @@ std::vector<Finding> outdated_spellings(const std::vector<Diagnostic>& diagnosti
   return notes;
 }
 
+std::vector<Finding> unset_variables(const std::vector<Diagnostic>& diagnostics,
+                                     const std::vector<SourceFile>& sources) {
+  std::vector<Finding> warnings;
+  for (const Diagnostic& diagnostic : diagnostics) {
+    const std::vector<std::string_view> parts = split(diagnostic.message, '"');
+    const SourceLine line = line_of(diagnostic, sources);
+    if (parts.size() != 3 || parts[2] != " is used before its value is set" || !line.known()) continue;
+    warnings.push_back({.kind = FindingKind::uninitialized_read,
+                        .severity = Severity::warning,
+                        .title = fmt::format("{} is used before it has a value", parts[1]),
+                        .what = fmt::format("No line gives {} a value before this one uses it.", parts[1]),
+                        .why = "A variable does not start at zero, though it may happen to.",
+                        .hint = "Give it a value where it is declared.",
+                        .line = line});
+  }
+  return warnings;
+}
+
 std::optional<Finding> missing_feature(const std::vector<Diagnostic>& diagnostics,
                                        const std::vector<SourceFile>& sources) {
   for (const Diagnostic& diagnostic : diagnostics) {

@@ -12,6 +12,11 @@ namespace stridelab {
 std::vector<Finding> outdated_spellings(const std::vector<Diagnostic>& diagnostics,
                                         const std::vector<SourceFile>& sources);
 
+/// A warning for each variable that nvcc saw used before it was set. It lives in a register, so no access
+/// would show it.
+std::vector<Finding> unset_variables(const std::vector<Diagnostic>& diagnostics,
+                                     const std::vector<SourceFile>& sources);
+
 /// An `unsupported` finding, if a complaint shows that the program needs what the lab cannot give it.
 std::optional<Finding> missing_feature(const std::vector<Diagnostic>& diagnostics,
                                        const std::vector<SourceFile>& sources);
