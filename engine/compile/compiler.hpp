@@ -38,7 +38,7 @@ struct Program {
   std::vector<SourceFile> sources;
   std::vector<std::string> compiled_paths;  ///< What debug information calls each of `sources`.
   bool optimized = false;
-  std::vector<Finding> findings;  ///< What is known before it runs, from the compiler's complaints.
+  std::vector<Finding> findings;  ///< What is known before it runs: outdated spellings, closed libraries.
 
   /// The index of the student's file that a path in debug information names, if it is one of theirs.
   std::optional<std::uint32_t> source_index(std::string_view compiled_path) const;

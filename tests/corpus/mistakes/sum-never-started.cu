@@ -4,7 +4,7 @@
 const int ROWS = 32, COLUMNS = 5;
 __global__ void rowSums(int *sums) {
     int sum;
-    for (int c = 0; c < COLUMNS; c++) sum += threadIdx.x * c; // expect: uninitialized-read
+    sum += threadIdx.x * COLUMNS * 2; // expect: uninitialized-read
     sums[threadIdx.x] = sum;
 }
 

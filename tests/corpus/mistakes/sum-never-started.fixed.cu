@@ -4,7 +4,7 @@
 const int ROWS = 32, COLUMNS = 5;
 __global__ void rowSums(int *sums) {
     int sum = 0;
-    for (int c = 0; c < COLUMNS; c++) sum += threadIdx.x * c;
+    sum += threadIdx.x * COLUMNS * 2;
     sums[threadIdx.x] = sum;
 }
 
