@@ -72,7 +72,9 @@ struct Copy {
   std::uint64_t bytes = 0;
 };
 /// PTX -> a module
-struct Load {};
+struct Load {
+  bool optimizes = true;
+};
 /// Its name -> its address, or 0.
 struct FindVariable {
   std::uint64_t module = 0;

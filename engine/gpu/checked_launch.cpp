@@ -85,7 +85,8 @@ CheckedLauncher::CheckedLauncher(Card& card, const DeviceContext& context, Launc
 
 std::vector<Mapping> CheckedLauncher::prepare(CardKernel& kernel, const LaunchRequest& request) {
   if (kernel.function == 0) {
-    const std::uint64_t module = card_.ask_about(kernel.checked.ptx, request::Load{}, {request.stop});
+    const std::uint64_t module =
+        card_.ask_about(kernel.checked.ptx, request::Load{!kernel.checked.is_large}, {request.stop});
     kernel.settings = card_.ask_about("probe_settings", request::FindVariable{module});
     kernel.function = card_.ask_about(checked_entry, request::FindFunction{module});
   }

@@ -60,8 +60,14 @@ __device__ u32 thread_number() { return (threadIdx.z * blockDim.y + threadIdx.y)
 __device__ u32 threads_in_block() { return blockDim.x * blockDim.y * blockDim.z; }
 __device__ u64 block_number() { return (u64{blockIdx.z} * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x; }
 __device__ u32 warp() { return thread_number() / 32; }
-__device__ u32 lane() { return thread_number() % 32; }
-__device__ u32 first_of(u32 lanes) { return __ffs(lanes) - 1; }
+
+__device__ u32 lane() {
+  u32 number;
+  asm("mov.u32 %0, %%laneid;" : "=r"(number));
+  return number;
+}
+
+__device__ u32 first_of(u32 lanes) { return lanes == all_lanes ? 0 : __ffs(lanes) - 1; }
 
 __device__ u32 unborn_lanes(u32 warp_number) {
   const u32 born = threads_in_block() - 32 * warp_number;
@@ -180,7 +186,7 @@ __device__ __forceinline__ void note(u32 site, u32 line, u32 lanes, u32 noting, 
   at = __shfl_sync(lanes, at, leader);
   if (count == 0 && flags == 0) return;
 
-  const u32 rank = __popc(lanes & ~(all_lanes << lane()));
+  const u32 rank = lanes == all_lanes ? lane() : __popc(lanes & ~(all_lanes << lane()));
   at += Record::bytes(flags & Record::ticketed, 0, 0);
   if ((flags & Record::lists_firsts) != 0) {
     global<u64>(at)[rank] = first;
@@ -264,30 +270,30 @@ __device__ Lock& lock_for(u32 lanes, u64 address) {
 
 }  // namespace
 
-// The two busiest functions come twice: to be inlined in a small kernel, and to keep a large one quick to
-// compile.
-
 ENTRY u64 probe_locate(u64 address, u32 width, u32 op, u64 stack) {
   return locate(address, width, op, stack);
 }
-RARE_ENTRY u64 probe_locate_apart(u64 address, u32 width, u32 op, u64 stack) {
-  return locate(address, width, op, stack);
-}
 
-ENTRY void probe_note(u32 site, u32 line, u32 lanes, u32 noting, u64 first, u32 pass, u32 count, u32 a, u32 b,
-                      u32 c, u32 d, u32 e, u32 f) {
+/// `place` is what probe_locate gave, or 0. An access is logged unless it is quiet in all its lanes.
+RARE_ENTRY void probe_note_any(u32 site, u32 line, u32 lanes, u32 noting, u64 first, u64 place, u32 pass,
+                               u32 count, u32 a, u32 b, u32 c, u32 d, u32 e, u32 f) {
+  if (__all_sync(lanes, place >= quiet_bit)) return;
   note(site, line, lanes, noting, first, pass, {count, {a, b, c, d, e, f}});
 }
 
-RARE_ENTRY void probe_note_apart(u32 site, u32 line, u32 lanes, u32 noting, u64 first, u32 pass, u32 count,
-                                 u32 a, u32 b, u32 c, u32 d, u32 e, u32 f) {
-  note(site, line, lanes, noting, first, pass, {count, {a, b, c, d, e, f}});
+/// The same, with much less to do for a whole warp.
+ENTRY void probe_note(u32 site, u32 line, u32 lanes, u32 noting, u64 first, u64 place, u32 pass, u32 count,
+                      u32 a, u32 b, u32 c, u32 d, u32 e, u32 f) {
+  if (lanes != all_lanes)
+    return probe_note_any(site, line, lanes, noting, first, place, pass, count, a, b, c, d, e, f);
+  if (__all_sync(all_lanes, place >= quiet_bit)) return;
+  note(site, line, all_lanes, noting, first, pass, {count, {a, b, c, d, e, f}});
 }
 
 namespace {
 
 __device__ void note_plainly(u32 site, u32 line, u32 lanes, u64 first, u32 count = 0, u32 word = 0) {
-  probe_note_apart(site, line, lanes, 0, first, 0, count, word, 0, 0, 0, 0, 0);
+  probe_note_any(site, line, lanes, 0, first, 0, 0, count, word, 0, 0, 0, 0, 0);
 }
 
 }  // namespace

@@ -24,14 +24,14 @@ class AccessWriter {
         address_(address()),
         lanes_(writer.active_lanes()),
         real_(writer.temporary(64)),
-        quiet_(writer.temporary(1)) {
-    const Value found = writer.call_for(64, writer.style().is_small ? "probe_locate" : "probe_locate_apart",
-                                        {address_,
-                                         literal_32(access_.width()),
-                                         literal_32(static_cast<std::uint32_t>(access_.op)),
-                                         {"%stack", 64}});
-    writer.emit("setp.lt.s64 {0}, {1}, 0; vote.sync.all.pred {0}, {0}, {2}; and.b64 {3}, {1}, {4:#x}", quiet_,
-                found, lanes_, real_, ~quiet_bit);
+        place_(writer.temporary(64)) {
+    writer.call_inline("probe_locate",
+                       {address_,
+                        literal_32(access_.width()),
+                        literal_32(static_cast<std::uint32_t>(access_.op)),
+                        {"%stack", 64}},
+                       place_);
+    writer.emit("and.b64 {}, {}, {:#x}", real_, place_, ~quiet_bit);
   }
 
   void load() {
@@ -124,10 +124,7 @@ class AccessWriter {
     slots.insert(slots.end(), site.logged.begin(), site.logged.end());
     if (access_.op == Op::atomic && values.size() == 1) slots.push_back(slots.back());
 
-    const std::string after = writer_.new_label();
-    writer_.emit("@{} bra {}", quiet_, after);
-    writer_.note(writer_.add_site(std::move(site)), lanes_, noting, address_, values);
-    writer_.place(after);
+    writer_.note(writer_.add_site(std::move(site)), lanes_, noting, address_, values, place_);
   }
 
   Writer& writer_;
@@ -137,7 +134,7 @@ class AccessWriter {
   Value address_;
   Value lanes_;
   Value real_;
-  Value quiet_;
+  Value place_;
 };
 
 }  // namespace

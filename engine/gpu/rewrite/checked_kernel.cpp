@@ -18,7 +18,8 @@ namespace {
 namespace action = sim::action;
 
 constexpr std::uint32_t instructions_between_checks = 4096;
-constexpr std::size_t most_accesses_to_inline = 48;
+constexpr std::size_t most_accesses_to_inline = 24;
+constexpr std::size_t most_accesses_to_optimize = 250;
 constexpr std::uint32_t room_for_recursion = 4096;
 
 /// The sizes in bits of what a function is given, after the four values that Writer describes, and gives
@@ -107,7 +108,7 @@ class RoutineWriter {
     std::vector<SourceLine> lines;
     std::ranges::copy_if(block.lines, std::back_inserter(lines), &SourceLine::known);
     if (!lines.empty()) {
-      writer_.call("probe_tally", {literal_32(writer_.kernel().stretches.size())});
+      writer_.call_inline("probe_tally", {literal_32(writer_.kernel().stretches.size())});
       writer_.kernel().stretches.push_back(std::move(lines));
     }
     for (const sim::Instr& instr : block.code) {
@@ -238,14 +239,14 @@ class RoutineWriter {
   std::vector<Value> passes_;  ///< For each loop.
 };
 
-Style style_for(const Decoded& decoded) {
+std::size_t count_accesses(const Decoded& decoded) {
   std::size_t accesses = 0;
   for (const sim::FinishedRoutine& finished : decoded.routines) {
     for (const sim::BasicBlock& block : finished.routine.blocks) {
       accesses += std::ranges::count_if(block.code, &sim::Instr::is<action::Access>);
     }
   }
-  return {accesses <= most_accesses_to_inline, !is_debug_build(decoded.module)};
+  return accesses;
 }
 
 /// Enough for the deepest chain of calls that does not come round again.
@@ -291,7 +292,10 @@ CheckedKernel check_kernel(sim::LoadedModule& module, std::uint32_t function) {
   // Each record brings its own line, so none may be remembered from the last.
   kernel.layout.calls_lack_lines = true;
   kernel.recurses = std::ranges::any_of(decoded.routines, &sim::FinishedRoutine::is_reentrant);
-  const Style style = style_for(decoded);
+  const std::size_t accesses = count_accesses(decoded);
+  kernel.is_large = accesses > most_accesses_to_optimize;
+  const ptx::Module probe = ptx::parse(std::string(probe_ptx()));
+  const Style style{accesses <= most_accesses_to_inline ? &probe : nullptr, !is_debug_build(module)};
   const auto callees = std::span(decoded.routines).first(decoded.routines.size() - 1);
 
   kernel.ptx = probe_ptx();

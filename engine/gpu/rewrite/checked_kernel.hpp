@@ -41,6 +41,7 @@ struct CheckedKernel {
 
   std::uint32_t stack_bytes = 0;  ///< For the student's frames.
   std::set<isa::Geometry> geometries;
+  bool is_large = false;  ///< The assembler would take too long to optimise it.
   bool recurses = false;
   bool calls_pointers = false;
   bool uses_textures = false;  ///< Or surfaces.

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "gpu/probe_format.hpp"
+#include "gpu/rewrite/inlining.hpp"
 #include "sim/special_registers.hpp"
 
 namespace stridelab::gpu {
@@ -66,6 +67,12 @@ void Writer::call(std::string_view function, const std::vector<Value>& arguments
   text_ += "}\n";
 }
 
+void Writer::call_inline(std::string_view function, const std::vector<Value>& arguments,
+                         const std::optional<Value>& result) {
+  if (style_.probe == nullptr) return call(function, arguments, result);
+  text_ += inlined(*style_.probe, function, arguments, result);
+}
+
 Value Writer::call_for(int bits, std::string_view function, const std::vector<Value>& arguments) {
   Value result = temporary(bits);
   call(function, arguments, result);
@@ -90,7 +97,7 @@ Value Writer::add_site(Site site) {
 }
 
 void Writer::note(const Value& site, const Value& lanes, std::uint32_t noting, const Value& first,
-                  const std::vector<Value>& operands) {
+                  const std::vector<Value>& operands, const Value& place) {
   std::vector<Value> words;
   for (const Value& operand : operands) {
     if (operand.bits == 32) {
@@ -101,10 +108,10 @@ void Writer::note(const Value& site, const Value& lanes, std::uint32_t noting, c
     emit("mov.b64 {{{}, {}}}, {}", words[words.size() - 2], words.back(), operand);
   }
   std::vector<Value> arguments{
-      site, line, lanes, literal_32(noting), resized(first, 64), pass, literal_32(words.size())};
+      site, line, lanes, literal_32(noting), resized(first, 64), place, pass, literal_32(words.size())};
   words.resize(Record::most_words, literal_32(0));
   arguments.insert(arguments.end(), words.begin(), words.end());
-  call(style_.is_small ? "probe_note" : "probe_note_apart", arguments);
+  call_inline("probe_note", arguments);
 }
 
 void Writer::define_special(const Value& to, std::string_view name) {

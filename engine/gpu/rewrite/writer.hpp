@@ -32,7 +32,7 @@ struct Site {
 
 /// What holds for the whole of a kernel.
 struct Style {
-  bool is_small = false;  ///< The probe's busiest functions are worth inlining.
+  const ptx::Module* probe = nullptr;  ///< Set if the kernel is small enough for calls to it to be inlined.
   bool may_fuse = false;  ///< The assembler may fuse a product and a sum, as it does in an optimised build.
 };
 
@@ -68,14 +68,17 @@ class Writer {
 
   void call(std::string_view function, const std::vector<Value>& arguments,
             const std::optional<Value>& result = {});
+  /// For the probe's busiest functions.
+  void call_inline(std::string_view function, const std::vector<Value>& arguments,
+                   const std::optional<Value>& result = {});
   Value call_for(int bits, std::string_view function, const std::vector<Value>& arguments);
 
   Value line_number(SourceLine known);
   /// Lists a site, and gives its number.
   Value add_site(Site site);
-  /// Logs a record. `operands` are in the order of Site::logged.
+  /// Logs a record. `operands` are in the order of Site::logged, and `place` is probe_locate's answer.
   void note(const Value& site, const Value& lanes, std::uint32_t noting, const Value& first,
-            const std::vector<Value>& operands);
+            const std::vector<Value>& operands, const Value& place = literal_64(0));
 
   /// The declarations, the constants, `opening`, and then all that was emitted.
   std::string finish(std::string_view opening);

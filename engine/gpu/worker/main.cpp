@@ -85,10 +85,12 @@ class Server {
     return done(cuda_.cuMemcpyDtoD(copy.to, copy.from, copy.bytes), "copy on the GPU");
   }
 
-  uint64_t serve(request::Load /*load*/) {
+  uint64_t serve(request::Load load) {
     std::array<char, 1024> log{};
-    std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
-    std::array values{static_cast<void*>(log.data()), as_handle<void*>(log.size() - 1)};
+    std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
+                       CU_JIT_OPTIMIZATION_LEVEL};
+    std::array values{static_cast<void*>(log.data()), as_handle<void*>(log.size() - 1),
+                      as_handle<void*>(load.optimizes ? 4 : 0)};
     CUmodule module = nullptr;
     const CUresult result =
         cuda_.cuModuleLoadDataEx(&module, window_, options.size(), options.data(), values.data());
