@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <concepts>
-#include <cstring>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -164,7 +163,7 @@ class Decoder {
   template <Bytes T>
   void read(T& value, const T*) {
     value.resize(read_length(1));
-    if (!value.empty()) std::memcpy(value.data(), rest_.data(), value.size());
+    rest_.copy(reinterpret_cast<char*>(value.data()), value.size());
     rest_.remove_prefix(value.size());
   }
 
