@@ -11,7 +11,7 @@ add_custom_command(
 stridelab_library(gpu access_watch.cpp card.cpp card_device.cpp card_memory.cpp checked_launch.cpp gpu.cpp
                   log_reader.cpp replay.cpp stopwatch.cpp worker_card.cpp rewrite/accesses.cpp
                   rewrite/arithmetic.cpp rewrite/checked_kernel.cpp rewrite/effects.cpp rewrite/inlining.cpp
-                  rewrite/writer.cpp
+                  rewrite/frames.cpp rewrite/writer.cpp
                   ${CMAKE_CURRENT_BINARY_DIR}/probe_ptx.cpp
                   USES stridelab_sim)
 

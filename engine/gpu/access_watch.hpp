@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <vector>
 
 #include "device/forwarding_observer.hpp"
 #include "device/memory.hpp"
@@ -15,7 +16,8 @@ class AccessWatch final : public ForwardingObserver {
  public:
   struct Use {
     const Allocation* allocation = nullptr;
-    bool is_written = false;
+    /// Empty unless it was written: what the replay alone has left in it.
+    std::vector<std::byte> replayed;
     ByteSet read;  ///< These two only if bytes are measured.
     ByteSet written;
   };
@@ -32,19 +34,15 @@ class AccessWatch final : public ForwardingObserver {
   bool is_clean() const { return is_clean_; }
   const std::map<BufferId, Use>& uses() const { return uses_; }
   std::uint64_t distinct_bytes() const;
-  /// An observer may spoil what was stored, as a faulty chip would. This does so again, to the card's
-  /// results.
-  void repeat_spoiling() const;
+  /// An observer may spoil memory, as a faulty chip would. These are the bytes that it has changed.
+  std::vector<std::pair<std::byte*, std::byte>> spoiled_bytes() const;
 
  private:
-  void report_store(const Access& access, std::byte* data);
-
   const Memory& memory_;
   bool measures_bytes_;
   const std::byte* loaded_ = nullptr;
   bool is_clean_ = true;
   std::map<BufferId, Use> uses_;
-  std::map<std::byte*, std::byte> spoiled_;
 };
 
 }  // namespace stridelab::gpu

@@ -48,6 +48,7 @@ void describe_shared_memory(const CheckedKernel& kernel, const LaunchRequest& re
 
 std::vector<Piece> local_pieces(const CheckedKernel& kernel) {
   std::vector<Piece> pieces;
+  pieces.reserve(kernel.layout.local_objects.size());
   for (const sim::LocalObject& object : kernel.layout.local_objects) {
     pieces.push_back(
         {object.offset, static_cast<std::uint32_t>(object.description.bytes), object.observed ? 1U : 0U});
@@ -239,8 +240,7 @@ void CheckedLauncher::replay(CheckedKernel& kernel, const Outcome& outcome, sim:
       throw Error(
           "The GPU's log of a launch is incomplete, which is a fault in the lab. Run it on the simulator.");
     }
-  } catch (const sim::LaunchEnded&) {
-    // Its result says why.
+  } catch (const sim::LaunchEnded&) {  // NOLINT(bugprone-empty-catch): its result says why
   }
   launch.result.hardware = {.blocks = replay.block_runs(), .checked_ms = outcome.milliseconds};
 }
@@ -275,10 +275,11 @@ LaunchResult CheckedLauncher::launch(CardKernel& kernel, const LaunchRequest& re
       heap_used_ = outcome->status.heap_used;
       replay(kernel.checked, *outcome, launch, watch);
       activity = read_activity(kernel.checked, outcome->settings);
+      const auto spoiled = watch.spoiled_bytes();
       for (const auto& [buffer, use] : watch.uses()) {
-        if (use.is_written) memory_.download(*use.allocation);
+        if (!use.replayed.empty()) memory_.download(*use.allocation);
       }
-      watch.repeat_spoiling();
+      for (const auto& [place, value] : spoiled) *place = value;
     } else {
       give_up(launch, {}, line,
               fault::Unsupported{"a launch with more accesses than this GPU has the memory to log"});

@@ -42,7 +42,7 @@ T saturated(T value) {
 template <class T>
 T smaller(T a, T b) {
   const T ordered = a < b ? a : b;
-  const T result = (a == b) & (std::copysign(T{1}, a) < 0) ? a : ordered;
+  const T result = ((a == b) & (std::copysign(T{1}, a) < 0)) ? a : ordered;
   return std::isnan(b) ? a : result;
 }
 

@@ -53,6 +53,7 @@ Slots place(const Operation& operation, bool in_place) {
 
 std::optional<Operation> find_operation(const InstructionCase& instruction) {
   std::vector<std::string_view> selectors;
+  selectors.reserve(instruction.results.size() + instruction.sources.size());
   for (const Operand& operand : instruction.results) selectors.emplace_back(operand.selector);
   for (const Operand& operand : instruction.sources) selectors.emplace_back(operand.selector);
   return isa::find_operation(instruction.spelling,

@@ -5,6 +5,7 @@
 
 #include "gpu/probe_format.hpp"
 #include "gpu/rewrite/writer.hpp"
+#include "sim/addresses.hpp"
 #include "support/text.hpp"
 
 namespace stridelab::gpu {
@@ -16,15 +17,20 @@ constexpr std::size_t first_value = 2;  // Among an access's sources.
 
 class AccessWriter {
  public:
-  AccessWriter(Writer& writer, const sim::Instr& instr)
+  AccessWriter(Writer& writer, const sim::Instr& instr, bool is_quiet)
       : writer_(writer),
+        is_quiet_(is_quiet),
         instr_(instr),
         access_(std::get<Access>(instr.what)),
         width_(access_.element_bytes == 8 ? sim::Width::b64 : sim::Width::b32),
         address_(address()),
-        lanes_(writer.active_lanes()),
+        lanes_(is_quiet ? Value{} : writer.active_lanes()),
         real_(writer.temporary(64)),
         place_(writer.temporary(64)) {
+    if (is_quiet) {
+      locate_in_frame();
+      return;
+    }
     writer.call_inline("probe_locate",
                        {address_,
                         literal_32(access_.width()),
@@ -72,6 +78,14 @@ class AccessWriter {
  private:
   bool is_ordered() const { return access_.ordering != Ordering::weak; }
 
+  void locate_in_frame() {
+    using namespace sim::local_address;
+    writer_.emit(
+        "bfe.u64 {0}, {1}, {2}, 16; mad.lo.u64 {0}, {0}, {3}, %stack; and.b64 {4}, {1}, {5}; add.s64 {0}, "
+        "{0}, {4}",
+        real_, address_, frame_shift, frame_alignment, place_, bias - 1);
+  }
+
   Value address() {
     Value sum = writer_.temporary(64);
     writer_.emit("add.s64 {}, {}, {:#x}", sum, writer_.value(instr_.sources[0]), access_.offset);
@@ -115,6 +129,7 @@ class AccessWriter {
   }
 
   void note(std::uint32_t noting, const std::vector<Value>& values) {
+    if (is_quiet_) return;
     Access replayed = access_;
     replayed.flip = replayed.scale = replayed.offset = 0;
     Site site{{.what = replayed, .sources{replay_slot::first, replay_slot::zero}}};
@@ -128,6 +143,7 @@ class AccessWriter {
   }
 
   Writer& writer_;
+  bool is_quiet_;
   const sim::Instr& instr_;
   const Access& access_;
   sim::Width width_;
@@ -139,8 +155,8 @@ class AccessWriter {
 
 }  // namespace
 
-void write_access(Writer& writer, const sim::Instr& instr) {
-  AccessWriter access(writer, instr);
+void write_access(Writer& writer, const sim::Instr& instr, bool is_quiet) {
+  AccessWriter access(writer, instr, is_quiet);
   switch (std::get<Access>(instr.what).op) {
     case Op::read: return access.load();
     case Op::write: return access.store();

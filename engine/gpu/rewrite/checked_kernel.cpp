@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "gpu/probe_format.hpp"
+#include "gpu/rewrite/frames.hpp"
 #include "gpu/rewrite/writer.hpp"
 #include "sim/addresses.hpp"
 #include "sim/decode/decode.hpp"
@@ -67,6 +68,7 @@ class RoutineWriter {
       : writer_(kernel, decoded.pool, routine, style),
         decoded_(decoded),
         routine_(routine),
+        quiet_(routine, decoded.pool, kernel.layout),
         first_loop_(kernel.loops.size()),
         ticks_(writer_.temporary(32)) {
     for (const sim::RoutineLoop& loop : routine.loops) {
@@ -119,7 +121,8 @@ class RoutineWriter {
 
   void write(const sim::Instr& instr) {
     if (instr.is<action::Compute>()) return write_arithmetic(writer_, instr);
-    if (instr.is<action::Access>()) return write_access(writer_, instr);
+    if (instr.is<action::Access>())
+      return write_access(writer_, instr, writer_.style().trusts_frames && quiet_.contains(instr));
     if (instr.is<action::Call>()) return write_call(instr);
     const auto* receive = std::get_if<action::Receive>(&instr.what);
     if (receive == nullptr) return write_effect(writer_, instr);
@@ -234,19 +237,21 @@ class RoutineWriter {
   Writer writer_;
   const Decoded& decoded_;
   const sim::Routine& routine_;
+  QuietAccesses quiet_;
   std::uint32_t first_loop_;
   Value ticks_;                ///< Instructions since the budget was last checked.
   std::vector<Value> passes_;  ///< For each loop.
 };
 
-std::size_t count_accesses(const Decoded& decoded) {
-  std::size_t accesses = 0;
+template <class Action>
+std::size_t count(const Decoded& decoded) {
+  std::size_t found = 0;
   for (const sim::FinishedRoutine& finished : decoded.routines) {
     for (const sim::BasicBlock& block : finished.routine.blocks) {
-      accesses += std::ranges::count_if(block.code, &sim::Instr::is<action::Access>);
+      found += std::ranges::count_if(block.code, &sim::Instr::is<Action>);
     }
   }
-  return accesses;
+  return found;
 }
 
 /// Enough for the deepest chain of calls that does not come round again.
@@ -291,11 +296,14 @@ CheckedKernel check_kernel(sim::LoadedModule& module, std::uint32_t function) {
   kernel.layout.register_file_bytes = replay_slot::file_bytes;
   // Each record brings its own line, so none may be remembered from the last.
   kernel.layout.calls_lack_lines = true;
-  kernel.recurses = std::ranges::any_of(decoded.routines, &sim::FinishedRoutine::is_reentrant);
-  const std::size_t accesses = count_accesses(decoded);
+  kernel.recurses = std::ranges::any_of(decoded.routines, &sim::FinishedRoutine::is_reentrant) ||
+                    count<action::CheckStack>(decoded) != 0;
+  kernel.prints = count<action::Print>(decoded) != 0;
+  const std::size_t accesses = count<action::Access>(decoded);
   kernel.is_large = accesses > most_accesses_to_optimize;
   const ptx::Module probe = ptx::parse(std::string(probe_ptx()));
-  const Style style{accesses <= most_accesses_to_inline ? &probe : nullptr, !is_debug_build(module)};
+  const Style style{accesses <= most_accesses_to_inline ? &probe : nullptr,
+                    !kernel.recurses && !kernel.prints, !is_debug_build(module)};
   const auto callees = std::span(decoded.routines).first(decoded.routines.size() - 1);
 
   kernel.ptx = probe_ptx();

@@ -75,7 +75,6 @@ class EffectWriter {
   }
 
   void operator()(const action::Print& /*print*/) {
-    writer_.kernel().prints = true;
     note(2);
     writer_.kernel().layout.actions.back().results = {replay_slot::operand(3, sim::Width::b32)};
     writer_.call("probe_count_arguments", {source(0), {"%stack", 64}}, result(0));
@@ -92,7 +91,6 @@ class EffectWriter {
   }
 
   void operator()(const action::CheckStack& /*check*/) {
-    writer_.kernel().recurses = true;
     writer_.call("probe_check_stack", {source(0), literal_32(0), writer_.line});
   }
 

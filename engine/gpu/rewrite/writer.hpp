@@ -33,6 +33,9 @@ struct Site {
 /// What holds for the whole of a kernel.
 struct Style {
   const ptx::Module* probe = nullptr;  ///< Set if the kernel is small enough for calls to it to be inlined.
+  /// Some accesses to frames may go unchecked: the stack's size is certain, and no printf will need the
+  /// stores.
+  bool trusts_frames = false;
   bool may_fuse = false;  ///< The assembler may fuse a product and a sum, as it does in an optimised build.
 };
 
@@ -103,7 +106,8 @@ class Writer {
 
 void write_arithmetic(Writer& writer, const sim::Instr& instr);
 
-void write_access(Writer& writer, const sim::Instr& instr);
+/// See QuietAccesses.
+void write_access(Writer& writer, const sim::Instr& instr, bool is_quiet);
 /// Any instruction that is neither of those, nor a call, nor a jump.
 void write_effect(Writer& writer, const sim::Instr& instr);
 

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+
+#include "sim/decode/routine.hpp"
+
+namespace stridelab::gpu {
+
+/// Finds the accesses to a function's own frame that are certain to be in bounds, and that nobody observes.
+/// They need no check and no record, and they are most of the accesses in a library that was built with -G.
+class QuietAccesses {
+ public:
+  QuietAccesses(const sim::Routine& routine, const sim::Pool& pool, const sim::Kernel& layout);
+
+  bool contains(const sim::Instr& access) const;
+
+ private:
+  /// The address that a register would hold if the function's frame were the first in the stack.
+  std::optional<std::uint64_t> frame_address(sim::Reg reg) const;
+
+  const sim::Routine& routine_;
+  const sim::Pool& pool_;
+  const sim::Kernel& layout_;
+  std::map<sim::Reg, const sim::Instr*> definitions_;  ///< Null where there are several.
+};
+
+}  // namespace stridelab::gpu
