@@ -40,7 +40,8 @@ CheckResult check_file(const Lesson& lesson, const std::filesystem::path& file, 
 
   const auto run = [&](RunOptions& wanted) {
     wanted.wrapper = options.program_wrapper;
-    wanted.make_device = options.make_device;
+    // A faulty chip can only be simulated.
+    if (!wanted.hooks.stored) wanted.make_device = options.make_device;
     return run_program(*result.compilation.program, wanted, stop);
   };
   checks::JudgingReport report = run_checks({.module = module->string(),

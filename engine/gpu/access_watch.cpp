@@ -1,25 +1,15 @@
 #include "gpu/access_watch.hpp"
 
-#include <cstring>
-
 namespace stridelab::gpu {
 namespace {
 
-/// Visits the stretches of bytes that an access reached inside its buffer, each with its first lane.
+/// Visits the stretches of bytes that an access reached inside its buffer.
 void for_each_range(const Access& access, auto visit) {
   const LaneMask lanes = access.lanes & ~access.outside;
   if (lanes == all_lanes && access.evenly_spaced && access.stride == access.width) {
-    return visit(access.base, std::size_t{access.width} * warp_size, 0);
+    return visit(access.base, std::size_t{access.width} * warp_size);
   }
-  for_each_lane(lanes, [&](std::uint32_t lane) { visit((*access.offsets)[lane], access.width, lane); });
-}
-
-void repeat_store(const Access& access, AccessWatch::Use& use) {
-  if (use.replayed.empty())
-    use.replayed.assign(use.allocation->data, use.allocation->data + use.allocation->size);
-  for_each_range(access, [&](std::uint64_t offset, std::size_t bytes, std::size_t lane) {
-    std::memcpy(&use.replayed[offset], access.values + lane * access.width, bytes);
-  });
+  for_each_lane(lanes, [&](std::uint32_t lane) { visit((*access.offsets)[lane], access.width); });
 }
 
 }  // namespace
@@ -30,12 +20,12 @@ void AccessWatch::accessed(const Access& access) {
     Use& use = uses_[access.buffer];
     if (use.allocation == nullptr) use.allocation = memory_.nearest(memory_.buffer(access.buffer).address);
     if (measures_bytes_) {
-      for_each_range(access, [&](std::uint64_t offset, std::size_t bytes, std::size_t /*lane*/) {
+      for_each_range(access, [&](std::uint64_t offset, std::size_t bytes) {
         if (access.op != Op::write) use.read.insert({offset, offset + bytes});
         if (access.op != Op::read) use.written.insert({offset, offset + bytes});
       });
     }
-    if (access.op != Op::read) repeat_store(access, use);
+    use.is_written = use.is_written || access.op != Op::read;
   }
   if (access.op != Op::read || loaded_ == nullptr) return ForwardingObserver::accessed(access);
   Access real = access;
@@ -56,18 +46,6 @@ std::uint64_t AccessWatch::distinct_bytes() const {
     }
   }
   return bytes;
-}
-
-std::vector<std::pair<std::byte*, std::byte>> AccessWatch::spoiled_bytes() const {
-  std::vector<std::pair<std::byte*, std::byte>> spoiled;
-  for (const auto& [buffer, use] : uses_) {
-    std::byte* const data = use.allocation->data;
-    if (use.replayed.empty() || std::memcmp(data, use.replayed.data(), use.replayed.size()) == 0) continue;
-    for (std::size_t at = 0; at < use.replayed.size(); ++at) {
-      if (data[at] != use.replayed[at]) spoiled.emplace_back(data + at, data[at]);
-    }
-  }
-  return spoiled;
 }
 
 }  // namespace stridelab::gpu

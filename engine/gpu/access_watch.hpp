@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
-#include <vector>
 
 #include "device/forwarding_observer.hpp"
 #include "device/memory.hpp"
@@ -16,8 +15,7 @@ class AccessWatch final : public ForwardingObserver {
  public:
   struct Use {
     const Allocation* allocation = nullptr;
-    /// Empty unless it was written: what the replay alone has left in it.
-    std::vector<std::byte> replayed;
+    bool is_written = false;
     ByteSet read;  ///< These two only if bytes are measured.
     ByteSet written;
   };
@@ -34,8 +32,6 @@ class AccessWatch final : public ForwardingObserver {
   bool is_clean() const { return is_clean_; }
   const std::map<BufferId, Use>& uses() const { return uses_; }
   std::uint64_t distinct_bytes() const;
-  /// An observer may spoil memory, as a faulty chip would. These are the bytes that it has changed.
-  std::vector<std::pair<std::byte*, std::byte>> spoiled_bytes() const;
 
  private:
   const Memory& memory_;

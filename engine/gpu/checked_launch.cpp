@@ -33,6 +33,14 @@ request::Shape shape_of(const CardKernel& kernel, const LaunchRequest& request) 
   return {kernel.function, request.grid, request.block, probe_shared_bytes + shared_bytes};
 }
 
+/// Large enough for any record. A whole block waits while it changes chunks, so they are larger where the
+/// grid is small enough to afford that.
+std::uint32_t chunk_bytes_for(const LaunchRequest& request, const LaunchLimits& limits) {
+  const std::uint64_t threads = std::bit_ceil(request.block.count());
+  const std::uint64_t affordable = std::bit_floor(2 * limits.first_log_bytes / request.grid.count());
+  return std::clamp<std::uint64_t>(std::clamp(affordable, 16 * threads, 128 * threads), 2048, 32768);
+}
+
 void describe_shared_memory(const CheckedKernel& kernel, const LaunchRequest& request,
                             ProbeSettings& settings) {
   const auto dynamic_bytes = static_cast<std::uint32_t>(request.dynamic_shared_bytes);
@@ -162,8 +170,7 @@ CheckedLauncher::Outcome CheckedLauncher::run(CardKernel& kernel, const LaunchRe
   Outcome outcome;
   ProbeSettings& settings = outcome.settings;
   settings.log = log_.address();
-  // Large enough for any record, and for a simple block to need just one.
-  settings.chunk_bytes = std::clamp<std::uint64_t>(std::bit_ceil(request.block.count()) * 16, 2048, 16384);
+  settings.chunk_bytes = chunk_bytes_for(request, limits_);
   settings.chunk_count = log_.bytes() / settings.chunk_bytes - 1;
   settings.detail_chunks = wants_detail ? detail_bytes / settings.chunk_bytes : 0;
   settings.logs_all_local_stores = checked.prints ? 1 : 0;
@@ -275,11 +282,11 @@ LaunchResult CheckedLauncher::launch(CardKernel& kernel, const LaunchRequest& re
       heap_used_ = outcome->status.heap_used;
       replay(kernel.checked, *outcome, launch, watch);
       activity = read_activity(kernel.checked, outcome->settings);
-      const auto spoiled = watch.spoiled_bytes();
+
       for (const auto& [buffer, use] : watch.uses()) {
-        if (!use.replayed.empty()) memory_.download(*use.allocation);
+        if (use.is_written) memory_.download(*use.allocation);
       }
-      for (const auto& [place, value] : spoiled) *place = value;
+
     } else {
       give_up(launch, {}, line,
               fault::Unsupported{"a launch with more accesses than this GPU has the memory to log"});

@@ -54,7 +54,7 @@ std::vector<request::Copy> Stopwatch::restorations(const sim::LoadedModule& modu
   std::vector<request::Copy> copies;
   for (const auto& [buffer, use] : watch.uses()) {
     const Allocation& used = *use.allocation;
-    if (!use.replayed.empty()) copies.push_back({used.address, backup_of_.at(used.address), used.size});
+    if (use.is_written) copies.push_back({used.address, backup_of_.at(used.address), used.size});
     // The untouched module has variables of its own.
     for (const ptx::Declaration& variable : module.syntax().variables) {
       if (module.variable_address(variable.name) != used.address) continue;

@@ -144,7 +144,8 @@ class RoutineWriter {
 
     if (instr.is<action::Return>()) {
       for (const sim::Reg reg : instr.sources) {
-        writer_.emit("st.param.b{} [output], {}", writer_.value(reg).bits, writer_.value(reg));
+        const Value output = writer_.value(reg);
+        writer_.emit("st.param.b{} [output], {}", output.bits, output);
       }
       return writer_.emit("ret");
     }

@@ -28,9 +28,14 @@ void Writer::append(fmt::string_view format, fmt::format_args arguments) {
 
 Value Writer::value(sim::Reg reg) {
   const int bits = bits_of(width(reg));
-  if (!sim::is_constant(reg)) return {fmt::format("%v{}_{}", bits, reg), bits};
-  constants_.insert(reg);
-  return {fmt::format("%c{}", reg - sim::constant_bit), bits};
+  if (sim::is_constant(reg)) {
+    Value made = temporary(bits);
+    define(made, pool_[reg]);
+    return made;
+  }
+  const auto [entry, is_new] = registers_.try_emplace(reg);
+  if (is_new) entry->second = temporary(bits);
+  return entry->second;
 }
 
 Value Writer::temporary(int bits) { return {fmt::format("%t{}_{}", bits, temporaries_[bits]++), bits}; }
@@ -123,11 +128,8 @@ void Writer::define_special(const Value& to, std::string_view name) {
   call("probe_fact", {literal_32(fact - facts.begin())}, to);
 }
 
-void Writer::define(sim::Reg constant) {
+void Writer::define(const Value& to, const sim::Constant& what) {
   using Kind = sim::Constant::Kind;
-  const sim::Constant& what = pool_[constant];
-  const Value to = value(constant);
-  emit(".reg .{} {}", type_name(to.bits), to);
   if (what.kind == Kind::special) {
     define_special(to, sim::special_register(what.value).name);
   } else if (what.kind != Kind::literal) {
@@ -143,10 +145,8 @@ void Writer::define(sim::Reg constant) {
 std::string Writer::finish(std::string_view opening) {
   const std::string body = std::exchange(text_, {});
   emit(".reg .b32 %line, %pass, %depth; .reg .b64 %stack");
-  for (const int bits : {1, 32, 64})
-    emit(".reg .{} %v{}_<{}>", type_name(bits), bits, routine_.registers.size() + 1);
   for (const auto& [bits, count] : temporaries_) emit(".reg .{} %t{}_<{}>", type_name(bits), bits, count);
-  for (const sim::Reg constant : constants_) define(constant);
+
   return fmt::format("{{\n{}{}{}}}\n", text_, opening, body);
 }
 

@@ -4,7 +4,7 @@
 
 #include <map>
 #include <optional>
-#include <set>
+
 #include <string>
 #include <vector>
 
@@ -59,6 +59,7 @@ class Writer {
   std::string new_label() { return fmt::format("$skip{}", labels_++); }
   void place(std::string_view label) { text_.append(label).append(":\n"); }
 
+  /// A constant is made afresh for each use, since the assembler is very slow with many long-lived registers.
   Value value(sim::Reg reg);
   sim::Width width(sim::Reg reg) const {
     return sim::is_constant(reg) ? pool_[reg].width : routine_.registers[reg];
@@ -83,7 +84,7 @@ class Writer {
   void note(const Value& site, const Value& lanes, std::uint32_t noting, const Value& first,
             const std::vector<Value>& operands, const Value& place = literal_64(0));
 
-  /// The declarations, the constants, `opening`, and then all that was emitted.
+  /// The declarations, `opening`, and then all that was emitted.
   std::string finish(std::string_view opening);
 
   Value line{"%line"};  ///< Of what is being written.
@@ -91,7 +92,7 @@ class Writer {
 
  private:
   void append(fmt::string_view format, fmt::format_args arguments);
-  void define(sim::Reg constant);
+  void define(const Value& to, const sim::Constant& what);
   void define_special(const Value& to, std::string_view name);
 
   CheckedKernel& kernel_;
@@ -99,7 +100,7 @@ class Writer {
   const sim::Routine& routine_;
   Style style_;
   std::string text_;
-  std::set<sim::Reg> constants_;
+  std::map<sim::Reg, Value> registers_;
   std::map<int, std::uint32_t> temporaries_;  ///< How many there are of each size.
   std::uint32_t labels_ = 0;
 };
