@@ -168,8 +168,9 @@ std::string to_string(const CrossCheck& check) {
       verdict(check.memory, check.saw_all_memory), verdict(check.accesses, check.saw_all_accesses),
       check.agrees()
           ? ""
-          : "A correct program can differ if it depends on the order of atomics, on approximate functions\n"
-            "such as expf, on a clock, or on the device's properties.\n");
+          : "A correct program can differ if it depends on the order of atomics, on how long a thread waits\n"
+            "for another, on approximate functions such as expf, on a clock, or on the device's "
+            "properties.\n");
 }
 
 }  // namespace stridelab
