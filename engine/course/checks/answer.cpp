@@ -126,6 +126,10 @@ std::vector<const Finding*> Part::findings() const {
     if (finding.severity == Severity::note || finding.kind == FindingKind::leak) continue;
     const std::optional<CallId> call =
         finding.launch ? recording_->launches[*finding.launch].call : finding.call;
+    // The host's own findings name the last call that it made, so these came after the result was handed
+    // over.
+    const bool ends_the_run = finding.kind == FindingKind::timeout || finding.kind == FindingKind::crash;
+    if (complete_ && ends_the_run && call == end_ - 1) continue;
     if (call ? *call >= first_ && *call < end_ : !complete_) found.push_back(&finding);
   }
   return found;
@@ -165,7 +169,7 @@ Counters Part::counters() const {
 Judgement Part::has_worked() const {
   const std::vector<const Finding*> found = findings();
   for (const Finding* finding : found) {
-    if (finding->kind == FindingKind::timeout) return fail(*finding);
+    if (finding->kind == FindingKind::timeout && finding->launch) return fail(*finding);
     if (finding->kind == FindingKind::bad_launch || finding->kind == FindingKind::host_pointer_on_device) {
       Judgement judgement = fail(*finding);
       judgement.may_be_echo = true;
@@ -179,7 +183,7 @@ Judgement Part::has_worked() const {
   for (const Finding* finding : found) {
     if (finding->launch) return fail(*finding);
   }
-  return not_yet(fmt::format("{} runs, but writes nothing yet.", spelling(*launches_.back())));
+  return not_yet(fmt::format("The kernel {} runs, but writes nothing yet.", launches_.back()->kernel));
 }
 
 std::string Part::thread_name(const Touch& touch) const {
