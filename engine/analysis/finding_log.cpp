@@ -140,9 +140,7 @@ void FindingLog::add(Finding finding) {
   const bool same_launch = first.launch && first.launch == finding.launch;
   first.count = same_launch ? std::max(first.count, finding.count) : first.count + finding.count;
   for (const SourceLine line : finding.related_lines) relate(first, line);
-  // A line in a loop can allocate without end.
-  constexpr std::size_t most_related_buffers = 64;
-  if (first.related_buffers.size() < most_related_buffers) relate_buffers(first, finding);
+  relate_buffers(first, finding);
 }
 
 std::vector<Finding> FindingLog::finish(const Recording& recording) {

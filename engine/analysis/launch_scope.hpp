@@ -93,7 +93,7 @@ class LaunchScope {
 
 /// The element at `index`, which is made first if the vector is too short.
 template <class T>
-T& grown_to(std::vector<T>& items, std::size_t index) {
+[[gnu::always_inline]] inline T& grown_to(std::vector<T>& items, std::size_t index) {
   if (index >= items.size()) [[unlikely]] {
     items.resize(index + 1);
   }

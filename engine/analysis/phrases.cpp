@@ -54,7 +54,10 @@ void relate(Finding& finding, SourceLine line) {
 }
 
 void relate(Finding& finding, BufferId buffer) {
-  if (buffer != finding.buffer) add_once(finding.related_buffers, buffer);
+  // A line in a loop can allocate without end.
+  constexpr std::size_t most_related = 64;
+  if (buffer != finding.buffer && finding.related_buffers.size() < most_related)
+    add_once(finding.related_buffers, buffer);
 }
 
 }  // namespace stridelab::analysis
