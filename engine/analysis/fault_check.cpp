@@ -158,14 +158,22 @@ class Describer {
         scope_.start_finding(FindingKind::timeout, in_loop ? timeout.loop.front() : fault_.line);
     finding.thread = fault_.thread;
     for (const SourceLine line : timeout.loop) relate(finding, line);
-    finding.title = in_loop ? fmt::format("The loop at {} does not end", scope_.name(finding.line))
-                            : fmt::format("{} does not end", scope_.launch().kernel);
-    finding.what = fmt::format("{} was still running after {}, so the lab stopped {}.", thread_,
-                               counted(timeout.instructions, "warp instruction"), spelling(scope_.launch()));
-    finding.why = "On a GPU the program would hang at its next wait for the device.";
+    const std::string subject = in_loop ? "The loop at " + scope_.name(finding.line) : scope_.launch().kernel;
+    const std::string launch = spelling(scope_.launch());
     finding.hint =
         "Can this thread's loop condition ever become false? Look for a step of 0, an unsigned "
         "counter tested with >= 0, or a wait for something that no running thread will do.";
+    if (timeout.certain) {
+      finding.title = subject + " never ends";
+      finding.what = fmt::format("{} can make no more progress, so the lab stopped {}.", thread_, launch);
+      finding.why = "On a GPU the program would hang at its next wait for the device.";
+    } else {
+      finding.title = subject + " did not end in time";
+      finding.what = fmt::format("{} was still running after {}, so the lab stopped {}.", thread_,
+                                 counted(timeout.instructions, "warp instruction"), launch);
+      finding.why =
+          "If it is endless, the program would hang on a GPU. If it is only long, try a smaller size.";
+    }
     return finding;
   }
 

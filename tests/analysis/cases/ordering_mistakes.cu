@@ -314,7 +314,7 @@ namespace unsigned_countdown {
 __global__ void count(int* x) {
   for (unsigned k = 3; k < k + 1u || k > 0; k--) x[0] = k;  // expect: timeout
 }
-// says: does not end
+// says: count<<<1, 1>>>
 void run() {
   Arrays arrays;
   int* x = arrays.unset(1);
@@ -326,9 +326,21 @@ namespace lock_never_released {
 __global__ void add(int* lock) {
   while (atomicCAS(lock, 0, 1) != 0) continue;  // expect: timeout
 }
+// says: never ends
 void run() {
   Arrays arrays;
   int* lock = arrays.zeros(1);
   add<<<1, 2>>>(lock);
 }
 }  // namespace lock_never_released
+
+namespace loop_that_is_only_long {
+__global__ void count(int* x) {
+  for (int k = 1; k < 2000000000; k++) x[0] = k;  // expect: timeout
+}
+// says: did not end in time
+void run() {
+  Arrays arrays;
+  count<<<1, 1>>>(arrays.unset(1));
+}
+}  // namespace loop_that_is_only_long
