@@ -1,0 +1,157 @@
+#include <utility>
+
+#include "course/check.hpp"
+#include "course/tutor.hpp"
+#include "course/validate.hpp"
+#include "small_course.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+using namespace stridelab;
+
+namespace {
+
+// A letter for each step: passed, failed or waiting.
+std::string outcomes(const CheckResult& result) {
+  std::string letters;
+  for (const StepResult& step : result.steps) letters += "wfp"[static_cast<int>(step.outcome)];
+  return letters;
+}
+
+struct StridedAdd {
+  Lesson lesson = Course().lesson("strided-add");
+  std::string solution = read_file(lesson.solution);
+  TemporaryFolder folder;
+
+  CheckResult check(const std::string& source, const CheckOptions& options = {}) const {
+    write_file_atomically(folder.path() / "attempt.cu", source);
+    return check_file(lesson, folder.path() / "attempt.cu", options);
+  }
+};
+
+}  // namespace
+
+TEST_CASE_FIXTURE(StridedAdd, "an empty main passes no step") {
+  CHECK(outcomes(check("int main() {}")) == "wwwwwww");
+}
+
+TEST_CASE_FIXTURE(StridedAdd, "each step passes while the later ones are unwritten") {
+  const std::vector<std::pair<const char*, const char*>> steps = {
+      {"make room for x and y on the device.", "cudaMalloc(&dx, 4 * n); cudaMalloc(&dy, 4 * n);"},
+      {"copy x and y there.",
+       "cudaMemcpy(dx, x, 4 * n, cudaMemcpyDefault); cudaMemcpy(dy, y, 4 * n, cudaMemcpyDefault);"},
+      {"run add in `blocks` blocks of `threads` threads.", "add<<<blocks, threads>>>(n, dx, dy);"},
+      {"add this thread's share of the elements.",
+       "for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x) y[i] += "
+       "x[i];"},
+      {"fetch the answer into sum.", "cudaMemcpy(sum, dy, 4 * n, cudaMemcpyDefault);"}};
+  std::string source = read_file(lesson.starter);
+  std::size_t written = 0;
+  for (const auto& [gap, code] : steps) {
+    source = edited(source, std::string("// TODO: ") + gap, code);
+    ++written;
+    CHECK(outcomes(check(source)) == std::string(written, 'p') + std::string(7 - written, 'w'));
+  }
+}
+
+TEST_CASE_FIXTURE(StridedAdd, "the smallest failing case is named, with its index, threads and values") {
+  const std::string source = edited(solution, "gridDim.x * blockDim.x", "blockDim.x");
+  const CheckResult result = check(source);
+  REQUIRE(outcomes(result) == "pppfppp");
+  const StepResult& step = result.steps[3];
+  CHECK(step.parameters == ParameterValues{{"n", 2}, {"blocks", 2}, {"threads", 1}});
+  for (const char* words : {"dy[1]", "thread 0 of block 0", "thread 0 of block 1", "and should hold"})
+    CHECK(contains(step.message, words));
+  CHECK(contains(step.recording->sources[0].line(step.line.line), "y[i] += x[i]"));
+
+  const fs::path report = folder.path() / "report.xml";
+  CHECK(outcomes(check(source, {.doctest_arguments = {"-r=junit", "--out=" + report.string(),
+                                                      "-tc=Strided*,Free"}})) == "fp");
+  const std::string xml = read_file(report);
+  for (const char* words : {"name=\"Strided add\"", "<failure", "n = 2", "name=\"Free\""})
+    CHECK(contains(xml, words));
+}
+
+TEST_CASE_FIXTURE(StridedAdd, "an instructor's extra case is tried too") {
+  const std::string source = edited(solution, "y[i] += x[i];", "y[i] += x[i] + (n == 333);");
+  CHECK(check(source).passed());
+  CHECK(check(source, {.extra_cases = {{{"n", 333}}}}).steps[3].parameters.at("n") == 333);
+}
+
+TEST_CASE_FIXTURE(StridedAdd, "an endless loop costs its own step, and the later ones wait") {
+  CHECK(outcomes(check(edited(solution, "bool right = true;", "bool right = true; while (right) {}"))) ==
+        "pppppfw");
+  CHECK(outcomes(check(edited(solution, "i += stride", "i += 0 * stride"))) == "pppfwww");
+}
+
+TEST_CASE_FIXTURE(StridedAdd, "what cannot be compiled, run or finished fails no step") {
+  CHECK(check("int main() {").status == CheckResult::Status::compile_error);
+
+  const CheckResult unsupported =
+      check(edited(solution, "y[i] += x[i];", "asm volatile(\"no.such.instruction;\");"));
+  CHECK(unsupported.status == CheckResult::Status::unsupported);
+  CHECK(outcomes(unsupported) == "wwwwwww");
+
+  const std::stop_source stop;
+  stop.request_stop();
+  CHECK(check_file(lesson, lesson.solution, {}, stop.get_token()).status == CheckResult::Status::cancelled);
+}
+
+TEST_CASE("an instructor's checks are compiled when needed, and may use doctest's assertions") {
+  const SmallCourse course;
+  course.edit("checks.cpp", "TEST_CASE(\"Guard\") {",
+              "TEST_CASE(\"Guard\") { for (const Run* run : runs(cases)) "
+              "CHECK(run->recording().launches.size() == 2);");
+  const Lesson lesson = course.lesson();
+  const CheckResult result = check_file(lesson, lesson.solution);
+  CHECK(outcomes(result) == "ppf");
+  CHECK(contains(result.steps[2].message, "1 == 2"));
+
+  course.edit("lesson.toml", "title = \"Guard\"", "title = \"Fence\"");
+  CHECK_THROWS_WITH_AS(check_file(course.lesson(), lesson.solution),
+                       doctest::Contains("TEST_CASE(\"Fence\")"), Error);
+}
+
+TEST_CASE("validation notices a check that lets a wrong answer through") {
+  const SmallCourse course;
+  course.edit("checks.cpp", "{stays_inside(out)", "{kernel_is_right(out)");
+  const Lesson lesson = course.lesson();
+  std::vector<std::string> faulty;
+  validate({&lesson}, [&](const Validation& validation) {
+    for (const Trial& trial : validation.trials) {
+      if (!trial.fault.empty()) faulty.push_back(trial.name);
+    }
+  });
+  CHECK(faulty == std::vector<std::string>{"wrong: no guard", "wrong: <= in the guard"});
+}
+
+TEST_CASE("a lesson can be taken in a terminal") {
+  const TemporaryFolder home;
+  const Course course;
+  const Lesson& lesson = course.lessons().front();
+  Workspace workspace(home.path());
+  std::string said;
+  Tutor tutor(course, workspace, {.columns = 1000}, [&](const std::string& text) { said += text; });
+  const auto hears = [&](std::string_view words) { return contains(std::exchange(said, {}), words); };
+
+  tutor.open("");
+  CHECK(hears("2.7"));
+  tutor.look_for_changes();
+  CHECK(hears("Step 1: Launch"));
+  tutor.look_for_changes();
+  CHECK(said.empty());
+  tutor.obey("h");
+  CHECK(hears(lesson.steps[0].hints[0]));
+  tutor.obey("s");
+  CHECK(hears("once every step has passed"));
+
+  write_file_atomically(workspace.path_of(lesson), read_file(lesson.solution));
+  tutor.look_for_changes();
+  CHECK(hears("3 of 3 steps pass"));
+  tutor.obey("2");
+  CHECK(hears("Yes."));
+  tutor.obey("n");
+  CHECK(Workspace(home.path()).current_lesson() == course.lessons()[1].id);
+  CHECK(workspace.progress(lesson).completed);
+  CHECK_FALSE(tutor.obey("q"));
+}
