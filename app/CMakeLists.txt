@@ -1,6 +1,6 @@
 include_directories(${CMAKE_CURRENT_SOURCE_DIR})
 
-foreach(part views editor export window)
+foreach(part views editor export grading window)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt AND (STRIDELAB_GUI OR NOT part STREQUAL window))
     add_subdirectory(${part})
   endif()
@@ -17,5 +17,7 @@ target_sources(stridelab PRIVATE cli/export_command.cpp)
 target_link_libraries(stridelab PRIVATE stridelab_export)
 target_sources(stridelab PRIVATE cli/device_arguments.cpp cli/sweep_command.cpp cli/sweep_plot.cpp)
 target_link_libraries(stridelab PRIVATE stridelab_study)
+target_sources(stridelab PRIVATE cli/grade_command.cpp cli/new_command.cpp cli/pack_command.cpp)
+target_link_libraries(stridelab PRIVATE stridelab_grading_pages)
 # Parsing a command line needs no speed, and optimising CLI11 takes long.
 set_source_files_properties(cli/arguments.cpp cli/lessons_command.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -9,6 +9,7 @@
 #include "course/doctest_options.hpp"
 #include "course/teacher.hpp"
 #include "course/workspace.hpp"
+#include "grading/platform_results.hpp"
 #include "support/error.hpp"
 
 namespace stridelab::cli {
@@ -20,6 +21,8 @@ struct Options {
   std::string course;
   std::string workspace;
   DeviceArguments device;
+  std::string result_json;
+  std::string rubric;
   CheckOptions check;
 };
 
@@ -61,9 +64,15 @@ ExitStatus execute(const Options& options) {
   const std::filesystem::path file =
       options.file.empty() ? workspace.open(lesson) : std::filesystem::path(options.file);
 
+  const grading::Rubric rubric = grading::read_rubric(options.rubric, lesson);
   CheckOptions check = options.check;
   check.make_device = options.device.maker(false);
+  check.extra_cases = rubric.hidden_cases;
+  if (check.seed == 0) check.seed = rubric.seed;
+
   const CheckResult result = check_file(lesson, file, check, interruption.token());
+  if (!options.result_json.empty())
+    grading::write_classroom50_result(options.result_json, lesson, result, rubric);
   if (result.status != CheckResult::Status::checked) {
     fmt::print(stderr, "{}",
                render_check(lesson, result, {.color = wants_color(stderr), .columns = columns(stderr)}));
@@ -86,6 +95,8 @@ Subcommand add_check_command(Parser& parser) {
   arguments.text("FILE", "", options->file, "The program (default: yours, in the workspace)");
   arguments.number("--seed", "N", options->check.seed, "Try other input data, and another order of warps");
   options->device.declare(arguments);
+  arguments.text("--rubric", "FILE", options->rubric, "Use an instructor's points, hidden sizes and seed");
+  arguments.text("--result-json", "FILE", options->result_json, "Also write the score for Classroom 50");
   add_course_option(arguments, options->course);
   add_workspace_option(arguments, options->workspace);
   arguments.unknown(options->check.doctest_arguments);

@@ -1,0 +1,172 @@
+#include "cli/grade_command.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "cli/course_arguments.hpp"
+#include "export/markup.hpp"
+#include "grading/publish.hpp"
+#include "grading/text.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+#include "support/words.hpp"
+
+namespace stridelab::cli {
+namespace {
+
+using namespace grading;
+
+constexpr std::size_t most_listed = 20;
+constexpr std::uint64_t most_seconds = 86'400;
+
+struct Options {
+  std::string lesson;
+  std::string source;
+  std::string out;
+  std::string course;
+  std::string rubric;
+  std::string gradebook;
+  std::string column;
+  std::string shard;
+  std::string sandbox = "auto";
+  bool merge = false;
+  std::uint64_t jobs = std::max(1U, std::thread::hardware_concurrency());
+  std::uint64_t seconds = Allowance().time.count();
+};
+
+Shard read_shard(const std::string& text) {
+  if (text.empty()) return {};
+  const std::vector<std::string_view> parts = split(text, '/');
+  const auto number = [](std::string_view digits) {
+    return is_number(digits) && digits.size() < 10 ? std::stoul(std::string(digits)) : 0;
+  };
+  const Shard shard{number(parts.front()), number(parts.back())};
+  if (parts.size() != 2 || shard.number < 1 || shard.number > shard.count) {
+    throw Error(fmt::format("--shard takes K/N, with K from 1 to N, as in 3/8; not '{}'.", text));
+  }
+  return shard;
+}
+
+void check_options(const Options& options) {
+  if (options.merge && !options.shard.empty())
+    throw Error("--merge comes after all the shards, in a command of its own.");
+  if (options.gradebook.empty() && !options.column.empty()) throw Error("--column needs --gradebook.");
+  if (options.jobs == 0) throw Error("--jobs must be at least 1.");
+  if (options.seconds == 0 || options.seconds > most_seconds)
+    throw Error(fmt::format("--time-limit must be from 1 to {}.", most_seconds));
+  std::error_code absent;
+  if (fs::equivalent(options.source, options.out, absent))
+    throw Error("--out must not be the folder of submissions itself.");
+  for (const char* name : {"gradebook.csv", "grades.csv"}) {
+    if (fs::equivalent(options.gradebook, fs::path(options.out) / name, absent)) {
+      throw Error(fmt::format("{} is where results go. Keep your own export outside {}.", options.gradebook,
+                              options.out));
+    }
+  }
+}
+
+Rubric choose_rubric(const Options& options, const Lesson& lesson) {
+  const fs::path kept = fs::path(options.out) / "rubric.toml";
+  std::error_code absent;
+  const fs::path file = options.rubric.empty() && fs::exists(kept, absent) ? kept : fs::path(options.rubric);
+  if (!file.empty()) fmt::print(stderr, "The rubric is {}.\n", file.string());
+  return read_rubric(file, lesson);
+}
+
+Sandbox choose_sandbox(const Options& options) {
+  if (options.merge) return Sandbox(options.sandbox);  // Nothing is run.
+  Sandbox sandbox = options.sandbox == "auto" ? Sandbox::first_working({"landlock", "bubblewrap"})
+                                              : Sandbox::first_working({options.sandbox});
+  for (const std::string& secret : {options.source, options.out}) sandbox.require_hidden(secret);
+  return sandbox;
+}
+
+// A log gets ten lines, and a terminal one that changes.
+void show_progress(std::size_t done, std::size_t total) {
+  if (is_terminal(stderr)) {
+    fmt::print(stderr, "\rGraded {} of {}{}", done, total, done == total ? "\n" : "");
+  } else if (done == 0 || done * 10 / total != (done - 1) * 10 / total) {
+    fmt::print(stderr, "Graded {} of {}\n", done, total);
+  }
+}
+
+void print(const Listing& listing) {
+  if (listing.items.empty()) return;
+  fmt::print("\n{}:\n", listing.title);
+  for (std::size_t item = 0; item < std::min(listing.items.size(), most_listed); ++item) {
+    fmt::print("  {}\n", exports::printable(listing.items[item]));
+  }
+  if (listing.items.size() > most_listed)
+    fmt::print("  and {} more, in class.html\n", listing.items.size() - most_listed);
+}
+
+ExitStatus execute(const Options& options) {
+  const Interruption interruption;
+  check_options(options);
+  const Shard shard = read_shard(options.shard);
+  const Course course(options.course);
+  const Lesson& lesson = course.lesson(options.lesson);
+  std::optional<Gradebook> gradebook;
+  if (!options.gradebook.empty()) gradebook.emplace(options.gradebook, options.column, lesson);
+  Download download = read_download(options.source, lesson, options.out);
+  const Grader grader(lesson, choose_rubric(options, lesson), choose_sandbox(options),
+                      {.allowance = {.time = std::chrono::seconds(options.seconds)}});
+
+  const Batch batch(grader, std::move(download.submissions), options.out);
+  const std::size_t fresh =
+      options.merge ? 0 : batch.grade(shard, options.jobs, show_progress, interruption.token());
+  if (interruption.token().stop_requested()) {
+    fmt::print(stderr, "\nInterrupted. Run the same command again to go on from here.\n");
+    return ExitStatus::failed;
+  }
+  if (!options.shard.empty()) {
+    fmt::print("Shard {} is done: it ran {}. Once all are, run this with --merge in place of --shard.\n",
+               options.shard, counted(fresh, "program"));
+    return ExitStatus::ok;
+  }
+
+  const std::vector<Grade> grades = batch.grades();
+  const std::vector<Listing> listings =
+      publish(grades, grader, std::move(download.notes), gradebook, options.out);
+  fmt::print("{}: {}, for which {} had to be run.\n", lesson.title, counted(grades.size(), "submission"),
+             counted(fresh, "program"));
+  std::ranges::for_each(listings, print);
+  fmt::print("\nThe grades are in {}, and the class's page is {}.\n",
+             (fs::path(options.out) / "grades.csv").string(),
+             (fs::path(options.out) / "class.html").string());
+  return ExitStatus::ok;
+}
+
+}  // namespace
+
+Subcommand add_grade_command(Parser& parser) {
+  const auto options = std::make_shared<Options>();
+  Arguments arguments = parser.subcommand("grade", "Grade a class's submissions to a lesson");
+  arguments.text("LESSON", "", options->lesson, "Its id or number", Arguments::Need::required);
+  arguments.text(
+      "SUBMISSIONS", "", options->source,
+      "A download from Canvas, Moodle or Gradescope, or a folder or zip with an entry for each student",
+      Arguments::Need::required);
+  arguments.text("-o,--out", "DIR", options->out, "Where results go. Use it again to resume or regrade",
+                 Arguments::Need::required);
+  arguments.text("--rubric", "FILE", options->rubric,
+                 "Points, hidden sizes and seed (default: DIR/rubric.toml, which the first run writes)");
+  arguments.text("--gradebook", "FILE.csv", options->gradebook,
+                 "Fill in a copy of this Canvas or Moodle export, as DIR/gradebook.csv");
+  arguments.text("--column", "HEADING", options->column,
+                 "The gradebook's column (default: the one with the lesson's title, or Moodle's Grade)");
+  add_course_option(arguments, options->course);
+  arguments.number("-j,--jobs", "N", options->jobs, "How many to grade at once (default: one for each core)");
+  arguments.number("--time-limit", "SECONDS", options->seconds,
+                   "After this long, a submission goes for review");
+  arguments.choice("--sandbox", {"auto", "landlock", "bubblewrap", "none"}, options->sandbox,
+                   "With none, submissions can read all that you can");
+  arguments.text("--shard", "K/N", options->shard, "Grade only part K of N, and write no report");
+  arguments.flag("--merge", options->merge, "Write the report from what the shards have graded");
+  return {arguments, [options] { return execute(*options); }};
+}
+
+}  // namespace stridelab::cli

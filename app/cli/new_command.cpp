@@ -1,0 +1,36 @@
+#include "cli/new_command.hpp"
+
+#include <fmt/format.h>
+
+#include "grading/pack.hpp"
+
+namespace stridelab::cli {
+namespace {
+
+struct Options {
+  std::string lesson;
+  std::string course = ".";
+};
+
+ExitStatus execute(const Options& options) {
+  const std::vector<std::filesystem::path> files = grading::create_lesson(options.course, options.lesson);
+  fmt::print("Wrote a working lesson for you to change:\n");
+  for (const std::filesystem::path& file : files) fmt::print("  {}\n", file.string());
+  const bool needs_quotes = options.course.find(' ') != std::string::npos;
+  fmt::print("\nTo prove it sound: stridelab validate {0} --course {2}{1}{2}\n", options.lesson,
+             options.course, needs_quotes ? "'" : "");
+  return ExitStatus::ok;
+}
+
+}  // namespace
+
+Subcommand add_new_command(Parser& parser) {
+  const auto options = std::make_shared<Options>();
+  Arguments arguments = parser.subcommand("new", "Start a lesson of your own");
+  arguments.text("LESSON", "", options->lesson, "Its id, such as row-sums", Arguments::Need::required);
+  arguments.text("--course", "DIR", options->course,
+                 "Your course's folder, which is made if need be (default: this one)");
+  return {arguments, [options] { return execute(*options); }};
+}
+
+}  // namespace stridelab::cli

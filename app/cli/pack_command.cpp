@@ -1,0 +1,65 @@
+#include "cli/pack_command.hpp"
+
+#include <fmt/format.h>
+
+#include "cli/course_arguments.hpp"
+#include "grading/grader.hpp"
+#include "grading/pack.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+
+namespace stridelab::cli {
+namespace {
+
+struct Options {
+  std::string lesson;
+  std::string course;
+  std::string rubric;
+  std::string out;
+  bool gradescope = false;
+  bool students = false;
+};
+
+ExitStatus execute(const Options& options) {
+  using namespace grading;
+  if (options.gradescope == options.students)
+    throw Error("Say whom the zip is for: either --gradescope or --students.");
+  if (options.students && !options.rubric.empty())
+    throw Error("A hand-out for students holds no rubric. Leave out --rubric.");
+  const Course course(options.course);
+  const Lesson& lesson = course.lesson(options.lesson);
+  const Rubric rubric = read_rubric(options.rubric, lesson);
+  // The zip has no solution to try the hidden cases with, so that is done here, on the instructor's own
+  // files.
+  if (!rubric.hidden_cases.empty()) Grader(lesson, rubric, Sandbox("none"), {}).prove_ready({});
+
+  const std::string file =
+      options.out.empty() ? lesson.id + (options.students ? ".zip" : "-autograder.zip") : options.out;
+  write_file_atomically(
+      file, zipped(options.students ? student_hand_out(lesson) : gradescope_autograder(lesson, rubric)));
+  if (options.students) {
+    fmt::print("Wrote {}. It holds no solution and no hidden case.\n", file);
+  } else {
+    fmt::print("Wrote {}. Upload it under Configure Autograder, and set the autograder's points to {}.\n",
+               file, rubric.total());
+  }
+  return ExitStatus::ok;
+}
+
+}  // namespace
+
+Subcommand add_pack_command(Parser& parser) {
+  const auto options = std::make_shared<Options>();
+  Arguments arguments =
+      parser.subcommand("pack", "Make a lesson into a hand-out, or a Gradescope autograder");
+  arguments.text("LESSON", "", options->lesson, "Its id or number", Arguments::Need::required);
+  arguments.flag("--students", options->students, "A hand-out, with no solution and no hidden case");
+  arguments.flag("--gradescope", options->gradescope, "An autograder for Gradescope's default container");
+  arguments.text("--rubric", "FILE", options->rubric, "The autograder's points, hidden sizes and seed");
+  arguments.text("-o,--out", "FILE.zip", options->out,
+                 "Where to write it (default: LESSON.zip or LESSON-autograder.zip)");
+  add_course_option(arguments, options->course);
+  return {arguments, [options] { return execute(*options); }};
+}
+
+}  // namespace stridelab::cli

@@ -1,0 +1,68 @@
+// The part of the lab that grades, with no window's libraries. People do not start it themselves.
+//
+//   stridelab-grader worker FOLDER     judges one submission, for `stridelab grade`
+//   stridelab-grader gradescope ROOT   is the autograder that `stridelab pack` makes
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "export/svg.hpp"
+#include "grading/platform_results.hpp"
+#include "grading/worker.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/words.hpp"
+
+namespace {
+
+using namespace stridelab;
+using namespace stridelab::grading;
+
+std::string paint(Recording recording, const Lesson& lesson) {
+  views::ViewState state;
+  const auto colour = std::ranges::find(views::color_by_names, capitalized(lesson.opening.colour));
+  if (colour != views::color_by_names.end())
+    state.color_by = static_cast<views::ColorBy>(colour - views::color_by_names.begin());
+  const views::Replay replay(std::move(recording));
+  return exports::to_svg(views::View(replay, state, views::light_theme()), {.height = 600});
+}
+
+void grade_for_gradescope(const fs::path& root) {
+  constexpr std::uint32_t nobody = 65534;
+  // Within the default container's 768 MB and ten minutes, past which Gradescope would give 0.
+  constexpr Allowance allowance{.time = std::chrono::minutes(8), .memory_bytes = 640 << 20};
+  const fs::path results = root / "results/results.json";
+  write_file_atomically(results, gradescope_failure("The autograder did not finish."));
+  try {
+    const Course course;
+    const Lesson& lesson = course.lessons().front();
+    // The container holds no solution and no other student's work, so another user and a filter are enough.
+    const Grader grader(lesson, read_rubric(root / "source/rubric.toml", lesson),
+                        Sandbox::first_working({"landlock", "none"}),
+                        {.allowance = allowance, .user = ::getuid() == 0 ? nobody : 0});
+    const Submission submission = read_submission(root / "submission", lesson);
+    write_file_atomically(results, gradescope_results(submission, grader.grade(submission, {}, {}), grader));
+  } catch (const std::runtime_error& error) {
+    write_file_atomically(results, gradescope_failure(error.what()));
+  }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  try {
+    const std::string_view task = argc == 3 ? argv[1] : "";
+    if (task == "worker") {
+      run_worker(fs::absolute(argv[2]), paint);
+    } else if (task == "gradescope") {
+      grade_for_gradescope(argv[2]);
+    } else {
+      throw Error("This is a part of Stridelab. To grade a class, run: stridelab grade");
+    }
+    return 0;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 2;
+  }
+}

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "grading/batch.hpp"
+
+// Each page is one file, with no script in it and nothing to fetch.
+namespace stridelab::grading {
+
+/// For the student. It holds nothing of other students, the solution or the hidden cases.
+std::string feedback_page(const Grade& grade, const Grader& grader);
+
+/// The students who failed in one way.
+struct MistakeGroup {
+  std::string title;
+  std::string message;  ///< As one of them read it.
+  std::string circumstances;
+  std::string picture;
+  std::vector<const Submission*> members;
+};
+
+/// The largest first. A student is in a group for each step that they failed.
+std::vector<MistakeGroup> group_by_mistake(const std::vector<Grade>& grades, const Lesson& lesson);
+
+/// Something for the instructor to read through, such as who is missing.
+struct Listing {
+  std::string title;
+  std::vector<std::string> items;
+};
+
+/// For the instructor. Names are folded away, so it can be shown in a lecture.
+std::string class_page(const std::vector<Grade>& grades, const std::vector<MistakeGroup>& groups,
+                       const std::vector<Listing>& listings, const Grader& grader);
+
+}  // namespace stridelab::grading

@@ -1,0 +1,107 @@
+#include "grading/batch.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <atomic>
+#include <future>
+#include <mutex>
+#include <set>
+
+#include "grading/stored.hpp"
+#include "grading/text.hpp"
+#include "grading/worker.hpp"
+#include "storage/recording_file.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+
+namespace stridelab::grading {
+
+Batch::Batch(const Grader& grader, std::vector<Submission> submissions, const fs::path& out)
+    : grader_(grader), submissions_(std::move(submissions)), verdicts_(state_folder(out) / "verdicts") {
+  std::error_code error;
+  if (fs::exists(out / "grades.csv", error) && !fs::exists(state_folder(out), error)) {
+    throw Error(fmt::format("{} holds a grades.csv that this grader did not write. Choose another --out.",
+                            out.string()));
+  }
+  fs::create_directories(verdicts_, error);
+  if (error) throw Error(fmt::format("Cannot make the folder {}: {}.", out.string(), error.message()));
+}
+
+fs::path Batch::folder_of(const Submission& submission) const {
+  const std::string files = digest_of(submission);
+  std::vector<std::string_view> parts = {files};
+  for (const auto& [name, value] : grader_.basis()) parts.emplace_back(value);
+  return verdicts_ / digest(parts);
+}
+
+void Batch::grade_one(const Submission& submission, const std::stop_token& stop) const {
+  const TemporaryFolder draft(verdicts_);
+  const Verdict verdict = grader_.grade(submission, draft.path(), stop);
+  if (stop.stop_requested()) return;
+  store(verdict, draft.path() / job_folder::verdict);
+  const fs::path folder = folder_of(submission);
+  fs::permissions(draft.path(), fs::status(verdicts_).permissions());
+  fs::remove_all(folder);
+  fs::rename(draft.path(), folder);
+}
+
+std::size_t Batch::grade(Shard shard, unsigned jobs, const Progress& progress,
+                         const std::stop_token& stop) const {
+  // Submissions with the same files share a verdict, and so a shard.
+  std::set<fs::path> distinct;
+  std::vector<const Submission*> waiting;
+  for (const Submission& submission : submissions_) {
+    const fs::path folder = folder_of(submission);
+    if (!submission.problem.empty() || !distinct.insert(folder).second) continue;
+    if ((distinct.size() - 1) % shard.count != shard.number - 1) continue;
+    const auto known = load<Verdict>(folder / job_folder::verdict);
+    if (!known || known->worth_retrying) waiting.push_back(&submission);
+  }
+  if (waiting.empty()) return 0;
+  grader_.prove_ready(stop);
+
+  progress(0, waiting.size());
+  std::atomic<std::size_t> next = 0;
+  std::size_t done = 0;
+  std::mutex reporting;
+  const auto work = [&] {
+    for (std::size_t index = next++; index < waiting.size() && !stop.stop_requested(); index = next++) {
+      grade_one(*waiting[index], stop);
+      const std::scoped_lock lock(reporting);
+      if (!stop.stop_requested()) progress(++done, waiting.size());
+    }
+  };
+  std::vector<std::future<void>> threads(std::clamp<std::size_t>(jobs, 1, waiting.size()));
+  for (std::future<void>& thread : threads) thread = std::async(std::launch::async, work);
+  for (std::future<void>& thread : threads) thread.get();
+  return done;
+}
+
+std::vector<Grade> Batch::grades() const {
+  std::vector<Grade> grades;
+  std::vector<std::string> lacking;
+  for (const Submission& submission : submissions_) {
+    const fs::path folder = folder_of(submission);
+    if (!submission.problem.empty()) {
+      grades.push_back({submission, {.reason = submission.problem}});
+    } else if (auto verdict = load<Verdict>(folder / job_folder::verdict)) {
+      std::vector<fs::path> recordings(fs::directory_iterator(folder), {});
+      std::erase_if(recordings, [](const fs::path& path) { return path.extension() != recording_extension; });
+      std::ranges::sort(recordings);
+      grades.push_back({submission, std::move(*verdict), std::move(recordings)});
+    } else {
+      lacking.push_back(submission.student.name);
+    }
+  }
+  if (!lacking.empty()) {
+    throw Error(
+        fmt::format("{} of {} submissions have not been graded, the first being {}'s. A shard has not "
+                    "finished, or had another "
+                    "rubric, lesson or lab. Run it again, or leave out --merge to grade the rest here.",
+                    lacking.size(), submissions_.size(), lacking.front()));
+  }
+  return grades;
+}
+
+}  // namespace stridelab::grading

@@ -1,0 +1,165 @@
+#include "grading/grader.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "compile/toolchain.hpp"
+#include "course/checks_module.hpp"
+#include "grading/stored.hpp"
+#include "grading/text.hpp"
+#include "grading/worker.hpp"
+#include "storage/recording_file.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/installation.hpp"
+#include "support/text.hpp"
+
+namespace stridelab::grading {
+namespace {
+
+constexpr std::size_t short_digest = 8;
+constexpr std::size_t most_reason_bytes = 500;
+
+std::string digest_of_files(const std::vector<fs::path>& files) {
+  std::string digests;
+  for (const fs::path& file : files) digests += digest({read_file(file)});
+  return digest({digests});
+}
+
+// From "Cuda compilation tools, release 13.0, V13.0.88".
+std::string nvcc_version() {
+  const std::string text = run_command({{find_toolchain().nvcc, "--version"}}).output;
+  const std::size_t at = text.find(", V");
+  if (at == std::string::npos) throw Error("The CUDA compiler does not give its version: " + text);
+  return text.substr(at + 3, text.find('\n', at) - at - 3);
+}
+
+void give_to(std::uint32_t user, const fs::path& folder) {
+  std::vector<fs::path> paths(fs::recursive_directory_iterator(folder), {});
+  paths.push_back(folder);
+  for (const fs::path& path : paths) {
+    if (::lchown(path.c_str(), user, user) != 0) throw_system_error("Cannot hand over " + path.string());
+  }
+}
+
+}  // namespace
+
+fs::path grader_executable() { return installation::executable().replace_filename("stridelab-grader"); }
+
+std::vector<fs::path> lesson_files(const Lesson& lesson) {
+  std::vector<fs::path> files = {lesson.folder / "lesson.toml", lesson.folder / "checks.cpp", lesson.starter};
+  for (const fs::directory_entry& entry : fs::directory_iterator(lesson.folder)) {
+    if (entry.path().extension() == ".hpp") files.push_back(entry.path());
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+std::string digest_of(const Submission& submission) {
+  std::vector<std::string_view> parts = {submission.problem};
+  for (const SubmittedFile& file : submission.files) parts.insert(parts.end(), {file.path, file.contents});
+  return digest(parts);
+}
+
+Grader::Grader(Lesson lesson, Rubric rubric, Sandbox sandbox, Settings settings)
+    : lesson_(std::move(lesson)),
+      rubric_(std::move(rubric)),
+      sandbox_(std::move(sandbox)),
+      settings_(settings) {
+  sandbox_.require_hidden(lesson_.solution);
+  sandbox_.require_hidden(installation::cache_folder());
+  checks_module(lesson_, {});  // Built once, for all the workers.
+  const fs::path libraries = installation::library_folder();
+  const std::string lab =
+      digest_of_files({grader_executable(), libraries / "libstridelab_checks.so", libraries / "confine",
+                       installation::share_folder() / "include/lab.h"});
+  const std::string text = digest_of_files(lesson_files(lesson_));
+  versions_ = {.lab = fmt::format("{} ({})", STRIDELAB_VERSION, lab.substr(0, short_digest)),
+               .lesson = fmt::format("{} ({})", lesson_.version, text.substr(0, short_digest)),
+               .nvcc = nvcc_version()};
+  basis_ = {{"the lab", digest({lab, read_file(find_toolchain().client_library)})},
+            {"the lesson", text},
+            {"nvcc", versions_.nvcc},
+            {"the sandbox", sandbox_.kind() == "none" ? "off" : "on"},
+            {"the hidden cases", digest({fmt::format("{} {}", rubric_.seed, rubric_.hidden_cases)})}};
+}
+
+void Grader::prove_ready(const std::stop_token& stop) const {
+  const bool solved = fs::exists(lesson_.solution);
+  const fs::path& file = solved ? lesson_.solution : lesson_.starter;
+  const Verdict verdict = grade({.files = {{file.filename(), read_file(file)}}}, {}, stop);
+  if (stop.stop_requested()) return;
+  if (verdict.status != Verdict::Status::graded) {
+    throw Error(fmt::format("Nothing was graded, since the lesson's own {} cannot be. {}\n{}", file.string(),
+                            verdict.reason, verdict.compiler_log));
+  }
+  for (std::size_t step = 0; solved && step < verdict.steps.size(); ++step) {
+    if (verdict.passed(step)) continue;
+    const StepVerdict& failed = verdict.steps[step];
+    throw Error(fmt::format("Nothing was graded, since the lesson's own solution does not pass '{}'. {}",
+                            lesson_.steps[step].title,
+                            failed.mistake == "hidden" ? "It fails only with the rubric's hidden cases, so "
+                                                         "one of those may be too large, or no valid launch."
+                                                       : failed.message));
+  }
+}
+
+void Grader::lay_out(const Submission& submission, const fs::path& folder) const {
+  for (const char* part : {job_folder::submission, job_folder::scratch, job_folder::result}) {
+    fs::create_directory(folder / part);
+  }
+  for (const SubmittedFile& file : submission.files) {
+    const fs::path path = folder / job_folder::submission / file.path;
+    std::error_code name_is_taken;
+    fs::create_directories(path.parent_path(), name_is_taken);
+    if (fs::is_directory(path.parent_path()) && !fs::exists(path)) write_scratch_file(path, file.contents);
+  }
+  // The folder is also the worker's cache, so no program can come from a compiler that ran outside the
+  // sandbox.
+  fs::create_directory_symlink(installation::cache_folder() / "checks", folder / "checks");
+  store(Job{lesson_.folder, submission.files.front().path, sandbox_.kind(), rubric_.seed,
+            rubric_.hidden_cases, settings_.user},
+        folder / job_folder::job);
+  if (settings_.user != 0) give_to(settings_.user, folder);
+}
+
+Verdict Grader::run_job(const fs::path& folder, const std::stop_token& stop) const {
+  const UniqueFd log(::open((folder / "log").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+  Subprocess worker({.arguments = {grader_executable(), "worker", folder},
+                     .environment = {"STRIDELAB_CACHE=" + folder.string()}},
+                    {{log.get(), STDOUT_FILENO}, {log.get(), STDERR_FILENO}});
+  const std::string excess = watch(worker, folder, settings_.allowance, stop);
+  worker.wait();
+  if (auto verdict = load<Verdict>(folder / job_folder::result / job_folder::verdict)) return *verdict;
+  if (!excess.empty())
+    return {.reason = fmt::format("It was stopped for using more than {}.", excess), .worth_retrying = true};
+  const std::string cause =
+      worker.fatal_signal() != 0 ? ::strsignal(worker.fatal_signal()) : read_file(folder / "log");
+  return {.reason = fmt::format("The lab itself failed: {}", prefix_of(trimmed(cause), most_reason_bytes)),
+          .worth_retrying = true};
+}
+
+Verdict Grader::grade(const Submission& submission, const fs::path& recordings,
+                      const std::stop_token& stop) const {
+  if (!submission.problem.empty()) return {.reason = submission.problem};
+  try {
+    const fs::path scratch = installation::cache_folder() / "scratch";
+    fs::create_directories(scratch);
+    const TemporaryFolder job(fs::canonical(scratch));
+    lay_out(submission, job.path());
+    Verdict verdict = run_job(job.path(), stop);
+    for (const fs::directory_entry& entry : fs::directory_iterator(job.path() / job_folder::result)) {
+      if (recordings.empty() || entry.path().extension() != recording_extension) continue;
+      fs::copy_file(entry.path(), recordings / entry.path().filename(), fs::copy_options::overwrite_existing);
+    }
+    return verdict;
+  } catch (const std::runtime_error& error) {
+    return {.reason = fmt::format("The lab itself failed: {}", error.what()), .worth_retrying = true};
+  }
+}
+
+}  // namespace stridelab::grading

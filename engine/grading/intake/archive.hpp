@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// Folders and archives, read in one way. Nothing is ever unpacked under a name that an archive chose.
+namespace stridelab::grading {
+
+struct Member {
+  /// Relative, in UTF-8, with no control character and no "." or "..".
+  std::string path;
+  bool escapes = false;  ///< As it was stored, the path led out of the archive.
+  bool is_link = false;  ///< Or anything else that is neither a file nor a folder. It must not be read.
+  std::int64_t modified = 0;
+  /// Gives nothing if there is more than `most` bytes. Throws an Error if the member cannot be read.
+  std::function<std::optional<std::string>(std::size_t most)> read;
+};
+
+using MemberVisitor = std::function<void(const Member&)>;
+
+/// Visits every file in a folder or an archive, but for the folder `except`.
+/// Throws an Error if it is neither, or is damaged.
+void visit_members(const std::filesystem::path& source, const std::filesystem::path& except,
+                   const MemberVisitor& visit);
+void visit_archive_in_memory(std::string_view bytes, const MemberVisitor& visit);
+/// Going by its first bytes: zip, tar, gzip, bzip2, xz, 7z or rar.
+bool looks_like_archive(std::string_view bytes);
+
+struct PackedFile {
+  std::string path;
+  std::string contents;
+  bool executable = false;
+};
+
+/// The bytes of a zip file. The same files always give the same bytes.
+std::string zipped(const std::vector<PackedFile>& files);
+
+}  // namespace stridelab::grading

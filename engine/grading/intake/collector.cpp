@@ -1,0 +1,164 @@
+#include "grading/intake/collector.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <span>
+#include <tuple>
+
+#include "grading/text.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+#include "support/words.hpp"
+
+namespace stridelab::grading {
+namespace {
+
+constexpr std::size_t most_members = 5000;
+constexpr std::size_t most_bytes = 64 << 20;
+constexpr std::size_t most_text_bytes = 8 << 20;
+constexpr std::size_t most_bytes_a_text = 1 << 20;
+constexpr std::size_t most_bytes_a_name = 200;
+constexpr int deepest_archive = 3;
+constexpr std::size_t most_named = 5;
+
+// Enough to search for ASCII words in UTF-16 too.
+std::string searchable(std::string text) {
+  std::erase_if(text, [](char letter) { return letter == '\0' || letter == '\r'; });
+  return text;
+}
+
+bool is_text(std::string_view bytes) {
+  if (bytes.starts_with("%PDF") || bytes.starts_with("{\\rtf")) return false;
+  if (bytes.find('\0') == std::string_view::npos) return true;
+  const std::string encoding = encoding_of(bytes);
+  return encoding.starts_with("UTF-16") && recoded(bytes, encoding, "UTF-8")->find('\0') == std::string::npos;
+}
+
+// Some of these are zips, and some quote a program, but none is one.
+bool is_document(const std::string& path) {
+  return contains(" .docx .xlsx .pptx .odt .pages .ipynb .html .md .ptx .ii ",
+                  " " + extension_of(path) + " ");
+}
+
+bool has_main(std::string_view text) { return contains(text, "main(") || contains(text, "main ("); }
+
+std::string some_of(std::vector<std::string> names) {
+  if (names.size() > most_named) {
+    const std::size_t more = names.size() - most_named;
+    names.resize(most_named);
+    names.push_back(fmt::format("{} more", more));
+  }
+  return listed(names);
+}
+
+}  // namespace
+
+void Collector::add(const Member& member, const Ownership& owner) {
+  submission_.student = owner.student;
+  submission_.late = submission_.late || owner.late;
+  if (!submission_.problem.empty()) return;
+  try {
+    take(member, owner.path, owner.version, 0);
+  } catch (const Exhausted&) {
+    submission_.problem = fmt::format(
+        "It was not unpacked: it holds more than {} MiB, {} MiB of text or {} files, or archives more than "
+        "{} deep.",
+        most_bytes >> 20, most_text_bytes >> 20, most_members, deepest_archive);
+  } catch (const Error& error) {
+    submission_.problem = fmt::format("{} cannot be read: {}.", owner.path, error.what());
+  }
+}
+
+void Collector::take(const Member& member, const std::string& path, std::uint64_t version, int depth) {
+  if (++members_ > most_members) throw Exhausted();
+  if (member.escapes) return leave_out(path, "its path leads out of the archive");
+  if (member.is_link) return leave_out(path, "a link");
+  // Skipping a member of a compressed tar also means inflating it, so all are read and counted.
+  std::optional<std::string> contents = member.read(most_bytes - bytes_);
+  if (!contents) throw Exhausted();
+  bytes_ += contents->size();
+  if (is_litter(member.path)) return;
+  if (is_document(path)) return leave_out(path, "a document");
+  if (looks_like_archive(*contents)) {
+    if (depth == deepest_archive) throw Exhausted();
+    return visit_archive_in_memory(*contents, [&](const Member& inner) {
+      take(inner, fmt::format("{}/{}", path, inner.path), version, depth + 1);
+    });
+  }
+  if (!is_text(*contents)) return leave_out(path, "not text");
+  if (contents->size() > most_bytes_a_text) return leave_out(path, "over 1 MiB");
+  if (path.empty() || path.size() > most_bytes_a_name) return leave_out(path, "no usable name");
+  text_bytes_ += contents->size();
+  if (text_bytes_ > most_text_bytes) throw Exhausted();
+  submission_.files.push_back({path, std::move(*contents), version, member.modified});
+}
+
+void Collector::leave_out(const std::string& path, std::string_view why) {
+  left_out_.push_back(fmt::format("{} ({})", prefix_of(path, most_bytes_a_name), why));
+}
+
+// Canvas calls a second upload of util.h util-1.h, though the program still includes util.h.
+void Collector::restore_canvas_names() {
+  for (SubmittedFile& file : submission_.files) {
+    const std::size_t dash = file.path.rfind('-');
+    const std::size_t dot = file.path.rfind('.');
+    if (dash >= dot || dot == std::string::npos || !is_number(file.path.substr(dash + 1, dot - dash - 1)))
+      continue;
+    const std::string plain = file.path.substr(0, dash) + file.path.substr(dot);
+    const auto includes_it = [&](const SubmittedFile& other) {
+      return contains(searchable(other.contents), '"' + plain + '"');
+    };
+    if (std::ranges::none_of(submission_.files, includes_it)) continue;
+    submission_.notes.push_back(fmt::format("Took {} for {}.", file.path, plain));
+    file.path = plain;
+  }
+}
+
+void Collector::choose_program(const Lesson& lesson) {
+  std::vector<SubmittedFile>& files = submission_.files;
+  const std::string starter = searchable(read_file(lesson.starter));
+  const auto is_candidate = [](const SubmittedFile& file) {
+    const std::string text = searchable(file.contents);
+    return extension_of(file.path) == ".cu" || (has_main(text) && contains(text, "#include"));
+  };
+  const auto merit = [&](const SubmittedFile& file) {
+    const std::string text = searchable(file.contents);
+    const bool names_lesson = contains(folded(fs::path(file.path).filename().string()), folded(lesson.id));
+    return std::tuple(is_candidate(file), has_main(text), text != starter, contains(text, "__global__"),
+                      file.version, names_lesson, extension_of(file.path) == ".cu", file.modified);
+  };
+  const auto best = std::ranges::max_element(files, {}, merit);
+  if (best == files.end() || !is_candidate(*best)) {
+    for (const SubmittedFile& file : files) left_out_.push_back(file.path);
+    submission_.problem =
+        left_out_.empty() ? "It holds no files." : "It holds no program, only " + some_of(left_out_) + ".";
+    return;
+  }
+  std::rotate(files.begin(), best, best + 1);
+  const std::string& chosen = files.front().path;
+  std::vector<std::string> rivals;
+  for (const SubmittedFile& file : std::span(files).subspan(1)) {
+    if (is_candidate(file)) rivals.push_back(file.path == chosen ? "an earlier " + chosen : file.path);
+  }
+  if (!rivals.empty())
+    submission_.notes.push_back(fmt::format("Graded {}, not {}.", chosen, some_of(rivals)));
+  if (extension_of(chosen) != ".cu")
+    submission_.notes.push_back(fmt::format("Took {} for a .cu file.", chosen));
+  if (!left_out_.empty()) submission_.notes.push_back("Left out " + some_of(left_out_) + ".");
+}
+
+Submission Collector::finish(const Lesson& lesson) && {
+  std::vector<SubmittedFile>& files = submission_.files;
+  if (submission_.student.system == System::canvas) restore_canvas_names();
+  // Of files with one name, the first is the one that is used.
+  std::ranges::sort(files, [](const SubmittedFile& a, const SubmittedFile& b) {
+    return std::tie(a.path, b.version) < std::tie(b.path, a.version);
+  });
+  if (submission_.problem.empty()) choose_program(lesson);
+  if (!submission_.problem.empty()) files.clear();
+  return std::move(submission_);
+}
+
+}  // namespace stridelab::grading

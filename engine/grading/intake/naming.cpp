@@ -1,0 +1,201 @@
+#include "grading/intake/naming.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <filesystem>
+#include <set>
+
+#include "grading/text.hpp"
+#include "support/text.hpp"
+
+namespace stridelab::grading {
+namespace {
+
+constexpr auto absent = std::string_view::npos;
+
+bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+std::uint64_t number_in(std::string_view digits, int base = 10) {
+  std::uint64_t number = 0;
+  std::from_chars(digits.data(), digits.data() + digits.size(), number, base);
+  return number;
+}
+
+std::string_view top_of(std::string_view path) { return path.substr(0, path.find('/')); }
+
+// doejane_LATE_1234_56789_add.cu, LATE_anon_Xy3z9_56789_add.cu, doejane_1234_text.html
+std::optional<Ownership> canvas_owner(std::string_view path) {
+  const std::vector<std::string_view> parts = split(top_of(path), '_');
+  for (std::size_t at = 1; at + 1 < parts.size(); ++at) {
+    const bool anonymous = parts[at - 1] == "anon";
+    const bool is_upload = is_number(parts[at + 1]) && at + 2 < parts.size();
+    if (!(anonymous || is_number(parts[at])) ||
+        !(is_upload || is_one_of(parts[at + 1], {"text.html", "link.html"})))
+      continue;
+    Ownership owner{.student = {.id = std::string(parts[at]), .system = System::canvas},
+                    .path = std::string(path.substr(parts[at + (is_upload ? 2 : 1)].data() - path.data())),
+                    .version = number_in(parts[at + 1])};
+    for (std::size_t word = 0; word < at; ++word) {
+      const bool is_mark = lowered(parts[word]) == "late" && (word > 0 || anonymous);
+      owner.late = owner.late || is_mark;
+      if (!is_mark) owner.student.name += parts[word];
+    }
+    if (anonymous) owner.student.name += "_" + owner.student.id;
+    return owner;
+  }
+  return std::nullopt;
+}
+
+// Jane Doe_1234_assignsubmission_file_/add.cu, Jane Doe_1234_assignsubmission_file_add.cu
+std::optional<Ownership> moodle_owner(std::string_view path) {
+  constexpr std::string_view mark = "_assignsubmission_";
+  const std::size_t mark_at = top_of(path).find(mark);
+  const std::size_t id_at = path.substr(0, mark_at).rfind('_');
+  if (mark_at == absent || id_at == absent) return std::nullopt;
+  const std::size_t plugin_end = path.find_first_of("_/", mark_at + mark.size());
+  const std::size_t name_at = path.find_first_not_of("_/", plugin_end);
+  return Ownership{.student = {.name = std::string(path.substr(0, id_at)),
+                               .id = std::string(path.substr(id_at + 1, mark_at - id_at - 1)),
+                               .system = System::moodle},
+                   .path = std::string(name_at == absent ? path : path.substr(name_at))};
+}
+
+std::optional<Ownership> gradescope_owner(std::string_view path) {
+  constexpr std::string_view prefix = "submission_";
+  const std::string_view folder = top_of(path);
+  if (folder == path || !folder.starts_with(prefix) || !is_number(folder.substr(prefix.size())))
+    return std::nullopt;
+  return Ownership{.student = {.name = std::string(folder), .system = System::gradescope},
+                   .path = std::string(path.substr(folder.size() + 1))};
+}
+
+std::optional<Ownership> system_owner(std::string_view path) {
+  if (auto owner = moodle_owner(path)) return owner;
+  if (auto owner = gradescope_owner(path)) return owner;
+  return canvas_owner(path);
+}
+
+// Only known endings go, since a name may hold dots: j.doe.cu.txt is j.doe's.
+std::string_view without_extensions(std::string_view name) {
+  while (is_one_of(extension_of(name), {".cu",  ".cuda", ".cuh", ".c",   ".cc",   ".cpp", ".h",   ".hpp",
+                                        ".txt", ".rtf",  ".pdf", ".doc", ".docx", ".png", ".jpg", ".ipynb",
+                                        ".zip", ".tar",  ".gz",  ".tgz", ".bz2",  ".xz",  ".7z",  ".rar"})) {
+    name = name.substr(0, name.rfind('.'));
+  }
+  return name;
+}
+
+// jane.cu, jane (2).cu, jane_LATE.zip, jane/add.cu
+std::optional<Ownership> plain_owner(std::string_view path) {
+  std::string_view name = top_of(path);
+  Ownership owner{.path = std::string(name == path ? path : path.substr(name.size() + 1))};
+  if (name == path) {
+    name = without_extensions(name);
+    if (is_one_of(lowered(name), {"readme", "index.html", "makefile"}) ||
+        is_one_of(extension_of(path), {".csv", ".xlsx", ".md", ".yml", ".toml", ".json"})) {
+      return std::nullopt;
+    }
+  }
+  const std::size_t bracket = name.rfind('(');
+  if (bracket != absent && bracket > 0 && name.ends_with(')') && name.size() - bracket <= 4) {
+    owner.version = number_in(name.substr(bracket + 1));
+    if (owner.version > 0) name = trimmed(name.substr(0, bracket));
+  }
+  constexpr std::string_view late_mark = "_late";
+  owner.late = name.size() > late_mark.size() && lowered(name).ends_with(late_mark);
+  owner.student.name = name.substr(0, name.size() - (owner.late ? late_mark.size() : 0));
+  return owner;
+}
+
+// One student's folder holds one program, but a class's holds several, or a system's names.
+bool holds_a_class(const std::vector<std::string_view>& paths) {
+  std::set<std::string_view> children;
+  for (const std::string_view path : paths) {
+    if (system_owner(path)) return true;
+    if (is_one_of(extension_of(path), {".cu", ".zip"})) children.insert(top_of(path));
+  }
+  return children.size() > 1;
+}
+
+std::string yaml_text(std::string_view value) {
+  value = trimmed(value);
+  if (value.size() < 2 || (value[0] != '"' && value[0] != '\'')) return std::string(value);
+  const char escape = value[0] == '"' ? '\\' : '\'';
+  value = value.substr(1, value.size() - 2);
+  std::string text;
+  for (std::size_t at = 0; at < value.size(); ++at) {
+    const bool escaped = value[at] == escape && at + 1 < value.size();
+    if (escaped) ++at;
+    const std::size_t digits = value[at] == 'x' ? 2 : value[at] == 'u' ? 4 : value[at] == 'U' ? 8 : 0;
+    if (!escaped || digits == 0) {
+      text += value[at];
+      continue;
+    }
+    const auto code = static_cast<char32_t>(number_in(value.substr(at + 1, digits), 16));
+    text += recoded({reinterpret_cast<const char*>(&code), sizeof code}, "UTF-32LE", "UTF-8").value_or("?");
+    at += digits;
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string extension_of(std::string_view path) {
+  return lowered(std::filesystem::path(path).extension().string());
+}
+
+bool is_litter(std::string_view path) {
+  return std::ranges::any_of(split(path, '/'), [](std::string_view part) {
+    return part.starts_with('.') || part.ends_with('~') ||
+           is_one_of(part, {"__MACOSX", "Thumbs.db", "desktop.ini"});
+  });
+}
+
+std::string wrapping_of(const std::vector<std::string>& paths) {
+  std::vector<std::string_view> inner(paths.begin(), paths.end());
+  std::string wrapping;
+  while (!inner.empty() && !system_owner(inner.front())) {
+    const std::string top = std::string(top_of(inner.front())) + "/";
+    if (!std::ranges::all_of(inner, [&](std::string_view path) { return path.starts_with(top); })) break;
+    for (std::string_view& path : inner) path.remove_prefix(top.size());
+    wrapping += top;
+  }
+  return holds_a_class(inner) ? wrapping : "";
+}
+
+std::optional<Ownership> owner_of(std::string_view path) {
+  if (auto owner = system_owner(path)) return owner;
+  return plain_owner(path);
+}
+
+// The file is Ruby's own dump of a fixed shape, so indentation tells the submitters from those in its
+// history.
+std::map<std::string, std::vector<Student>> read_submitters(std::string_view metadata) {
+  std::map<std::string, std::vector<Student>> submitters;
+  std::string folder;
+  bool listing = false;
+  for (const std::string_view line : split(metadata, '\n')) {
+    if (line.starts_with("submission_")) folder = line.substr(0, line.find(':'));
+    if (line.starts_with("submission_") || line.starts_with("  :"))
+      listing = line.starts_with("  :submitters:");
+    std::string_view field = trimmed(line);
+    if (!listing) continue;
+    std::vector<Student>& students = submitters[folder];
+    if (field.starts_with("- ")) {
+      students.push_back({.system = System::gradescope});
+      field.remove_prefix(2);
+    }
+    if (students.empty()) continue;
+    const auto take = [&](std::string_view key, std::string& value) {
+      if (field.starts_with(key)) value = yaml_text(field.substr(key.size()));
+    };
+    take(":name:", students.back().name);
+    take(":sid:", students.back().id);
+    take(":email:", students.back().email);
+  }
+  return submitters;
+}
+
+}  // namespace stridelab::grading

@@ -1,0 +1,108 @@
+#include "grading/intake/submission.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "grading/intake/collector.hpp"
+#include "grading/text.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace stridelab::grading {
+namespace {
+
+constexpr std::size_t most_metadata_bytes = 512 << 20;
+constexpr std::size_t most_label_bytes = 120;
+
+std::string label_of(const Student& student) {
+  std::string label(prefix_of(student.name, most_label_bytes));
+  if (!label.ends_with(student.id)) label += fmt::format("_{}", prefix_of(student.id, most_label_bytes / 2));
+  for (char& letter : label) {
+    const auto code = static_cast<unsigned char>(letter);
+    if (code < 0x80 && std::isalnum(code) == 0 && letter != '-') letter = '_';
+  }
+  return label.empty() || label.starts_with('-') ? "_" + label : label;
+}
+
+// Unique even where the disk ignores case.
+void give_labels(std::vector<Submission>& submissions) {
+  std::set<std::string> taken;
+  for (Submission& submission : submissions) {
+    const std::string plain = label_of(submission.student);
+    submission.label = plain;
+    for (int copy = 2; !taken.insert(lowered(submission.label)).second; ++copy) {
+      submission.label = fmt::format("{}+{}", plain, copy);
+    }
+  }
+  std::ranges::sort(submissions, {}, [](const Submission& submission) { return lowered(submission.label); });
+}
+
+// Each member of a group gets a copy of its submission.
+void add_for_each_submitter(Download& download, Submission submission,
+                            const std::vector<Student>& submitters) {
+  if (submitters.empty()) {
+    if (submission.student.system == System::gradescope) {
+      submission.notes.push_back(fmt::format("No {} says whose this is.", gradescope_metadata));
+    }
+    download.submissions.push_back(std::move(submission));
+    return;
+  }
+  for (const Student& student : submitters) {
+    download.submissions.push_back(submission);
+    download.submissions.back().student = student;
+  }
+}
+
+}  // namespace
+
+Download read_download(const fs::path& source, const Lesson& lesson, const fs::path& except) {
+  std::vector<std::string> paths;
+  visit_members(source, except, [&](const Member& member) {
+    if (!is_litter(member.path) && !member.escapes) paths.push_back(member.path);
+  });
+  const std::string wrapping = wrapping_of(paths);
+
+  Download download;
+  if (!wrapping.empty()) download.notes.push_back(fmt::format("Took the class to be in {}.", wrapping));
+  std::map<std::string, Collector> collectors;
+  std::map<std::string, std::vector<Student>> submitters;
+  visit_members(source, except, [&](const Member& member) {
+    if (is_litter(member.path)) return;
+    const std::string path = member.escapes ? "" : member.path.substr(wrapping.size());
+    if (member.escapes) {
+      download.notes.push_back(fmt::format("Left out {}, whose path leads out of the archive.", member.path));
+    } else if (path == gradescope_metadata && !member.is_link) {
+      submitters = read_submitters(member.read(most_metadata_bytes).value_or(""));
+    } else if (const std::optional<Ownership> owner = owner_of(path)) {
+      collectors[owner->student.name + '/' + owner->student.id].add(member, *owner);
+    } else {
+      download.notes.push_back(fmt::format("Took {} to be no student's.", path));
+    }
+  });
+
+  for (auto& [key, collector] : collectors) {
+    Submission submission = std::move(collector).finish(lesson);
+    const std::vector<Student>& students = submitters[submission.student.name];
+    add_for_each_submitter(download, std::move(submission), students);
+  }
+  if (download.submissions.empty()) {
+    throw Error(fmt::format("There are no submissions in {}. It needs a file or a folder for each student.",
+                            source.string()));
+  }
+  give_labels(download.submissions);
+  return download;
+}
+
+Submission read_submission(const fs::path& folder, const Lesson& lesson) {
+  Collector collector;
+  visit_members(folder, {}, [&](const Member& member) {
+    if (!is_litter(member.path)) collector.add(member, {.path = member.path});
+  });
+  return std::move(collector).finish(lesson);
+}
+
+}  // namespace stridelab::grading

@@ -1,0 +1,166 @@
+// confine KIND ROLE SCRATCH READABLE... -- COMMAND...
+//
+// Becomes COMMAND, which can read only the READABLE paths and write only in SCRATCH. KIND is the means:
+// landlock, bubblewrap or none. ROLE is compiler or program.
+
+#include <fcntl.h>
+#include <linux/capability.h>
+#include <linux/landlock.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "grading/sandbox/system_calls.hpp"
+
+namespace {
+
+namespace fs = std::filesystem;
+using Words = std::vector<std::string>;
+
+constexpr int failure_status = 126;
+/// The KIND with which this program starts itself again, once bubblewrap has hidden the files.
+constexpr const char* inside_bubblewrap = "hidden";
+
+struct Request {
+  std::string kind;
+  std::string role;
+  std::string scratch;
+  Words readable;
+  Words command;
+
+  bool is_program() const { return role == "program"; }
+};
+
+[[noreturn]] void fail(const std::string& attempt) {
+  std::fprintf(stderr, "%s: %s\n", attempt.c_str(), std::strerror(errno));
+  ::_exit(failure_status);
+}
+
+[[noreturn]] void become(Words command) {
+  std::vector<char*> pointers;
+  for (std::string& word : command) pointers.push_back(word.data());
+  pointers.push_back(nullptr);
+  ::execvp(pointers.front(), pointers.data());
+  fail("Cannot start " + command.front());
+}
+
+void allow_beneath(int rules, const std::string& path, std::uint64_t rights) {
+  constexpr std::uint64_t file_rights =
+      LANDLOCK_ACCESS_FS_EXECUTE | LANDLOCK_ACCESS_FS_WRITE_FILE | LANDLOCK_ACCESS_FS_READ_FILE;
+  std::error_code ignored;
+  const landlock_path_beneath_attr rule{
+      .allowed_access = fs::is_directory(path, ignored) ? rights : rights & file_rights,
+      .parent_fd = ::open(path.c_str(), O_PATH | O_CLOEXEC)};
+  if (::syscall(SYS_landlock_add_rule, rules, LANDLOCK_RULE_PATH_BENEATH, &rule, 0) != 0)
+    fail("Cannot allow " + path);
+  ::close(rule.parent_fd);
+}
+
+void enter_landlock(const Request& request) {
+  constexpr std::uint64_t all_rights = (LANDLOCK_ACCESS_FS_MAKE_SYM << 1) - 1;
+  constexpr std::uint64_t reading = LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_READ_DIR;
+  const landlock_ruleset_attr handled{.handled_access_fs = all_rights};
+  const auto rules = static_cast<int>(::syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0));
+  if (rules < 0) fail("This kernel offers no Landlock");
+  for (const std::string& path : request.readable)
+    allow_beneath(rules, path, reading | LANDLOCK_ACCESS_FS_EXECUTE);
+  allow_beneath(rules, request.scratch, all_rights & ~LANDLOCK_ACCESS_FS_EXECUTE);
+  allow_beneath(rules, "/dev/null", reading | LANDLOCK_ACCESS_FS_WRITE_FILE);
+  if (request.is_program()) allow_beneath(rules, "/dev/urandom", reading);
+  if (::syscall(SYS_landlock_restrict_self, rules, 0) != 0) fail("Cannot enter Landlock");
+  ::close(rules);
+}
+
+[[noreturn]] void enter_bubblewrap(const Request& request) {
+  const std::string self = fs::read_symlink("/proc/self/exe");
+  const bool packaged = ::access(STRIDELAB_BUBBLEWRAP, X_OK) == 0;
+  Words words = {packaged ? STRIDELAB_BUBBLEWRAP : "bwrap", "--unshare-all", "--die-with-parent",
+                 "--cap-drop", "ALL"};
+  for (const std::string& path : request.readable) words.insert(words.end(), {"--ro-bind", path, path});
+  words.insert(words.end(),
+               {"--ro-bind", self, self, "--bind", request.scratch, request.scratch, "--proc", "/proc"});
+  for (const char* device : {"/dev/null", "/dev/urandom"})
+    words.insert(words.end(), {"--dev-bind", device, device});
+  words.insert(words.end(), {"--remount-ro", "/proc", "--remount-ro", "/"});
+  words.insert(words.end(), {self, inside_bubblewrap, request.role, request.scratch, "--"});
+  words.insert(words.end(), request.command.begin(), request.command.end());
+  become(words);
+}
+
+// An instructor's environment may hold passwords.
+void reset_environment(const Request& request) {
+  const char* inherited = std::getenv("LD_LIBRARY_PATH");
+  const std::string libraries = inherited == nullptr ? "" : inherited;
+  ::clearenv();
+  ::setenv("PATH", "/usr/bin:/bin", 1);
+  ::setenv("LC_ALL", "C", 1);
+  ::setenv("TMPDIR", request.scratch.c_str(), 1);
+  if (!libraries.empty()) ::setenv("LD_LIBRARY_PATH", libraries.c_str(), 1);
+}
+
+void set_limits(const Request& request) {
+  const auto limit = [](auto resource, rlim_t most) {
+    rlimit now{};
+    ::getrlimit(resource, &now);
+    now.rlim_cur = now.rlim_max = std::min(most, now.rlim_max);
+    if (::setrlimit(resource, &now) != 0) fail("Cannot set a limit");
+  };
+  limit(RLIMIT_CORE, 0);
+  limit(RLIMIT_CPU, 120);
+  limit(RLIMIT_AS, rlim_t{4} << 30);
+  limit(RLIMIT_FSIZE, rlim_t{request.is_program() ? 16U : 256U} << 20);
+  limit(RLIMIT_NOFILE, 256);
+}
+
+// Root could otherwise raise its limits again.
+void drop_privileges() {
+  __user_cap_header_struct header{.version = _LINUX_CAPABILITY_VERSION_3};
+  std::array<__user_cap_data_struct, _LINUX_CAPABILITY_U32S_3> none{};
+  if (::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 || ::syscall(SYS_capset, &header, none.data()) != 0) {
+    fail("Cannot drop privileges");
+  }
+}
+
+[[noreturn]] void confine(Request request) {
+  request.scratch = fs::canonical(request.scratch);
+  if (request.is_program()) request.readable.push_back(request.command.front());
+  if (request.kind == "bubblewrap") enter_bubblewrap(request);
+
+  const bool hides_files = request.kind != "none";
+  if (::chdir(request.scratch.c_str()) != 0) fail("Cannot enter " + request.scratch);
+  reset_environment(request);
+  drop_privileges();
+  if (hides_files && request.kind != inside_bubblewrap) enter_landlock(request);
+  set_limits(request);
+  errno = -(request.is_program() ? stridelab::grading::filter_program(hides_files)
+                                 : stridelab::grading::filter_compiler());
+  if (errno != 0 && hides_files) fail("Cannot filter system calls");
+  become(request.command);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  try {
+    const Words words(argv + 1, argv + argc);
+    const auto dashes = std::ranges::find(words, "--");
+    errno = EINVAL;
+    if (dashes - words.begin() < 3 || words.end() - dashes < 2)
+      fail("confine KIND ROLE SCRATCH READABLE... -- COMMAND...");
+    confine({words[0], words[1], words[2], {words.begin() + 3, dashes}, {dashes + 1, words.end()}});
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return failure_status;
+  }
+}

@@ -1,0 +1,96 @@
+#include "grading/sandbox/sandbox.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <set>
+
+#include "compile/toolchain.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/installation.hpp"
+#include "support/subprocess.hpp"
+#include "support/text.hpp"
+
+namespace stridelab::grading {
+namespace {
+
+// Not a whole prefix: the lab, with its solutions, may be installed in its share/ or local/.
+std::vector<fs::path> system_files() {
+  const Toolchain toolchain = find_toolchain();
+  std::set<fs::path> prefixes = {"/", "/usr"};
+  for (const fs::path& tool : {toolchain.nvcc, toolchain.host_compiler}) {
+    prefixes.insert({tool.parent_path().parent_path(), fs::canonical(tool).parent_path().parent_path()});
+  }
+  std::set<fs::path> paths = {"/etc/ld.so.cache", "/etc/alternatives", "/etc/localtime"};
+  for (const fs::path& prefix : prefixes) {
+    for (const char* part :
+         {"bin", "include", "lib", "lib64", "libexec", "nvvm", "targets", "x86_64-conda-linux-gnu"}) {
+      paths.insert(prefix / part);
+    }
+  }
+  // Compilers that a cluster loads as modules find their libraries this way.
+  const char* libraries = std::getenv("LD_LIBRARY_PATH");
+  for (const std::string_view folder : split(libraries == nullptr ? "" : libraries, ':')) {
+    if (folder.starts_with('/')) paths.emplace(folder);
+  }
+  std::error_code ignored;
+  std::erase_if(paths, [&](const fs::path& path) { return !fs::exists(path, ignored); });
+  return {paths.begin(), paths.end()};
+}
+
+bool is_within(const fs::path& path, const fs::path& folder) {
+  return std::ranges::mismatch(folder, path).in1 == folder.end();
+}
+
+}  // namespace
+
+Sandbox::Sandbox(std::string kind) : kind_(std::move(kind)), readable_(system_files()) {}
+
+Sandbox Sandbox::first_working(const std::vector<std::string>& kinds) {
+  const TemporaryFolder scratch;
+  std::string reasons;
+  for (const std::string& kind : kinds) {
+    Sandbox sandbox(kind);
+    Command probe{sandbox.program_wrapper(scratch.path())};
+    probe.arguments.emplace_back("/bin/true");
+    const CommandResult result = run_command(probe);
+    if (result.exit_code == 0) return sandbox;
+    reasons += fmt::format("  {}: {}\n", kind, trimmed(result.output));
+  }
+  throw Error(fmt::format(
+      "No sandbox works on this machine, so nothing was graded.\n{}"
+      "Without one, a submission can read all that you can. To go on even so, add --sandbox none.",
+      reasons));
+}
+
+void Sandbox::require_hidden(const fs::path& secret) const {
+  if (kind_ == "none") return;
+  for (const fs::path& folder : readable_) {
+    if (!is_within(fs::weakly_canonical(fs::absolute(secret)), fs::canonical(folder))) continue;
+    throw Error(fmt::format("{} is inside {}, which submissions need to read. Move it elsewhere.",
+                            secret.string(), folder.string()));
+  }
+}
+
+std::vector<std::string> Sandbox::wrapper(const std::string& role, const fs::path& scratch,
+                                          const std::vector<fs::path>& more) const {
+  std::vector<std::string> words = {installation::library_folder() / "confine", kind_, role, scratch};
+  words.insert(words.end(), readable_.begin(), readable_.end());
+  words.insert(words.end(), more.begin(), more.end());
+  words.emplace_back("--");
+  return words;
+}
+
+// The compiler is started in its scratch folder.
+std::vector<std::string> Sandbox::compiler_wrapper(const fs::path& submission) const {
+  return wrapper("compiler", ".",
+                 {submission, installation::share_folder() / "include", find_toolchain().client_library});
+}
+
+std::vector<std::string> Sandbox::program_wrapper(const fs::path& scratch) const {
+  return wrapper("program", scratch, {});
+}
+
+}  // namespace stridelab::grading

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace stridelab::grading {
+
+/// The commands that an untrusted compiler and program are run under. lib/stridelab/confine does the work.
+class Sandbox {
+ public:
+  /// "landlock", "bubblewrap", or "none", which hides no files but still sets what limits it can.
+  explicit Sandbox(std::string kind);
+  /// The first of `kinds` that works here. Throws an Error that says why each does not.
+  static Sandbox first_working(const std::vector<std::string>& kinds);
+
+  const std::string& kind() const { return kind_; }
+  /// Throws an Error if `secret` is among the system's files, which every submission may read.
+  void require_hidden(const std::filesystem::path& secret) const;
+
+  std::vector<std::string> compiler_wrapper(const std::filesystem::path& submission) const;
+  /// The program starts in `scratch`, and can write nowhere else.
+  std::vector<std::string> program_wrapper(const std::filesystem::path& scratch) const;
+
+ private:
+  std::vector<std::string> wrapper(const std::string& role, const std::filesystem::path& scratch,
+                                   const std::vector<std::filesystem::path>& more) const;
+
+  std::string kind_;
+  std::vector<std::filesystem::path> readable_;
+};
+
+}  // namespace stridelab::grading

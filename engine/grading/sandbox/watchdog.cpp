@@ -1,0 +1,125 @@
+#include "grading/sandbox/watchdog.hpp"
+
+#include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdlib>
+#include <thread>
+#include <vector>
+
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/words.hpp"
+
+namespace stridelab::grading {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+constexpr auto tick = 10ms;
+constexpr int ticks_between_measurements = 10;
+/// What an empty file counts for, so that their number is limited too.
+constexpr std::uint64_t least_file_bytes = 64 << 10;
+
+// Whatever is listed may be gone a moment later.
+template <class Iterator>
+std::vector<fs::path> paths_in(const fs::path& folder) {
+  std::vector<fs::path> paths;
+  std::error_code error;
+  for (Iterator at(folder, error), end; !error && at != end; at.increment(error)) paths.push_back(at->path());
+  return paths;
+}
+
+std::uint64_t field_of(const std::string& status, std::string_view name) {
+  const std::size_t at = status.find(name);
+  return at == std::string::npos ? 0 : std::strtoull(status.c_str() + at + name.size(), nullptr, 10);
+}
+
+struct Process {
+  pid_t pid = 0;
+  std::uint64_t parent = 0;
+  std::string status;  ///< Its file in /proc.
+};
+
+// A process and its descendants. The sandbox keeps those in our session, so no others need be read.
+std::vector<Process> family_of(pid_t ancestor) {
+  const pid_t session = ::getsid(0);
+  std::vector<Process> nearby;
+  for (const fs::path& path : paths_in<fs::directory_iterator>("/proc")) {
+    const auto pid = static_cast<pid_t>(std::strtol(path.filename().c_str(), nullptr, 10));
+    if (pid <= 0 || ::getsid(pid) != session) continue;
+    try {
+      const std::string status = read_file(path / "status");
+      nearby.push_back({pid, field_of(status, "\nPPid:"), status});
+    } catch (const Error&) {
+      continue;  // It has just ended.
+    }
+  }
+  std::vector<Process> family;
+  std::ranges::copy_if(nearby, std::back_inserter(family),
+                       [&](const Process& one) { return one.pid == ancestor; });
+  for (std::size_t at = 0; at < family.size(); ++at) {
+    const std::uint64_t parent = family[at].pid;
+    std::ranges::copy_if(nearby, std::back_inserter(family),
+                         [&](const Process& one) { return one.parent == parent; });
+  }
+  return family;
+}
+
+// Managed memory is a file with no name, whose pages stay whether or not any process has them mapped.
+std::uint64_t unnamed_file_bytes(pid_t pid) {
+  std::uint64_t bytes = 0;
+  for (const fs::path& descriptor : paths_in<fs::directory_iterator>(fmt::format("/proc/{}/fd", pid))) {
+    struct stat facts{};
+    if (::stat(descriptor.c_str(), &facts) == 0 && facts.st_nlink == 0) bytes += facts.st_blocks * S_BLKSIZE;
+  }
+  return bytes;
+}
+
+std::uint64_t disk_bytes(const fs::path& folder) {
+  std::uint64_t bytes = 0;
+  for (const fs::path& path : paths_in<fs::recursive_directory_iterator>(folder)) {
+    struct stat facts{};
+    ::lstat(path.c_str(), &facts);
+    bytes += std::max<std::uint64_t>(facts.st_size, least_file_bytes);
+  }
+  return bytes;
+}
+
+std::string excess_of(pid_t worker, const fs::path& folder, const Allowance& allowance) {
+  std::uint64_t memory = 0;
+  std::uint64_t threads = 0;
+  for (const auto& [pid, parent, status] : family_of(worker)) {
+    memory +=
+        (field_of(status, "\nRssAnon:") + field_of(status, "\nRssShmem:")) * 1024 + unnamed_file_bytes(pid);
+    threads += field_of(status, "\nThreads:");
+  }
+  if (memory > allowance.memory_bytes) return fmt::format("{} MiB of memory", allowance.memory_bytes >> 20);
+  if (threads > allowance.threads) return fmt::format("{} host threads", allowance.threads);
+  if (disk_bytes(folder) > allowance.disk_bytes)
+    return fmt::format("{} MiB of disk", allowance.disk_bytes >> 20);
+  return {};
+}
+
+}  // namespace
+
+std::string watch(Subprocess& worker, const fs::path& folder, const Allowance& allowance,
+                  const std::stop_token& stop) {
+  const Clock::time_point deadline = Clock::now() + allowance.time;
+  std::string excess;
+  for (int ticks = 1; excess.empty() && !worker.has_ended() && !stop.stop_requested(); ++ticks) {
+    std::this_thread::sleep_for(tick);
+    if (ticks % ticks_between_measurements == 0) excess = excess_of(worker.pid(), folder, allowance);
+    if (Clock::now() > deadline) excess = counted(allowance.time.count(), "second");
+  }
+  if (!worker.has_ended()) {
+    for (const Process& process : family_of(worker.pid())) ::kill(process.pid, SIGKILL);
+  }
+  return excess;
+}
+
+}  // namespace stridelab::grading

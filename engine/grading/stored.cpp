@@ -1,0 +1,51 @@
+#include "grading/stored.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "support/error.hpp"
+#include "support/files.hpp"
+
+namespace stridelab {
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Criterion, name, outcome)
+}
+
+namespace stridelab::grading {
+namespace {
+constexpr int stored_format = 1;
+}
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StepVerdict, outcome, criteria, message, circumstances, place, code,
+                                   picture, mistake)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Verdict, status, reason, compiler_log, worth_retrying, steps)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, lesson_folder, program, sandbox, seed, hidden_cases, user)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ledger::Entry, student, submission, score, passed)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ledger, basis, entries, files)
+
+template <class Value>
+void store(const Value& value, const fs::path& file) {
+  nlohmann::json json = value;
+  json["format"] = stored_format;
+  write_file_atomically(file, json.dump(1, ' ', false, nlohmann::json::error_handler_t::replace));
+}
+
+template <class Value>
+std::optional<Value> load(const fs::path& file) {
+  try {
+    const auto json = nlohmann::json::parse(read_file(file));
+    if (json.at("format") != stored_format) return std::nullopt;
+    return json.get<Value>();
+  } catch (const Error&) {
+    return std::nullopt;
+  } catch (const nlohmann::json::exception&) {
+    return std::nullopt;
+  }
+}
+
+template void store(const Job&, const fs::path&);
+template void store(const Ledger&, const fs::path&);
+template void store(const Verdict&, const fs::path&);
+template std::optional<Job> load(const fs::path&);
+template std::optional<Ledger> load(const fs::path&);
+template std::optional<Verdict> load(const fs::path&);
+
+}  // namespace stridelab::grading

@@ -1,0 +1,102 @@
+#include "grading/text.hpp"
+
+#include <fmt/format.h>
+#include <iconv.h>
+#include <xxhash.h>
+
+#include <algorithm>
+#include <climits>
+#include <cwchar>
+#include <cwctype>
+
+namespace stridelab::grading {
+namespace {
+
+locale_t utf8_locale() {
+  static locale_t const locale = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  return locale;
+}
+
+}  // namespace
+
+Utf8Locale::Utf8Locale() : previous_(::uselocale(utf8_locale())) {}
+Utf8Locale::~Utf8Locale() { ::uselocale(previous_); }
+
+std::optional<std::string> recoded(std::string_view bytes, const std::string& from, const std::string& to) {
+  iconv_t converter = ::iconv_open(to.c_str(), from.c_str());
+  if (converter == reinterpret_cast<iconv_t>(-1)) return std::nullopt;
+  std::string result(4 * bytes.size(), '\0');
+  char* source = const_cast<char*>(bytes.data());
+  char* target = result.data();
+  std::size_t left = bytes.size();
+  std::size_t spare = result.size();
+  ::iconv(converter, &source, &left, &target, &spare);
+  ::iconv_close(converter);
+  if (left != 0) return std::nullopt;
+  return result.substr(0, result.size() - spare);
+}
+
+std::string encoding_of(std::string_view bytes) {
+  std::vector<std::string> candidates = {"UTF-8", "WINDOWS-1252"};
+  if (bytes.starts_with("\xFF\xFE") || bytes.find('\0') == 1) candidates = {"UTF-16LE"};
+  if (bytes.starts_with("\xFE\xFF") || bytes.find('\0') == 0) candidates = {"UTF-16BE"};
+  for (const std::string& encoding : candidates) {
+    if (recoded(bytes, encoding, "UTF-8")) return encoding;
+  }
+  return "ISO-8859-1";
+}
+
+std::string lowered(std::string_view text) {
+  std::string result(text);
+  for (char& letter : result) {
+    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
+  }
+  return result;
+}
+
+bool is_number(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
+std::vector<std::string> name_words(std::string_view name) {
+  const Utf8Locale utf8;
+  std::vector<std::string> words(1);
+  while (!name.empty()) {
+    wchar_t letter = 0;
+    std::mbstate_t state{};
+    const std::size_t size = std::mbrtowc(&letter, name.data(), name.size(), &state);
+    const bool valid = size >= 1 && size <= name.size();
+    if (valid && std::iswalnum(letter) != 0) {
+      std::string lower(MB_LEN_MAX, '\0');
+      lower.resize(std::wcrtomb(lower.data(), static_cast<wchar_t>(std::towlower(letter)), &state));
+      words.back() += lower;
+    } else if (!words.back().empty()) {
+      words.emplace_back();
+    }
+    name.remove_prefix(valid ? size : 1);
+  }
+  if (words.back().empty()) words.pop_back();
+  return words;
+}
+
+std::string folded(std::string_view name) {
+  std::string joined;
+  for (const std::string& word : name_words(name)) joined += word;
+  return joined;
+}
+
+std::string_view prefix_of(std::string_view text, std::size_t bytes) {
+  if (text.size() <= bytes) return text;
+  while (bytes > 0 && (text[bytes] & 0xC0) == 0x80) --bytes;
+  return text.substr(0, bytes);
+}
+
+std::string digest(const std::vector<std::string_view>& parts) {
+  XXH128_hash_t hash{};
+  for (const std::string_view part : parts) {
+    hash = XXH3_128bits_withSeed(part.data(), part.size(), hash.low64 ^ hash.high64);
+  }
+  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+}
+
+}  // namespace stridelab::grading

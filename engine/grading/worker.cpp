@@ -1,0 +1,177 @@
+#include "grading/worker.hpp"
+
+#include <fmt/format.h>
+#include <grp.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <set>
+
+#include "course/check.hpp"
+#include "grading/sandbox/sandbox.hpp"
+#include "grading/stored.hpp"
+#include "grading/text.hpp"
+#include "runtime/run.hpp"
+#include "storage/recording_file.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace stridelab::grading {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t most_log_bytes = 16 << 10;
+constexpr std::size_t most_message_bytes = 4 << 10;
+constexpr std::size_t most_code_bytes = 300;
+
+// A message ends with its most particular sentence: the likely cause. What is left of that without the
+// student's own names and numbers is the same for all who made the mistake.
+std::string mistake_in(const StepResult& step) {
+  std::set<std::string> own_words;
+  const auto learn = [&](const std::string& name) {
+    for (const std::string& word : name_words(name)) own_words.insert(word);
+  };
+  if (step.recording) {
+    for (const Buffer& buffer : step.recording->buffers) learn(buffer.name);
+    for (const Launch& launch : step.recording->launches) learn(launch.kernel);
+  }
+  const auto failed = std::ranges::find(step.criteria, Outcome::failed, &Criterion::outcome);
+  std::string mistake = failed == step.criteria.end() ? "" : failed->name + ":";
+  const std::size_t stop = step.message.rfind(". ");
+  for (const std::string& word : name_words(step.message.substr(stop == std::string::npos ? 0 : stop))) {
+    // Short words are left out for everybody, since some students name a buffer "a" or "in".
+    if (word.size() > 3 && !is_number(word) && !own_words.contains(word)) mistake += " " + word;
+  }
+  return mistake;
+}
+
+Recording anonymous(Recording recording) {
+  for (SourceFile& source : recording.sources) source = {.path = "program.cu"};
+  recording.output.clear();
+  return recording;
+}
+
+StepVerdict step_verdict(const StepResult& step, const Lesson& lesson, const Painter& paint) {
+  StepVerdict verdict{.outcome = step.outcome,
+                      .criteria = step.criteria,
+                      .message = std::string(prefix_of(step.message, most_message_bytes)),
+                      .circumstances = step.circumstances};
+  if (step.outcome == Outcome::failed) verdict.mistake = mistake_in(step);
+  if (!step.recording) return verdict;
+  if (step.line.known() && step.line.file < step.recording->sources.size()) {
+    const SourceFile& source = step.recording->sources[step.line.file];
+    verdict.place = fmt::format("{}, line {}", source.path, step.line.line);
+    verdict.code = prefix_of(trimmed(source.line(step.line.line)), most_code_bytes);
+  }
+  verdict.picture = paint(anonymous(*step.recording), lesson);
+  return verdict;
+}
+
+StepVerdict hidden_failure(const StepResult& step) {
+  if (step.outcome == Outcome::waiting)
+    return {.criteria = step.criteria, .message = "This is judged once the steps before it pass."};
+  return {.outcome = Outcome::failed,
+          .criteria = step.criteria,
+          .message =
+              "This step passes the cases that you can run, but fails with a size or with data that your "
+              "instructor keeps hidden.",
+          .mistake = "hidden"};
+}
+
+// The compiler's output names the headers that the lab then reads, and a #line directive can forge a name.
+bool reaches_outside(const Program& program) {
+  const std::string inside = (fs::current_path() / "").string();
+  return std::ranges::any_of(program.sources, [&](const SourceFile& source) {
+    return !fs::weakly_canonical(fs::absolute(source.path)).string().starts_with(inside);
+  });
+}
+
+Verdict uncompiled(const Compilation& compilation) {
+  const auto error = std::ranges::find(compilation.diagnostics, Severity::error, &Diagnostic::severity);
+  const std::string complaint = error == compilation.diagnostics.end() ? "" : error->message;
+  // With no complaint about the program, the compiler was killed or is at fault itself.
+  const bool gave_up = complaint.empty() || complaint.starts_with("The compiler failed") ||
+                       contains(complaint, "No space left on device");
+  return {.status = gave_up ? Verdict::Status::review : Verdict::Status::compile_error,
+          .reason = std::string(prefix_of(complaint, most_code_bytes)),
+          .compiler_log = std::string(prefix_of(compilation.log, most_log_bytes)),
+          .worth_retrying = gave_up};
+}
+
+// Each failing run, or else one with the program's own sizes.
+void save_recordings(const CheckResult& result, const CheckOptions& options, const fs::path& folder) {
+  bool any = false;
+  for (const StepResult& step : result.steps) {
+    if (!step.recording) continue;
+    save_recording(*step.recording, folder / fmt::format("step-{}{}", step.number, recording_extension));
+    any = true;
+  }
+  if (any) return;
+  const RunOptions plain{
+      .wrapper = options.program_wrapper,
+      .limits = {.instructions = 10'000'000, .host_time = 2s, .host_idle_time = 2s, .calls = 100'000},
+      .detail = {.accesses = 4 << 20, .assignments = 1 << 20}};
+  save_recording(run_program(*result.compilation.program, plain),
+                 folder / fmt::format("run{}", recording_extension));
+}
+
+Verdict judge(const Job& job, const fs::path& folder, const Painter& paint) {
+  const Lesson lesson = read_lesson(job.lesson_folder);
+  const Sandbox sandbox(job.sandbox);
+  const CheckOptions open{.compiler_wrapper = sandbox.compiler_wrapper(folder / job_folder::submission),
+                          .program_wrapper = sandbox.program_wrapper(folder / job_folder::scratch)};
+  CheckOptions full = open;
+  full.seed = job.seed;
+  full.extra_cases = job.hidden_cases;
+
+  const CheckResult result = check_file(lesson, job.program, full);
+  if (result.status == CheckResult::Status::compile_error) return uncompiled(result.compilation);
+  if (reaches_outside(*result.compilation.program))
+    return {.reason = "It names a file outside the submission."};
+  save_recordings(result, full, folder / job_folder::result);
+  if (const auto& finding = result.unsupported) {
+    const std::string line = finding->line.known() ? fmt::format(" (line {})", finding->line.line) : "";
+    return {.reason =
+                fmt::format("The lab cannot run it{}. {}", line, prefix_of(finding->what, most_code_bytes))};
+  }
+
+  // Feedback comes from the runs that the student can repeat, so it gives nothing hidden away.
+  const bool hides = job.seed != 0 || !job.hidden_cases.empty();
+  const CheckResult shown = hides && !result.passed() ? check_file(lesson, job.program, open) : result;
+  Verdict verdict{.status = Verdict::Status::graded};
+  for (std::size_t index = 0; index < result.steps.size(); ++index) {
+    const StepResult& step = result.steps[index];
+    if (step.outcome == Outcome::passed) {
+      verdict.steps.push_back({.outcome = Outcome::passed, .criteria = step.criteria});
+    } else if (shown.steps[index].outcome == Outcome::passed) {
+      verdict.steps.push_back(hidden_failure(step));
+    } else {
+      verdict.steps.push_back(step_verdict(shown.steps[index], lesson, paint));
+    }
+  }
+  return verdict;
+}
+
+void become_user(std::uint32_t user) {
+  if (::setgroups(0, nullptr) != 0 || ::setgid(user) != 0 || ::setuid(user) != 0)
+    throw_system_error("Cannot change user");
+  ::prctl(PR_SET_PDEATHSIG, SIGKILL);  // A change of user clears it.
+}
+
+}  // namespace
+
+void run_worker(const fs::path& folder, const Painter& paint) {
+  const std::optional<Job> job = load<Job>(folder / job_folder::job);
+  if (!job) throw Error(fmt::format("There is no job in {}.", folder.string()));
+  fs::remove(folder / job_folder::job);  // It holds the hidden cases.
+  if (job->user != 0) become_user(job->user);
+  // From here, messages name files as the student did.
+  fs::current_path(folder / job_folder::submission);
+  store(judge(*job, folder, paint), folder / job_folder::result / job_folder::verdict);
+}
+
+}  // namespace stridelab::grading
