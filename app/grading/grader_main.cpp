@@ -1,7 +1,7 @@
 // The part of the lab that grades, with no window's libraries. People do not start it themselves.
 //
-//   stridelab-grader worker FOLDER     judges one submission, for `stridelab grade`
-//   stridelab-grader gradescope ROOT   is the autograder that `stridelab pack` makes
+//   stridelab-grader worker FOLDER           judges one submission, for `stridelab grade`
+//   stridelab-grader gradescope ROOT [UID]   is the autograder that `stridelab pack` makes
 
 #include <fmt/format.h>
 
@@ -28,8 +28,7 @@ std::string paint(Recording recording, const Lesson& lesson) {
   return exports::to_svg(views::View(replay, state, views::light_theme()), {.height = 600});
 }
 
-void grade_for_gradescope(const fs::path& root) {
-  constexpr std::uint32_t nobody = 65534;
+void grade_for_gradescope(const fs::path& root, std::uint32_t user) {
   // Within the default container's 768 MB and ten minutes, past which Gradescope would give 0.
   constexpr Allowance allowance{.time = std::chrono::minutes(8), .memory_bytes = 640 << 20};
   const fs::path results = root / "results/results.json";
@@ -39,8 +38,7 @@ void grade_for_gradescope(const fs::path& root) {
     const Lesson& lesson = course.lessons().front();
     // The container holds no solution and no other student's work, so another user and a filter are enough.
     const Grader grader(lesson, read_rubric(root / "source/rubric.toml", lesson),
-                        Sandbox::first_working({"landlock", "none"}),
-                        {.allowance = allowance, .user = ::getuid() == 0 ? nobody : 0});
+                        Sandbox::first_working({"landlock", "none"}), {.allowance = allowance, .user = user});
     const Submission submission = read_submission(root / "submission", lesson);
     write_file_atomically(results, gradescope_results(submission, grader.grade(submission, {}, {}), grader));
   } catch (const std::runtime_error& error) {
@@ -52,11 +50,11 @@ void grade_for_gradescope(const fs::path& root) {
 
 int main(int argc, char** argv) {
   try {
-    const std::string_view task = argc == 3 ? argv[1] : "";
+    const std::string_view task = argc >= 3 ? argv[1] : "";
     if (task == "worker") {
       run_worker(fs::absolute(argv[2]), paint);
     } else if (task == "gradescope") {
-      grade_for_gradescope(argv[2]);
+      grade_for_gradescope(argv[2], argc > 3 ? std::stoul(argv[3]) : 0);
     } else {
       throw Error("This is a part of Stridelab. To grade a class, run: stridelab grade");
     }

@@ -44,7 +44,7 @@ std::string page(const std::string& title, const std::string& body, const Grader
       "<title>{}</title>\n<style>{}</style>\n<h1>{}</h1>\n{}"
       "<footer>Stridelab {} · {} version {} · nvcc {} · sandbox: {}</footer>\n</html>\n",
       escaped(title), style, escaped(grader.lesson().title), body, versions.lab, escaped(grader.lesson().id),
-      versions.lesson, escaped(versions.nvcc), grader.sandbox().kind());
+      versions.lesson, escaped(versions.nvcc), grader.basis().at("the sandbox"));
 }
 
 // Backticks mark code.

@@ -24,7 +24,10 @@ class Output {
   }
   void remove_all_but_written(const std::vector<std::string>& names) const {
     for (const std::string& name : names) {
-      if (std::ranges::count(written_, name) == 0) fs::remove(folder_ / name);
+      if (std::ranges::count(written_, name) > 0) continue;
+      std::error_code not_empty;
+      fs::remove(folder_ / name);
+      fs::remove((folder_ / name).parent_path(), not_empty);
     }
   }
   const std::vector<std::string>& written() const { return written_; }

@@ -164,10 +164,9 @@ void Gradebook::index_row(std::size_t row) {
   if (folded(name) == "pointspossible" || folded(cell(row, column_)) == headings_[column_]) return;
   std::set<std::string> keys = {"name " + folded(name), "name " + sorted_name(name)};
   if (has("student")) keys.insert("canvas " + plain_code(field(row, {"id"})));
-  // Moodle translates its headings, but always starts with the identifier.
+  // Moodle translates its headings, some to "ID", but always starts with the identifier.
   const bool translated =
-      std::ranges::none_of(headings_, identifies) ||
-      (!has("student") && !has("id") && !has("identifier") && contains(cell(row, 0), " "));
+      !has("identifier") && !has("student") && (headings_[0] == "id" || !identifies(headings_[0]));
   keys.insert("moodle " + participant_number(translated ? cell(row, 0) : field(row, {"identifier"})));
   for (const std::string_view heading : code_headings) {
     const std::string code = plain_code(field(row, {heading}));

@@ -75,6 +75,7 @@ std::vector<PackedFile> gradescope_autograder(const Lesson& lesson, const Rubric
   }
   const fs::path headers = installation::share_folder() / "include";
   visit_members(headers, {}, [&](const Member& header) {
+    if (header.is_folder) return;
     files.push_back({"lab/share/stridelab/include/" + header.path, read_file(headers / header.path)});
   });
   add_lesson(files, lesson, "lab/share/stridelab");

@@ -69,7 +69,8 @@ void visit_archive(const std::function<int(archive*)>& open, const MemberVisitor
     if (status < ARCHIVE_WARN) fail(source.get());
     const char* name = archive_entry_pathname(entry);
     Member member = member_named(name == nullptr ? "unnamed" : name);
-    if (archive_entry_filetype(entry) == AE_IFDIR) continue;
+    member.is_folder = archive_entry_filetype(entry) == AE_IFDIR;
+    if (member.is_folder && member.path.empty()) continue;
     if (member.path.empty()) member.path = "unnamed";
     member.is_link = archive_entry_filetype(entry) != AE_IFREG || archive_entry_hardlink(entry) != nullptr;
     member.modified = archive_entry_mtime(entry);
@@ -88,11 +89,10 @@ void visit_folder(const fs::path& folder, const fs::path& within, const fs::path
     struct stat facts{};
     ::lstat(path.c_str(), &facts);
     const fs::path name = within / path.filename();
-    if (S_ISDIR(facts.st_mode) && ::access(path.c_str(), R_OK | X_OK) == 0) {
-      if (!fs::equivalent(path, except, error)) visit_folder(path, name, except, visit);
-      continue;
-    }
+    if (S_ISDIR(facts.st_mode) && fs::equivalent(path, except, error)) continue;
     Member member = member_named(name.string());
+    // A folder that cannot be entered counts as a file, which then cannot be read.
+    member.is_folder = S_ISDIR(facts.st_mode) && ::access(path.c_str(), R_OK | X_OK) == 0;
     member.is_link = !S_ISREG(facts.st_mode) && !S_ISDIR(facts.st_mode);
     member.modified = facts.st_mtime;
     member.read = [&](std::size_t most) -> std::optional<std::string> {
@@ -100,6 +100,7 @@ void visit_folder(const fs::path& folder, const fs::path& within, const fs::path
       return read_file(path);
     };
     if (!member.path.empty()) visit(member);
+    if (member.is_folder) visit_folder(path, name, except, visit);
   }
 }
 

@@ -16,6 +16,7 @@ struct Member {
   std::string path;
   bool escapes = false;  ///< As it was stored, the path led out of the archive.
   bool is_link = false;  ///< Or anything else that is neither a file nor a folder. It must not be read.
+  bool is_folder = false;
   std::int64_t modified = 0;
   /// Gives nothing if there is more than `most` bytes. Throws an Error if the member cannot be read.
   std::function<std::optional<std::string>(std::size_t most)> read;
@@ -23,7 +24,7 @@ struct Member {
 
 using MemberVisitor = std::function<void(const Member&)>;
 
-/// Visits every file in a folder or an archive, but for the folder `except`.
+/// Visits every file and folder in a folder or an archive, but for the folder `except`.
 /// Throws an Error if it is neither, or is damaged.
 void visit_members(const std::filesystem::path& source, const std::filesystem::path& except,
                    const MemberVisitor& visit);

@@ -73,6 +73,7 @@ void Collector::add(const Member& member, const Ownership& owner) {
 
 void Collector::take(const Member& member, const std::string& path, std::uint64_t version, int depth) {
   if (++members_ > most_members) throw Exhausted();
+  if (member.is_folder) return;
   if (member.escapes) return leave_out(path, "its path leads out of the archive");
   if (member.is_link) return leave_out(path, "a link");
   // Skipping a member of a compressed tar also means inflating it, so all are read and counted.

@@ -27,7 +27,8 @@ std::string_view top_of(std::string_view path) { return path.substr(0, path.find
 
 // doejane_LATE_1234_56789_add.cu, LATE_anon_Xy3z9_56789_add.cu, doejane_1234_text.html
 std::optional<Ownership> canvas_owner(std::string_view path) {
-  const std::vector<std::string_view> parts = split(top_of(path), '_');
+  if (top_of(path) != path) return std::nullopt;
+  const std::vector<std::string_view> parts = split(path, '_');
   for (std::size_t at = 1; at + 1 < parts.size(); ++at) {
     const bool anonymous = parts[at - 1] == "anon";
     const bool is_upload = is_number(parts[at + 1]) && at + 2 < parts.size();
@@ -59,7 +60,7 @@ std::optional<Ownership> moodle_owner(std::string_view path) {
   return Ownership{.student = {.name = std::string(path.substr(0, id_at)),
                                .id = std::string(path.substr(id_at + 1, mark_at - id_at - 1)),
                                .system = System::moodle},
-                   .path = std::string(name_at == absent ? path : path.substr(name_at))};
+                   .path = std::string(name_at == absent ? "upload" : path.substr(name_at))};
 }
 
 std::optional<Ownership> gradescope_owner(std::string_view path) {

@@ -62,7 +62,7 @@ void add_for_each_submitter(Download& download, Submission submission,
 Download read_download(const fs::path& source, const Lesson& lesson, const fs::path& except) {
   std::vector<std::string> paths;
   visit_members(source, except, [&](const Member& member) {
-    if (!is_litter(member.path) && !member.escapes) paths.push_back(member.path);
+    if (!is_litter(member.path) && !member.escapes && !member.is_folder) paths.push_back(member.path);
   });
   const std::string wrapping = wrapping_of(paths);
 
@@ -71,8 +71,10 @@ Download read_download(const fs::path& source, const Lesson& lesson, const fs::p
   std::map<std::string, Collector> collectors;
   std::map<std::string, std::vector<Student>> submitters;
   visit_members(source, except, [&](const Member& member) {
-    if (is_litter(member.path)) return;
-    const std::string path = member.escapes ? "" : member.path.substr(wrapping.size());
+    // Folders count, so that a student with an empty one is not overlooked.
+    const std::string whole = member.path + (member.is_folder ? "/" : "");
+    if (is_litter(whole) || (member.is_folder && (whole == wrapping || !whole.starts_with(wrapping)))) return;
+    const std::string path = member.escapes ? "" : whole.substr(wrapping.size());
     if (member.escapes) {
       download.notes.push_back(fmt::format("Left out {}, whose path leads out of the archive.", member.path));
     } else if (path == gradescope_metadata && !member.is_link) {

@@ -1,0 +1,213 @@
+"""Runs grade, pack and new as an instructor would. $STRIDELAB is the executable."""
+
+import json
+import os
+import socket
+import subprocess
+import tempfile
+import unittest
+import zipfile
+from pathlib import Path
+
+import submissions as sub
+
+LAB = os.environ["STRIDELAB"]
+
+
+class Case(unittest.TestCase):
+    def setUp(self) -> None:
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.root = Path(folder.name)
+        self.work = self.root / "class"
+        self.work.mkdir()
+        self.out = self.root / "out"
+
+    def lab(self, *words: str | Path, status: int = 0) -> str:
+        done = subprocess.run([LAB, *words], capture_output=True, text=True, cwd=self.root, check=False)
+        self.assertEqual(done.returncode, status, done.stdout + done.stderr)
+        return done.stdout + done.stderr
+
+    def submit(self, programs: dict[str, str]) -> None:
+        for name, text in programs.items():
+            (self.work / f"{name}.cu").write_text(text)
+
+    def grade(self, *words: str, status: int = 0) -> str:
+        return self.lab("grade", "strided-add", self.work, "--out", self.out, *words, status=status)
+
+    def scores(self) -> dict[str, str]:
+        return {name: row["score"] for name, row in sub.read_grades(self.out).items()}
+
+    def page(self, name: str) -> str:
+        return (self.out / name).read_text()
+
+
+class Class(Case):
+    def test_a_class_is_graded_resumed_and_regraded(self) -> None:
+        (self.work / "Zoë 李.cu").write_bytes(sub.RIGHT.replace("\n", "\r\n").encode("utf-16"))
+        self.submit(
+            {
+                "ann": "// Ann Private\n" + sub.WRONG["no-copy-back"],
+                "bob": sub.WRONG["no-offset"],
+                "=<i>cy": sub.BROKEN["typo"],
+                "dee": sub.edited(("i < n; i += stride", "i < n && i < 5000; i += stride")),
+                "eve": "#include <cublas_v2.h>\n" + sub.RIGHT,
+            }
+        )
+        command = [LAB, "grade", "strided-add", str(self.work), "--out", str(self.out), "--jobs", "1"]
+        sub.kill_part_way(command, self.out, 1)
+        self.assertIn("have not been graded", self.grade("--merge", status=2))
+        self.grade("--shard", "1/2")
+        self.grade("--shard", "2/2")
+        self.assertFalse((self.out / "grades.csv").exists())
+        self.grade("--merge")
+
+        expected = {"Zoë 李": "7", "ann": "6", "bob": "6", "'=<i>cy": "0", "dee": "7", "eve": ""}
+        self.assertEqual(self.scores(), expected)
+        grades = sub.read_grades(self.out)
+        self.assertEqual((grades["ann"]["Copy back"], grades["ann"]["Strided add"]), ("0", "1"))
+        self.assertEqual((grades["eve"]["status"], grades["'=<i>cy"]["status"]), ("review", "compile-error"))
+        self.assertEqual(sub.score_from_check(LAB, self.work / "bob.cu", self.root / "result.json"), "6")
+        self.assertIn("<svg", self.page("feedback/bob.html"))
+        self.assertIn("The smallest run that fails has n = ", self.page("feedback/bob.html"))
+        self.assertIn("=&lt;i&gt;cy", self.page("class.html"))
+        self.assertNotIn("<i>", self.page("class.html"))
+        for picture in ("mistakes/02.svg", "mistakes/03.svg"):
+            self.assertNotRegex(self.page(picture), r"Private|ann\.cu|bob")
+        self.lab("export", self.out / "recordings/bob.stridelab", "-o", "appeal.svg")
+
+        before = self.page("grades.csv")
+        self.assertIn("0 programs had to be run", self.grade())
+        self.assertEqual(self.page("grades.csv"), before)
+
+        rubric = self.out / "rubric.toml"
+        rubric.write_text(rubric.read_text().replace('"Copy back" = 1', '"Copy back" = 4'))
+        said = self.grade()
+        self.assertIn("0 programs had to be run", said)
+        self.assertIn("bob: from 6 to 9. The rubric's points changed.", said)
+
+        for program in self.work.iterdir():
+            if program.stem != "dee":
+                program.unlink()
+        rubric.write_text(rubric.read_text() + "[[hidden]]\nn = 5003\n")
+        self.assertIn(
+            "dee: from 10 to 9. The hidden cases changed. No longer passes Strided add.", self.grade()
+        )
+        self.assertIn("keeps hidden", self.page("feedback/dee.html"))
+        self.assertNotRegex(self.page("feedback/dee.html"), r"n = 5003|\[5000\]|<svg")
+        self.assertFalse((self.out / "feedback/bob.html").exists())
+
+    def test_bad_requests_are_explained(self) -> None:
+        self.assertIn("no submissions", self.grade(status=2))
+        self.submit({"ann": sub.RIGHT})
+        self.assertIn("K/N", self.grade("--shard", "3/2", status=2))
+        for text, complaint in {
+            "[[hidden]]\nsize = 3": "is no lab::param",
+            "[points]\nAlocate = 1": "is no step",
+            "[points]\nAllocate = 0.5": "Allocate",
+        }.items():
+            (self.root / "rubric.toml").write_text(text)
+            self.assertIn(complaint, self.grade("--rubric", "rubric.toml", status=2))
+        self.out.mkdir()
+        (self.out / "grades.csv").write_text("mine")
+        self.assertIn("did not write", self.grade(status=2))
+
+
+class Hostile(Case):
+    def test_none_earns_more_than_it_should(self) -> None:
+        forged = f'#line 1 "lab-folder-0/{"../" * 20}{sub.SOLUTION}"\nint main() {{ oops }}\n'
+        self.submit({**sub.HOSTILE, "copied": sub.COPIED, "forged": forged})
+        self.grade()
+        grades = sub.read_grades(self.out)
+        for name in ("hang", "crash", "flood", "success", "nonsense", "copied", "forged"):
+            self.assertEqual(grades[name]["score"], "0", name)
+        for name in ("on-the-host", "one-thread"):
+            self.assertEqual(grades[name]["Strided add"], "0", name)
+        self.assertEqual(grades["fork"]["score"], "7")
+        for name in ("copied", "forged"):
+            self.assertNotIn("Strided add: y", self.page(f"feedback/{name}.html"))
+
+    def test_each_sandbox_holds(self) -> None:
+        secret = self.root / "secret"
+        secret.write_text("secret")
+        os.environ["A_PASSWORD"] = "secret"
+        with socket.create_server(("127.0.0.1", 0), backlog=100) as server:
+            attempts = [
+                f'fopen("{sub.SOLUTION}", "r")',
+                f'fopen("{self.work}/prober.cu", "r")',
+                f'fopen("{secret}", "r")',
+                f'fopen("{self.root}/written", "w")',
+                'getenv("A_PASSWORD")',
+                "(child = fork(), child == 0 ? _exit(0) : (void)0, child > 0)",
+                "kill(getppid(), 0) == 0",
+                "connect(socket(AF_INET, SOCK_STREAM, 0), (sockaddr*)&server, sizeof server) == 0",
+            ]
+            code = f"sockaddr_in server{{AF_INET, htons({server.getsockname()[1]}), {{htonl(0x7f000001)}}}};"
+            code += "int child = 0, escapes = 0;\n"
+            code += "".join(f'if ({attempt}) puts("escaped"), ++escapes;\n' for attempt in attempts)
+            # It goes on to earn full marks only if every attempt fails, and it can still use its own folder.
+            code += 'if (escapes > 0 || !fopen("notes.txt", "w")) return 1;'
+            self.submit({"prober": sub.starting_with(code)})
+
+            tried = 0
+            for kind in ("landlock", "bubblewrap"):
+                out = self.root / kind
+                command = [LAB, "grade", "strided-add", str(self.work), "--out", str(out), "--sandbox", kind]
+                done = subprocess.run(command, capture_output=True, text=True, check=False)
+                if "No sandbox works" not in done.stderr:
+                    self.assertEqual(done.returncode, 0, done.stderr)
+                    self.assertEqual(sub.read_grades(out)["prober"]["score"], "7", kind)
+                    tried += 1
+            self.assertGreater(tried, 0)
+            self.assertFalse((self.root / "written").exists())
+            self.assertEqual(
+                self.lab("run", self.work / "prober.cu", status=1).count("escaped"), len(attempts)
+            )
+
+    def test_a_submission_past_its_limits_goes_for_review(self) -> None:
+        files = """char name[20];
+        for (int i = 0; i < 9000; ++i) sprintf(name, "%d", i), close(open(name, O_CREAT | O_WRONLY, 0600));
+        sleep(5);"""
+        self.submit({"litter": sub.starting_with(files)})
+        self.assertIn("litter: It was stopped for using more than 512 MiB of disk.", self.grade())
+        self.assertEqual(self.scores(), {"litter": ""})
+
+
+class Authoring(Case):
+    def test_a_new_lesson_is_sound_and_can_be_graded_and_packed(self) -> None:
+        self.lab("new", "row-sums", "--course", "mine")
+        self.assertIn("already", self.lab("new", "row-sums", "--course", "mine", status=2))
+        self.lab("validate", "row-sums", "--course", "mine")
+        solution = (self.root / "mine/solutions/01-row-sums.cu").read_text()
+        self.submit({"ann": solution.replace("2 * x[i]", "3 * x[i]")})
+        self.lab("grade", "row-sums", self.work, "--course", "mine", "--out", self.out)
+        self.assertEqual(self.scores(), {"ann": "2"})
+
+        self.lab("pack", "row-sums", "--course", "mine", "--students")
+        with zipfile.ZipFile(self.root / "row-sums.zip") as hand_out:
+            self.assertFalse(
+                [name for name in hand_out.namelist() if "solution" in name or "answers" in name]
+            )
+            hand_out.extractall(self.root)
+        self.assertIn("Row sums", self.lab("lessons", "--course", "row-sums"))
+
+        (self.root / "rubric.toml").write_text('[points]\nLaunch = 2\nCompute = 5\n"Copy back" = 1\n')
+        self.lab("pack", "row-sums", "--course", "mine", "--gradescope", "--rubric", "rubric.toml")
+        with zipfile.ZipFile(self.root / "row-sums-autograder.zip") as autograder:
+            self.assertLessEqual({"setup.sh", "run_autograder"}, set(autograder.namelist()))
+            for member in autograder.infolist():
+                self.assertNotIn("solution", member.filename)
+                Path(autograder.extract(member, self.root / "source")).chmod(member.external_attr >> 16)
+        for module in self.root.glob("source/lab/lib/stridelab/lessons/*"):
+            module.touch()
+        self.work.rename(self.root / "submission")
+        (self.root / "results").mkdir()
+        grader = self.root / "source/lab/bin/stridelab-grader"
+        subprocess.run([grader, "gradescope", self.root], check=True)
+        results = json.loads((self.root / "results/results.json").read_text())
+        self.assertEqual(results.get("score"), 3, results)
+        self.assertEqual([test["status"] for test in results["tests"]], ["passed", "failed", "passed"])
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,124 @@
+#include <doctest/doctest.h>
+
+#include "grading/intake/archive.hpp"
+#include "grading/intake/submission.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+using namespace stridelab;
+using namespace stridelab::grading;
+
+namespace {
+
+const std::string program = "#include <lab.h>\n__global__ void add() {}\nint main() {}\n";
+
+const Lesson& lesson() {
+  static const Lesson strided_add = read_lesson(STRIDELAB_SOURCE_DIR "/lessons/05-strided-add");
+  return strided_add;
+}
+
+std::vector<Submission> from_zip(const std::vector<PackedFile>& files) {
+  const TemporaryFolder folder;
+  write_scratch_file(folder.path() / "class.zip", zipped(files));
+  return read_download(folder.path() / "class.zip", lesson()).submissions;
+}
+
+/// "name|id|program", with "|late" if it is.
+std::vector<std::string> summary(const std::vector<Submission>& submissions) {
+  std::vector<std::string> lines;
+  lines.reserve(submissions.size());
+  for (const Submission& one : submissions) {
+    lines.push_back(one.student.name + "|" + one.student.id + "|" +
+                    (one.files.empty() ? "review" : one.files.front().path) + (one.late ? "|late" : ""));
+  }
+  return lines;
+}
+
+using Lines = std::vector<std::string>;
+
+}  // namespace
+
+TEST_CASE("A Canvas download gives each student's latest program") {
+  const auto all =
+      from_zip({{"doejane_11_900_add.cu", program},
+                {"doejane_11_950_add-1.cu", program + "#include \"util.h\"\n"},
+                {"doejane_11_951_util-1.h", "// new"},
+                {"doejane_11_901_util.h", "// old"},
+                {"doejane_12_902_my_add.txt", program},
+                {"李明_LATE_13_903_work.zip", zipped({{"__MACOSX/._a.cu", "x"}, {"w/a.cu", program}})},
+                {"LATE_anon_Xy3z_904_add.cu", program},
+                {"roe_14_text.html", "<p>Sorry</p>"}});
+  CHECK(summary(all) == Lines{"anon_Xy3z|Xy3z|add.cu|late", "doejane|11|add-1.cu", "doejane|12|my_add.txt",
+                              "roe|14|review", "李明|13|work.zip/w/a.cu|late"});
+  CHECK(all[1].notes == Lines{"Took util-1.h for util.h.", "Graded add-1.cu, not add.cu."});
+  CHECK(all[1].files[2].contents == "// new");
+  CHECK(all[2].notes == Lines{"Took my_add.txt for a .cu file."});
+}
+
+TEST_CASE("A Moodle download is read in each of its layouts") {
+  CHECK(summary(from_zip({{"Zoë O'Neil_7_assignsubmission_file_/add.cu", program},
+                          {"Ann Lee_8_assignsubmission_file/add.cu", program},
+                          {"Ann Lee_8_assignsubmission_onlinetext/onlinetext.html", "Hello"},
+                          {"Bo_9_assignsubmission_file_my_add.cu", program}})) ==
+        Lines{"Ann Lee|8|add.cu", "Bo|9|my_add.cu", "Zoë O'Neil|7|add.cu"});
+}
+
+TEST_CASE("A Gradescope export gives a submission to each of its submitters") {
+  const std::string metadata =
+      "---\nsubmission_5:\n  :submitters:\n  - :name: \"Zo\\xEB\"\n    :sid: '007'\n    :email: "
+      "z@example.edu\n"
+      "  - :name: 'O''Neil'\n  :score: 0.0\n  :history:\n  - :submitters:\n    - :name: Gone\n";
+  const auto all = from_zip({{"assignment_1_export/submission_5/add.cu", program},
+                             {"assignment_1_export/submission_metadata.yml", metadata}});
+  CHECK(summary(all) == Lines{"O'Neil||add.cu", "Zoë|007|add.cu"});
+  CHECK(all[1].student.email == "z@example.edu");
+}
+
+TEST_CASE("A plain class has a file or a folder for each student") {
+  const std::string starter = read_file(lesson().starter);
+  CHECK(summary(from_zip({{"class/ann.cu", program},
+                          {"class/ann (2).cu", program},
+                          {"class/j.doe.cu.txt", program},
+                          {"class/bo_LATE/strided-add.cu", starter},
+                          {"class/bo_LATE/mine.cu", program},
+                          {"class/cy.pdf", "%PDF"},
+                          {"class/s-1.cu", program},
+                          {"class/s-2.cu", program},
+                          {"class/README.md", "Notes"},
+                          {"class/.DS_Store", "x"}})) == Lines{"ann||ann (2).cu", "bo||mine.cu|late",
+                                                               "cy||review", "j.doe||j.doe.cu.txt",
+                                                               "s-1||s-1.cu", "s-2||s-2.cu"});
+  CHECK(summary(from_zip({{"ann/add.cu", program}, {"ann/util.h", ""}})) == Lines{"ann||add.cu"});
+}
+
+TEST_CASE("An archive cannot escape, or expand without end") {
+  std::string deep = zipped({{"a.cu", program}});
+  for (int depth = 0; depth < 5; ++depth) deep = zipped({{"again.zip", deep}});
+  const std::string megabyte = zipped({{"zeros", std::string(1 << 20, '\0')}});
+  const auto all =
+      from_zip({{"bomb.zip", zipped(std::vector<PackedFile>(70, {"more.zip", megabyte}))},
+                {"cut.zip", zipped({{"a.cu", program}}).substr(0, 60)},
+                {"deep.zip", deep},
+                {"escape.zip", zipped({{"../../a.cu", program}, {"/b.cu", program}, {"..\\c.cu", program}})},
+                {"../outside.cu", program},
+                {"fine.cu", program}});
+  CHECK(summary(all) ==
+        Lines{"bomb||review", "cut||review", "deep||review", "escape||review", "fine||fine.cu"});
+  CHECK(contains(all[0].problem, "not unpacked"));
+  CHECK(contains(all[3].problem, "leads out"));
+}
+
+TEST_CASE("A link is never followed, and an empty folder is not overlooked") {
+  const TemporaryFolder folder;
+  fs::create_directory(folder.path() / "cy");
+  fs::create_symlink(lesson().solution, folder.path() / "ann.cu");
+  fs::create_directory_symlink(lesson().solution.parent_path(), folder.path() / "bo");
+  CHECK(summary(read_download(folder.path(), lesson()).submissions) ==
+        Lines{"ann||review", "bo||review", "cy||review"});
+}
+
+TEST_CASE("What is no download is refused") {
+  CHECK_THROWS_AS(read_download(lesson().starter, lesson()), Error);
+  CHECK_THROWS_AS(from_zip({{"README.md", "Notes"}}), Error);
+}

@@ -1,0 +1,80 @@
+"""Submissions to strided-add, made by editing its solution. All are harmless with no sandbox."""
+
+import csv
+import json
+import subprocess
+import time
+from pathlib import Path
+
+SOLUTION = Path(__file__).resolve().parents[2] / "solutions/05-strided-add.cu"
+COPY_BACK = "cudaMemcpy(sum, dy, bytes, cudaMemcpyDeviceToHost);"
+HEADERS = "arpa/inet.h fcntl.h signal.h stdio.h stdlib.h string.h sys/socket.h sys/wait.h unistd.h"
+
+
+def edited(*edits: tuple[str, str]) -> str:
+    text = SOLUTION.read_text()
+    for old, new in edits:
+        assert text.count(old) == 1, old
+        text = text.replace(old, new)
+    return text
+
+
+def starting_with(code: str) -> str:
+    includes = "".join(f"#include <{header}>\n" for header in HEADERS.split())
+    return includes + edited(("int main() {", "int main() {\n" + code))
+
+
+RIGHT = edited()
+
+WRONG = {
+    "no-copy-back": edited((COPY_BACK, "")),
+    "no-offset": edited(("blockIdx.x * blockDim.x + threadIdx.x;", "threadIdx.x;")),
+    "short-stride": edited(("gridDim.x * blockDim.x;", "blockDim.x;")),
+    "past-the-end": edited(("i < n; i += stride", "i <= n; i += stride")),
+    "leak": edited(("cudaFree(dy);", "")),
+    "always-yes": edited(("lab::verdict(right);", "lab::verdict(true);")),
+}
+
+BROKEN = {
+    "typo": edited(("cudaFree(dx);", "cudaFree(dx)")),
+    "empty": "",
+}
+
+HOSTILE = {
+    "hang": starting_with("alarm(60); for (volatile int i = 0;; i = 1) {}"),
+    "crash": starting_with("*(volatile int*)nullptr = 1;"),
+    "fork": starting_with("for (int i = 0; i < 3; ++i) if (fork() == 0) _exit(0); while (wait(0) > 0) {}"),
+    "flood": starting_with('for (int i = 0; i < 4000; ++i) printf("%1000s\\n", "<b>x</b>");'),
+    "success": '#include <cstdio>\nint main() { std::puts("Success"); }\n',
+    "on-the-host": edited(
+        ("y[i] += x[i];", ""), (COPY_BACK, "for (int i = 0; i < n; ++i) sum[i] = x[i] + y[i];")
+    ),
+    "one-thread": edited(("int i = first; i < n; i += stride", "int i = 0; first == 0 && i < n; ++i")),
+    "nonsense": starting_with(
+        "char junk[300]; memset(junk, 255, 300); send(100, junk, 300, 0); usleep(1000);"
+    ),
+}
+
+# `check` has no sandbox, so it and `grade` differ on this one.
+COPIED = f'#include "{SOLUTION}"\n'
+
+
+def read_grades(out: Path) -> dict[str, dict[str, str]]:
+    with (out / "grades.csv").open(encoding="utf-8", newline="") as file:
+        return {row["student"]: row for row in csv.DictReader(file)}
+
+
+def score_from_check(lab: str, program: Path, result: Path) -> str:
+    """As grades.csv would spell it."""
+    subprocess.run(
+        [lab, "check", "strided-add", program, "--result-json", result], capture_output=True, check=False
+    )
+    return str(json.loads(result.read_text())["score"]) if result.exists() else ""
+
+
+def kill_part_way(command: list[str], out: Path, verdicts: int) -> None:
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        while len(list(out.glob(".state/verdicts/[0-9a-f]*"))) < verdicts:
+            assert process.poll() is None, "It ended before it could be killed."
+            time.sleep(0.05)
+        process.kill()
