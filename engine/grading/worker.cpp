@@ -102,7 +102,16 @@ Verdict uncompiled(const Compilation& compilation) {
           .worth_retrying = gave_up};
 }
 
-// Each failing run, or else one with the program's own sizes.
+// As the student runs it: with the program's own sizes and data.
+Recording ordinary_run(const CheckResult& result, const CheckOptions& options) {
+  return run_program(
+      *result.compilation.program,
+      {.wrapper = options.program_wrapper,
+       .limits = {.instructions = 10'000'000, .host_time = 2s, .host_idle_time = 2s, .calls = 100'000},
+       .detail = {.accesses = 4 << 20, .assignments = 1 << 20}});
+}
+
+// Each failing run, or else an ordinary one.
 void save_recordings(const CheckResult& result, const CheckOptions& options, const fs::path& folder) {
   bool any = false;
   for (const StepResult& step : result.steps) {
@@ -110,13 +119,7 @@ void save_recordings(const CheckResult& result, const CheckOptions& options, con
     save_recording(*step.recording, folder / fmt::format("step-{}{}", step.number, recording_extension));
     any = true;
   }
-  if (any) return;
-  const RunOptions plain{
-      .wrapper = options.program_wrapper,
-      .limits = {.instructions = 10'000'000, .host_time = 2s, .host_idle_time = 2s, .calls = 100'000},
-      .detail = {.accesses = 4 << 20, .assignments = 1 << 20}};
-  save_recording(run_program(*result.compilation.program, plain),
-                 folder / fmt::format("run{}", recording_extension));
+  if (!any) save_recording(ordinary_run(result, options), folder / fmt::format("run{}", recording_extension));
 }
 
 Verdict judge(const Job& job, const fs::path& folder, const Painter& paint) {
@@ -151,6 +154,10 @@ Verdict judge(const Job& job, const fs::path& folder, const Painter& paint) {
       verdict.steps.push_back(hidden_failure(step));
     } else {
       verdict.steps.push_back(step_verdict(shown.steps[index], lesson, paint));
+      // A step that was left out has no one run that fails: any run shows what is missing.
+      StepVerdict& added = verdict.steps.back();
+      if (added.outcome == Outcome::failed && added.picture.empty())
+        added.picture = paint(anonymous(ordinary_run(result, open)), lesson);
     }
   }
   return verdict;

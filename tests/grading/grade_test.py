@@ -68,6 +68,7 @@ class Class(Case):
         self.assertEqual((grades["ann"]["Copy back"], grades["ann"]["Strided add"]), ("0", "1"))
         self.assertEqual((grades["eve"]["status"], grades["'=<i>cy"]["status"]), ("review", "compile-error"))
         self.assertEqual(sub.score_from_check(LAB, self.work / "bob.cu", self.root / "result.json"), "6")
+        self.assertIn("<svg", self.page("feedback/ann.html"))
         self.assertIn("<svg", self.page("feedback/bob.html"))
         self.assertIn("The smallest run that fails has n = ", self.page("feedback/bob.html"))
         self.assertIn("=&lt;i&gt;cy", self.page("class.html"))
