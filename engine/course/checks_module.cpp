@@ -17,7 +17,7 @@ fs::path checks_library() { return installation::library_folder() / "libstridela
 
 std::optional<fs::path> built_with_the_lab(const Lesson& lesson) {
   const fs::path name = lesson.folder.filename();
-  const fs::path module = installation::library_folder() / "lessons" / (name.string() + ".so");
+  fs::path module = installation::library_folder() / "lessons" / (name.string() + ".so");
   std::error_code absent;
   const bool current =
       fs::equivalent(lesson.folder, installation::share_folder() / "lessons" / name, absent) &&
