@@ -58,15 +58,16 @@ TEST_CASE("an access carries its line, its spacing and each thread's pass") {
 }
 
 TEST_CASE("lanes reconverge after branches and after loops of different lengths") {
+  const std::vector<int> expected = for_threads(32, [](int t) {
+    int sum = 0;
+    for (int i = 0; i < std::min(t, 20); ++i) sum += i % 3 == 0 ? 0 : i;
+    return t % 2 == 0 ? sum : -sum;
+  });
   for (const Build build : builds) {
     Rig rig("control", build);
     rig.run("reconverge", {1}, {32}, 20);
     CHECK(lanes_on_line(rig, "after the branches") == std::vector{all_lanes});
-    CHECK(rig.out(32) == for_threads(32, [](int t) {
-            int sum = 0;
-            for (int i = 0; i < std::min(t, 20); ++i) sum += i % 3 == 0 ? 0 : i;
-            return t % 2 == 0 ? sum : -sum;
-          }));
+    CHECK(rig.out(32) == expected);
   }
 }
 
@@ -231,4 +232,27 @@ TEST_CASE("labels and registers belong to their braces, and an unset register is
     st.global.v2.u32 [%out], {%r0, %r9};)"));
   CHECK(rig.run("k", {1}, {1}).error == LaunchResult::Error::none);
   CHECK(rig.out(2) == std::vector{1, static_cast<int>(0xCDCDCDCD)});
+}
+
+TEST_CASE("a function can load its parameter in pieces") {
+  const char* const halves = R"(
+    .func (.param .b32 result) difference(.param .b64 both) {
+      .reg .b32 low, high, top;
+      ld.param.v2.u32 {low, high}, [both];
+      ld.param.s8 top, [both+7];
+      sub.u32 low, high, low;
+      add.u32 low, low, top;
+      st.param.b32 [result], low;
+      ret;
+    })";
+  Rig rig(kernel_around(R"(
+    .param .b64 argument;
+    .param .b32 answer;
+    st.param.b64 [argument], 0xFF000009FF000002;
+    call (answer), difference, (argument);
+    ld.param.b32 %r0, [answer];
+    st.global.u32 [%out], %r0;)",
+                        halves));
+  rig.run("k", {1}, {1});
+  CHECK(rig.out(1)[0] == 9 - 2 - 1);
 }

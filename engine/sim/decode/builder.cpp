@@ -122,7 +122,7 @@ Reg Builder::fit(Reg reg, Width wanted, bool is_signed) {
 }
 
 void Builder::emit(action::Any what, std::vector<Reg> results, std::vector<Reg> sources) {
-  block().code.push_back({std::move(what), std::move(results), std::move(sources), site});
+  block().code.push_back({what, std::move(results), std::move(sources), site});
 }
 
 Reg Builder::compute(std::string_view spelling, std::vector<Reg> sources) {
@@ -145,7 +145,7 @@ void Builder::move(Reg to, Reg from, bool is_signed) {
 }
 
 void Builder::end_block(action::Any what, std::vector<Reg> sources, std::vector<std::uint32_t> successors) {
-  emit(std::move(what), {}, std::move(sources));
+  emit(what, {}, std::move(sources));
   block().successors = std::move(successors);
   block_ = routine_.add_block();
 }

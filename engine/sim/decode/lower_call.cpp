@@ -12,6 +12,7 @@ struct Operands {
 Operands gather(Builder& builder, std::span<const ptx::Operand> results,
                 std::span<const ptx::Operand> arguments) {
   Operands operands;
+  operands.sources.reserve(arguments.size());
   for (const ptx::Operand& argument : arguments)
     operands.sources.push_back(builder.value(argument, u64_type));
   for (const ptx::Operand& result : results) {

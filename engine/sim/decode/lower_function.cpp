@@ -1,4 +1,5 @@
 #include <map>
+#include <ranges>
 #include <set>
 
 #include "sim/addresses.hpp"
@@ -168,8 +169,8 @@ class FunctionLowering {
   }
 
   std::uint32_t block_at(std::string_view label) const {
-    for (auto scope = open_scopes_.rbegin(); scope != open_scopes_.rend(); ++scope) {
-      if (const auto found = labels_.find({*scope, label}); found != labels_.end())
+    for (const std::uint32_t scope : std::views::reverse(open_scopes_)) {
+      if (const auto found = labels_.find({scope, label}); found != labels_.end())
         return found->second.second;
     }
     throw Undecodable{"a jump to the unknown label " + std::string(label)};

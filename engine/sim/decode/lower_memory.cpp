@@ -74,13 +74,20 @@ void load_kernel_parameter(Builder& builder, const Written& written, std::uint64
   }
 }
 
-void load_scalar_parameter(Builder& builder, const Written& written, Reg parameter) {
+/// The optimiser may load only part of a parameter, or load it in pieces.
+void load_scalar_parameter(Builder& builder, const Written& written, Reg parameter, std::uint64_t offset) {
   const ptx::Type type = written.type();
   const bool is_signed = type.kind == ptx::Type::Kind::signed_int;
-  Reg value = builder.fit(parameter, width_of(type));
-  if (type.bytes == 1) value = builder.compute(is_signed ? "cvt.s32.s8" : "cvt.u32.u8", {value});
-  if (type.bytes == 2) value = builder.compute(is_signed ? "cvt.s32.s16" : "cvt.u32.u16", {value});
-  builder.move(builder.destination(written[0], width_of(type)), value, is_signed);
+  for (const ptx::Operand& operand : members_of(written[0])) {
+    if (offset >= sizeof(std::uint64_t)) throw Undecodable{};
+    Reg value =
+        offset == 0 ? parameter : builder.compute("shr.u64", {parameter, builder.literal_32(8 * offset)});
+    value = builder.fit(value, width_of(type));
+    if (type.bytes == 1) value = builder.compute(is_signed ? "cvt.s32.s8" : "cvt.u32.u8", {value});
+    if (type.bytes == 2) value = builder.compute(is_signed ? "cvt.s32.s16" : "cvt.u32.u16", {value});
+    builder.move(builder.destination(operand, width_of(type)), value, is_signed);
+    offset += type.bytes;
+  }
 }
 
 /// The parameter that an ld.param or st.param names, if it needs no memory.
@@ -91,9 +98,7 @@ std::optional<Binding> direct_parameter(Builder& builder, const Written& written
   if (binding.kind == Binding::Kind::kernel_parameter) return binding;
   const bool is_scalar = binding.kind == Binding::Kind::reg && binding.declaration != nullptr &&
                          binding.declaration->space == ptx::StateSpace::param;
-  if (!is_scalar) return std::nullopt;
-  if (inside(address).bits != 0) throw Undecodable{};
-  return binding;
+  return is_scalar ? std::optional(binding) : std::nullopt;
 }
 
 }  // namespace
@@ -124,8 +129,10 @@ void emit_access(Builder& builder, action::Access access, Reg address, std::span
 
 void lower_load(Builder& builder, const Written& written) {
   if (const std::optional<Binding> parameter = direct_parameter(builder, written, written[1])) {
-    if (parameter->kind == Binding::Kind::reg) return load_scalar_parameter(builder, written, parameter->reg);
-    return load_kernel_parameter(builder, written, parameter->offset + inside(written[1]).bits);
+    const std::uint64_t offset = inside(written[1]).bits;
+    if (parameter->kind == Binding::Kind::reg)
+      return load_scalar_parameter(builder, written, parameter->reg, offset);
+    return load_kernel_parameter(builder, written, parameter->offset + offset);
   }
   action::Access access = describe(written, Op::read);
   const Reg address = lower_address(builder, written, written[1], access);
@@ -134,7 +141,7 @@ void lower_load(Builder& builder, const Written& written) {
 
 void lower_store(Builder& builder, const Written& written) {
   if (const std::optional<Binding> parameter = direct_parameter(builder, written, written[0])) {
-    if (parameter->kind != Binding::Kind::reg) throw Undecodable{};
+    if (parameter->kind != Binding::Kind::reg || inside(written[0]).bits != 0) throw Undecodable{};
     return builder.move(parameter->reg, builder.value(written[1], written.type()));
   }
   action::Access access = describe(written, Op::write);

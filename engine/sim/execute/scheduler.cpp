@@ -94,7 +94,9 @@ class Scheduler {
     if (std::erase_if(resident_, [](const Block* block) { return block->live_threads == 0; }) != 0) {
       rounds_waited_ = 0;
     } else if (is_any_waiting && (launch_.changes == changes || ++rounds_waited_ % patience_in_rounds == 0)) {
-      if (!admit()) check_for_deadlock();
+      if (!admit()) return check_for_deadlock();
+      // Every round polls all that wait, so letting them in one by one would take quadratic time.
+      for (std::size_t more = resident_.size() / 4; more > 0 && admit();) --more;
     }
   }
 
