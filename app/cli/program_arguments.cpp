@@ -97,6 +97,7 @@ void check_names_were_used(const RunOptions& options, const Recording& recording
   // A program that ended early may simply not have come to them.
   if (recording.ending != Ending::exited) return;
   std::vector<std::string> parameters;
+  parameters.reserve(recording.parameters.size());
   for (const Parameter& parameter : recording.parameters) parameters.push_back(parameter.name);
   for (const auto& [name, value] : options.parameters) {
     if (std::ranges::count(parameters, name) > 0) continue;

@@ -10,7 +10,6 @@
     return stridelab_call(#name, (const uint64_t[]){a, b, c, d, e, f}, &s);             \
   }
 
-// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): the names are CUDA's.
 #include "runtime_symbols.inc"
 
 FORWARD(stridelab_param)
@@ -51,4 +50,3 @@ int __cudaPopCallConfiguration(struct Shape* grid, struct Shape* block, uint64_t
   *stream = top->stream;
   return 0;
 }
-// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)

@@ -87,7 +87,7 @@ __attribute__((constructor(101))) static void connect_to_lab(void) {
   const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE;
   void* const begin = (void*)STRIDELAB_DEVICE_BEGIN;
   /* Under a cap on address space this fails. The range is far from all that the system maps, so go on. */
-  (void)mmap(begin, STRIDELAB_DEVICE_END - STRIDELAB_DEVICE_BEGIN, PROT_NONE, flags, -1, 0);
+  if (mmap(begin, STRIDELAB_DEVICE_END - STRIDELAB_DEVICE_BEGIN, PROT_NONE, flags, -1, 0) != begin) errno = 0;
   fcntl(client_channel_fd, F_SETFD, FD_CLOEXEC);
   fcntl(client_memory_fd, F_SETFD, FD_CLOEXEC);
   pthread_atfork(NULL, NULL, leave_channel);

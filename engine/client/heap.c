@@ -6,12 +6,10 @@
 #include "client/client.h"
 #include "device/address_space.h"
 
-// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): these are glibc's names.
 void* __libc_malloc(size_t size);
 void* __libc_calloc(size_t count, size_t size);
 void* __libc_realloc(void* block, size_t size);
 void __libc_free(void* block);
-// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
 
 enum { slot_taken = 1 };
 

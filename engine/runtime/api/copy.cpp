@@ -132,39 +132,40 @@ void fill(Runtime& runtime, Address target, int value, Size bytes, Handle stream
   fill_2d<When>(runtime, target, bytes, value, bytes, 1, stream);
 }
 
-constexpr std::array functions = {
-    api<copy<now>>("cudaMemcpy", CallKind::copy),
-    api<copy<later>>("cudaMemcpyAsync", CallKind::copy),
-    api<copy_peer<now>>("cudaMemcpyPeer", CallKind::copy),
-    api<copy_peer<later>>("cudaMemcpyPeerAsync", CallKind::copy),
-    api<copy_2d<now>>("cudaMemcpy2D", CallKind::copy),
-    api<copy_2d<later>>("cudaMemcpy2DAsync", CallKind::copy),
-    api<copy_3d<now>>("cudaMemcpy3D", CallKind::copy),
-    api<copy_3d<later>>("cudaMemcpy3DAsync", CallKind::copy),
-    api<copy_to_symbol<now>>("cudaMemcpyToSymbol", CallKind::copy),
-    api<copy_to_symbol<later>>("cudaMemcpyToSymbolAsync", CallKind::copy),
-    api<copy_from_symbol<now>>("cudaMemcpyFromSymbol", CallKind::copy),
-    api<copy_from_symbol<later>>("cudaMemcpyFromSymbolAsync", CallKind::copy),
-    api<get_symbol_address>("cudaGetSymbolAddress"),
-    api<get_symbol_size>("cudaGetSymbolSize"),
-    api<copy_to_array<now>>("cudaMemcpyToArray", CallKind::copy),
-    api<copy_to_array<later>>("cudaMemcpyToArrayAsync", CallKind::copy),
-    api<copy_from_array<now>>("cudaMemcpyFromArray", CallKind::copy),
-    api<copy_from_array<later>>("cudaMemcpyFromArrayAsync", CallKind::copy),
-    api<copy_2d_to_array<now>>("cudaMemcpy2DToArray", CallKind::copy),
-    api<copy_2d_to_array<later>>("cudaMemcpy2DToArrayAsync", CallKind::copy),
-    api<copy_2d_from_array<now>>("cudaMemcpy2DFromArray", CallKind::copy),
-    api<copy_2d_from_array<later>>("cudaMemcpy2DFromArrayAsync", CallKind::copy),
-    api<fill<now>>("cudaMemset", CallKind::fill),
-    api<fill<later>>("cudaMemsetAsync", CallKind::fill),
-    api<fill_2d<now>>("cudaMemset2D", CallKind::fill),
-    api<fill_2d<later>>("cudaMemset2DAsync", CallKind::fill),
-    api<fill_3d<now>>("cudaMemset3D", CallKind::fill),
-    api<fill_3d<later>>("cudaMemset3DAsync", CallKind::fill),
-};
-
 }  // namespace
 
-std::span<const ApiFunction> copy_functions() { return functions; }
+std::span<const ApiFunction> copy_functions() {
+  static constexpr std::array functions = {
+      api<copy<now>>("cudaMemcpy", CallKind::copy),
+      api<copy<later>>("cudaMemcpyAsync", CallKind::copy),
+      api<copy_peer<now>>("cudaMemcpyPeer", CallKind::copy),
+      api<copy_peer<later>>("cudaMemcpyPeerAsync", CallKind::copy),
+      api<copy_2d<now>>("cudaMemcpy2D", CallKind::copy),
+      api<copy_2d<later>>("cudaMemcpy2DAsync", CallKind::copy),
+      api<copy_3d<now>>("cudaMemcpy3D", CallKind::copy),
+      api<copy_3d<later>>("cudaMemcpy3DAsync", CallKind::copy),
+      api<copy_to_symbol<now>>("cudaMemcpyToSymbol", CallKind::copy),
+      api<copy_to_symbol<later>>("cudaMemcpyToSymbolAsync", CallKind::copy),
+      api<copy_from_symbol<now>>("cudaMemcpyFromSymbol", CallKind::copy),
+      api<copy_from_symbol<later>>("cudaMemcpyFromSymbolAsync", CallKind::copy),
+      api<get_symbol_address>("cudaGetSymbolAddress"),
+      api<get_symbol_size>("cudaGetSymbolSize"),
+      api<copy_to_array<now>>("cudaMemcpyToArray", CallKind::copy),
+      api<copy_to_array<later>>("cudaMemcpyToArrayAsync", CallKind::copy),
+      api<copy_from_array<now>>("cudaMemcpyFromArray", CallKind::copy),
+      api<copy_from_array<later>>("cudaMemcpyFromArrayAsync", CallKind::copy),
+      api<copy_2d_to_array<now>>("cudaMemcpy2DToArray", CallKind::copy),
+      api<copy_2d_to_array<later>>("cudaMemcpy2DToArrayAsync", CallKind::copy),
+      api<copy_2d_from_array<now>>("cudaMemcpy2DFromArray", CallKind::copy),
+      api<copy_2d_from_array<later>>("cudaMemcpy2DFromArrayAsync", CallKind::copy),
+      api<fill<now>>("cudaMemset", CallKind::fill),
+      api<fill<later>>("cudaMemsetAsync", CallKind::fill),
+      api<fill_2d<now>>("cudaMemset2D", CallKind::fill),
+      api<fill_2d<later>>("cudaMemset2DAsync", CallKind::fill),
+      api<fill_3d<now>>("cudaMemset3D", CallKind::fill),
+      api<fill_3d<later>>("cudaMemset3DAsync", CallKind::fill),
+  };
+  return functions;
+}
 
 }  // namespace stridelab::runtime

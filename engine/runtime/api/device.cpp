@@ -123,38 +123,6 @@ std::uint64_t error_string(Runtime& runtime, cudaError_t error) {
   return lend(runtime, cudaGetErrorString(error));
 }
 
-constexpr std::array functions = {
-    api_without_device<give<1>>("cudaGetDeviceCount"),
-    api_without_device<give<0>>("cudaGetDevice"),
-    api_without_device<give<0>>("cudaChooseDevice"),
-    api_without_device<give<CUDART_VERSION>>("cudaDriverGetVersion"),
-    api_without_device<give<CUDART_VERSION>>("cudaRuntimeGetVersion"),
-    api_without_device<set_device>("cudaSetDevice"),
-    api_without_device<set_device>("cudaInitDevice"),
-    api_without_device<get_properties>("cudaGetDeviceProperties"),
-    api_without_device<get_attribute>("cudaDeviceGetAttribute"),
-    api_without_device<can_access_peer>("cudaDeviceCanAccessPeer"),
-    api<change_peer_access>("cudaDeviceEnablePeerAccess"),
-    api<change_peer_access>("cudaDeviceDisablePeerAccess"),
-    api<set<flags_setting>>("cudaSetDeviceFlags"),
-    api<get<flags_setting>>("cudaGetDeviceFlags"),
-    api<set<cache_setting>>("cudaDeviceSetCacheConfig"),
-    api<get<cache_setting>>("cudaDeviceGetCacheConfig"),
-    api<accept_hint>("cudaDeviceSetSharedMemConfig"),
-    api<give<cudaSharedMemBankSizeFourByte>>("cudaDeviceGetSharedMemConfig"),
-    api<set_limit>("cudaDeviceSetLimit"),
-    api<get_limit>("cudaDeviceGetLimit"),
-    api<accept_hint>("cudaCtxResetPersistingL2Cache"),
-    api<accept_hint>("cudaProfilerStart"),
-    api<accept_hint>("cudaProfilerStop"),
-    api_without_device<reset_device>("cudaDeviceReset", CallKind::synchronize),
-    api_without_device<reset_device>("cudaThreadExit", CallKind::synchronize),
-    api_without_device<peek_at_last_error>("cudaPeekAtLastError", CallKind::check_error),
-    api_without_device<get_last_error>("cudaGetLastError", CallKind::check_error),
-    api_without_device<error_name>("cudaGetErrorName"),
-    api_without_device<error_string>("cudaGetErrorString"),
-};
-
 }  // namespace
 
 void check_device(int device) {
@@ -165,6 +133,39 @@ void check_device(int device) {
   }
 }
 
-std::span<const ApiFunction> device_functions() { return functions; }
+std::span<const ApiFunction> device_functions() {
+  static constexpr std::array functions = {
+      api_without_device<give<1>>("cudaGetDeviceCount"),
+      api_without_device<give<0>>("cudaGetDevice"),
+      api_without_device<give<0>>("cudaChooseDevice"),
+      api_without_device<give<CUDART_VERSION>>("cudaDriverGetVersion"),
+      api_without_device<give<CUDART_VERSION>>("cudaRuntimeGetVersion"),
+      api_without_device<set_device>("cudaSetDevice"),
+      api_without_device<set_device>("cudaInitDevice"),
+      api_without_device<get_properties>("cudaGetDeviceProperties"),
+      api_without_device<get_attribute>("cudaDeviceGetAttribute"),
+      api_without_device<can_access_peer>("cudaDeviceCanAccessPeer"),
+      api<change_peer_access>("cudaDeviceEnablePeerAccess"),
+      api<change_peer_access>("cudaDeviceDisablePeerAccess"),
+      api<set<flags_setting>>("cudaSetDeviceFlags"),
+      api<get<flags_setting>>("cudaGetDeviceFlags"),
+      api<set<cache_setting>>("cudaDeviceSetCacheConfig"),
+      api<get<cache_setting>>("cudaDeviceGetCacheConfig"),
+      api<accept_hint>("cudaDeviceSetSharedMemConfig"),
+      api<give<cudaSharedMemBankSizeFourByte>>("cudaDeviceGetSharedMemConfig"),
+      api<set_limit>("cudaDeviceSetLimit"),
+      api<get_limit>("cudaDeviceGetLimit"),
+      api<accept_hint>("cudaCtxResetPersistingL2Cache"),
+      api<accept_hint>("cudaProfilerStart"),
+      api<accept_hint>("cudaProfilerStop"),
+      api_without_device<reset_device>("cudaDeviceReset", CallKind::synchronize),
+      api_without_device<reset_device>("cudaThreadExit", CallKind::synchronize),
+      api_without_device<peek_at_last_error>("cudaPeekAtLastError", CallKind::check_error),
+      api_without_device<get_last_error>("cudaGetLastError", CallKind::check_error),
+      api_without_device<error_name>("cudaGetErrorName"),
+      api_without_device<error_string>("cudaGetErrorString"),
+  };
+  return functions;
+}
 
 }  // namespace stridelab::runtime

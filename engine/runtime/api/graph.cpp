@@ -72,6 +72,7 @@ void add_work(Runtime& runtime, Remote<Handle> result, Handle handle, Remote<Han
               Count count, Work work) {
   const std::shared_ptr<Graph> graph = runtime.objects.graphs[handle];
   std::vector<std::size_t> after;
+  after.reserve(std::min<Count>(count, graph->nodes.size()));
   for (Count i = 0; i < count; ++i) after.push_back(index_in(runtime, graph, runtime.load(dependencies + i)));
   runtime.store(result, graph->nodes[add_node(runtime, graph, std::move(work), std::move(after))].handle);
 }
@@ -213,35 +214,36 @@ void is_capturing(Runtime& runtime, Handle stream, Remote<cudaStreamCaptureStatu
   runtime.store(result, active ? cudaStreamCaptureStatusActive : cudaStreamCaptureStatusNone);
 }
 
-constexpr std::array functions = {
-    api<create_graph>("cudaGraphCreate"),
-    api<destroy_graph>("cudaGraphDestroy"),
-    api<clone_graph>("cudaGraphClone"),
-    api<get_nodes>("cudaGraphGetNodes"),
-    api<add<cudaKernelNodeParams, kernel_node>>("cudaGraphAddKernelNode"),
-    api<add<cudaMemcpy3DParms, copy_node>>("cudaGraphAddMemcpyNode"),
-    api<add<cudaMemsetParams, fill_node>>("cudaGraphAddMemsetNode"),
-    api<add<cudaHostNodeParams, host_node>>("cudaGraphAddHostNode"),
-    api<add_copy_1d>("cudaGraphAddMemcpyNode1D"),
-    api<add_empty>("cudaGraphAddEmptyNode"),
-    api<add_dependencies>("cudaGraphAddDependencies"),
-    api<set_kernel_node>("cudaGraphKernelNodeSetParams"),
-    api<instantiate>("cudaGraphInstantiate"),
-    api<instantiate>("cudaGraphInstantiateWithFlags"),
-    api<destroy_executable>("cudaGraphExecDestroy"),
-    api<launch_graph>("cudaGraphLaunch"),
-    api<accept_hint>("cudaGraphUpload"),
-    api<set_in_executable<cudaKernelNodeParams, kernel_node>>("cudaGraphExecKernelNodeSetParams"),
-    api<set_in_executable<cudaMemcpy3DParms, copy_node>>("cudaGraphExecMemcpyNodeSetParams"),
-    api<set_in_executable<cudaMemsetParams, fill_node>>("cudaGraphExecMemsetNodeSetParams"),
-    api<update_executable>("cudaGraphExecUpdate"),
-    api<begin_capture>("cudaStreamBeginCapture"),
-    api<end_capture>("cudaStreamEndCapture"),
-    api<is_capturing>("cudaStreamIsCapturing"),
-};
-
 }  // namespace
 
-std::span<const ApiFunction> graph_functions() { return functions; }
+std::span<const ApiFunction> graph_functions() {
+  static constexpr std::array functions = {
+      api<create_graph>("cudaGraphCreate"),
+      api<destroy_graph>("cudaGraphDestroy"),
+      api<clone_graph>("cudaGraphClone"),
+      api<get_nodes>("cudaGraphGetNodes"),
+      api<add<cudaKernelNodeParams, kernel_node>>("cudaGraphAddKernelNode"),
+      api<add<cudaMemcpy3DParms, copy_node>>("cudaGraphAddMemcpyNode"),
+      api<add<cudaMemsetParams, fill_node>>("cudaGraphAddMemsetNode"),
+      api<add<cudaHostNodeParams, host_node>>("cudaGraphAddHostNode"),
+      api<add_copy_1d>("cudaGraphAddMemcpyNode1D"),
+      api<add_empty>("cudaGraphAddEmptyNode"),
+      api<add_dependencies>("cudaGraphAddDependencies"),
+      api<set_kernel_node>("cudaGraphKernelNodeSetParams"),
+      api<instantiate>("cudaGraphInstantiate"),
+      api<instantiate>("cudaGraphInstantiateWithFlags"),
+      api<destroy_executable>("cudaGraphExecDestroy"),
+      api<launch_graph>("cudaGraphLaunch"),
+      api<accept_hint>("cudaGraphUpload"),
+      api<set_in_executable<cudaKernelNodeParams, kernel_node>>("cudaGraphExecKernelNodeSetParams"),
+      api<set_in_executable<cudaMemcpy3DParms, copy_node>>("cudaGraphExecMemcpyNodeSetParams"),
+      api<set_in_executable<cudaMemsetParams, fill_node>>("cudaGraphExecMemsetNodeSetParams"),
+      api<update_executable>("cudaGraphExecUpdate"),
+      api<begin_capture>("cudaStreamBeginCapture"),
+      api<end_capture>("cudaStreamEndCapture"),
+      api<is_capturing>("cudaStreamIsCapturing"),
+  };
+  return functions;
+}
 
 }  // namespace stridelab::runtime

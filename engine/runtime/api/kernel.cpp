@@ -98,30 +98,31 @@ void occupancy(Runtime& runtime, Remote<int> result, Address stand_in, int threa
       result, static_cast<int>(resident_blocks(runtime.device->properties(), kernel, threads, shared_bytes)));
 }
 
-constexpr std::array functions = {
-    api_without_device<register_binary>("__cudaRegisterFatBinary"),
-    api_without_device<accept_hint>("__cudaRegisterFatBinaryEnd"),
-    api_without_device<accept_hint>("__cudaUnregisterFatBinary"),
-    api_without_device<register_function>("__cudaRegisterFunction"),
-    api_without_device<register_variable>("__cudaRegisterVar"),
-    api_without_device<register_managed>("__cudaRegisterManagedVar"),
-    api_without_device<module_is_ready>("__cudaInitModule"),
-    api_without_device<get_kernel>("__cudaGetKernel"),
-    api_without_device<get_kernel>("cudaGetKernel"),
-    api<launch<false>>("__cudaLaunchKernel", CallKind::launch),
-    api<launch<false>>("cudaLaunchKernel", CallKind::launch),
-    api<launch<true>>("cudaLaunchCooperativeKernel", CallKind::launch),
-    api<launch_with_config>("cudaLaunchKernelExC", CallKind::launch),
-    api<get_attributes>("cudaFuncGetAttributes"),
-    api<set_attribute>("cudaFuncSetAttribute"),
-    api<accept_hint>("cudaFuncSetCacheConfig"),
-    api<accept_hint>("cudaFuncSetSharedMemConfig"),
-    api<occupancy>("cudaOccupancyMaxActiveBlocksPerMultiprocessor"),
-    api<occupancy>("cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags"),
-};
-
 }  // namespace
 
-std::span<const ApiFunction> kernel_functions() { return functions; }
+std::span<const ApiFunction> kernel_functions() {
+  static constexpr std::array functions = {
+      api_without_device<register_binary>("__cudaRegisterFatBinary"),
+      api_without_device<accept_hint>("__cudaRegisterFatBinaryEnd"),
+      api_without_device<accept_hint>("__cudaUnregisterFatBinary"),
+      api_without_device<register_function>("__cudaRegisterFunction"),
+      api_without_device<register_variable>("__cudaRegisterVar"),
+      api_without_device<register_managed>("__cudaRegisterManagedVar"),
+      api_without_device<module_is_ready>("__cudaInitModule"),
+      api_without_device<get_kernel>("__cudaGetKernel"),
+      api_without_device<get_kernel>("cudaGetKernel"),
+      api<launch<false>>("__cudaLaunchKernel", CallKind::launch),
+      api<launch<false>>("cudaLaunchKernel", CallKind::launch),
+      api<launch<true>>("cudaLaunchCooperativeKernel", CallKind::launch),
+      api<launch_with_config>("cudaLaunchKernelExC", CallKind::launch),
+      api<get_attributes>("cudaFuncGetAttributes"),
+      api<set_attribute>("cudaFuncSetAttribute"),
+      api<accept_hint>("cudaFuncSetCacheConfig"),
+      api<accept_hint>("cudaFuncSetSharedMemConfig"),
+      api<occupancy>("cudaOccupancyMaxActiveBlocksPerMultiprocessor"),
+      api<occupancy>("cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags"),
+  };
+  return functions;
+}
 
 }  // namespace stridelab::runtime

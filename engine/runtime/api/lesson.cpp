@@ -135,15 +135,16 @@ void verdict(Runtime& runtime, int right) {
   runtime.recording.verdict = right != 0;
 }
 
-constexpr std::array functions = {
-    api_without_device<param>("stridelab_param"),
-    api_without_device<input>("stridelab_input", CallKind::input),
-    api_without_device<result>("stridelab_result", CallKind::result),
-    api_without_device<verdict>("stridelab_verdict", CallKind::verdict),
-};
-
 }  // namespace
 
-std::span<const ApiFunction> lesson_functions() { return functions; }
+std::span<const ApiFunction> lesson_functions() {
+  static constexpr std::array functions = {
+      api_without_device<param>("stridelab_param"),
+      api_without_device<input>("stridelab_input", CallKind::input),
+      api_without_device<result>("stridelab_result", CallKind::result),
+      api_without_device<verdict>("stridelab_verdict", CallKind::verdict),
+  };
+  return functions;
+}
 
 }  // namespace stridelab::runtime

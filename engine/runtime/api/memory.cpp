@@ -176,36 +176,37 @@ void get_default_pool(Runtime& runtime, Remote<Handle> result, int device) {
   runtime.store(result, default_pool);
 }
 
-constexpr std::array functions = {
-    api<allocate_in<Space::global>>("cudaMalloc", CallKind::allocate),
-    api<allocate_in<Space::managed>>("cudaMallocManaged", CallKind::allocate),
-    api<allocate_in<Space::pinned>>("cudaMallocHost", CallKind::allocate),
-    api<allocate_in<Space::pinned>>("cudaHostAlloc", CallKind::allocate),
-    api<malloc_pitch>("cudaMallocPitch", CallKind::allocate),
-    api<malloc_3d>("cudaMalloc3D", CallKind::allocate),
-    api<malloc_async>("cudaMallocAsync", CallKind::allocate),
-    api<malloc_from_pool>("cudaMallocFromPoolAsync", CallKind::allocate),
-    api<free_now<Freer::cuda_free>>("cudaFree", CallKind::free),
-    api<free_now<Freer::cuda_free_host>>("cudaFreeHost", CallKind::free),
-    api<free_async>("cudaFreeAsync", CallKind::free),
-    api_without_device<host_free>("free", CallKind::free),
-    api<host_register>("cudaHostRegister"),
-    api<host_unregister>("cudaHostUnregister"),
-    api<host_get_device_pointer>("cudaHostGetDevicePointer"),
-    api<pointer_get_attributes>("cudaPointerGetAttributes"),
-    api<hint_about_managed>("cudaMemPrefetchAsync"),
-    api<hint_about_managed>("cudaMemAdvise"),
-    api<accept_hint>("cudaStreamAttachMemAsync"),
-    api<mem_get_info>("cudaMemGetInfo"),
-    api<get_default_pool>("cudaDeviceGetDefaultMemPool"),
-    api<get_default_pool>("cudaDeviceGetMemPool"),
-    api<accept_hint>("cudaMemPoolSetAttribute"),
-    api<accept_hint>("cudaMemPoolSetAccess"),
-    api<accept_hint>("cudaMemPoolTrimTo"),
-};
-
 }  // namespace
 
-std::span<const ApiFunction> memory_functions() { return functions; }
+std::span<const ApiFunction> memory_functions() {
+  static constexpr std::array functions = {
+      api<allocate_in<Space::global>>("cudaMalloc", CallKind::allocate),
+      api<allocate_in<Space::managed>>("cudaMallocManaged", CallKind::allocate),
+      api<allocate_in<Space::pinned>>("cudaMallocHost", CallKind::allocate),
+      api<allocate_in<Space::pinned>>("cudaHostAlloc", CallKind::allocate),
+      api<malloc_pitch>("cudaMallocPitch", CallKind::allocate),
+      api<malloc_3d>("cudaMalloc3D", CallKind::allocate),
+      api<malloc_async>("cudaMallocAsync", CallKind::allocate),
+      api<malloc_from_pool>("cudaMallocFromPoolAsync", CallKind::allocate),
+      api<free_now<Freer::cuda_free>>("cudaFree", CallKind::free),
+      api<free_now<Freer::cuda_free_host>>("cudaFreeHost", CallKind::free),
+      api<free_async>("cudaFreeAsync", CallKind::free),
+      api_without_device<host_free>("free", CallKind::free),
+      api<host_register>("cudaHostRegister"),
+      api<host_unregister>("cudaHostUnregister"),
+      api<host_get_device_pointer>("cudaHostGetDevicePointer"),
+      api<pointer_get_attributes>("cudaPointerGetAttributes"),
+      api<hint_about_managed>("cudaMemPrefetchAsync"),
+      api<hint_about_managed>("cudaMemAdvise"),
+      api<accept_hint>("cudaStreamAttachMemAsync"),
+      api<mem_get_info>("cudaMemGetInfo"),
+      api<get_default_pool>("cudaDeviceGetDefaultMemPool"),
+      api<get_default_pool>("cudaDeviceGetMemPool"),
+      api<accept_hint>("cudaMemPoolSetAttribute"),
+      api<accept_hint>("cudaMemPoolSetAccess"),
+      api<accept_hint>("cudaMemPoolTrimTo"),
+  };
+  return functions;
+}
 
 }  // namespace stridelab::runtime

@@ -138,36 +138,37 @@ void add_callback(Runtime& runtime, Handle stream, std::uint64_t function, std::
   submit(runtime, stream, host_function(runtime.caller.call, function, {stream, cudaSuccess, data}));
 }
 
-constexpr std::array functions = {
-    api<create_stream>("cudaStreamCreate"),
-    api<create_with_flags>("cudaStreamCreateWithFlags"),
-    api<create_with_priority>("cudaStreamCreateWithPriority"),
-    api<destroy_stream>("cudaStreamDestroy"),
-    api<get_flags>("cudaStreamGetFlags"),
-    api<get_priority>("cudaStreamGetPriority"),
-    api<get_id>("cudaStreamGetId"),
-    api<get_device>("cudaStreamGetDevice"),
-    api<get_priority_range>("cudaDeviceGetStreamPriorityRange"),
-    api<accept_hint>("cudaStreamSetAttribute"),
-    api<synchronize_device>("cudaDeviceSynchronize", CallKind::synchronize),
-    api<synchronize_device>("cudaThreadSynchronize", CallKind::synchronize),
-    api<synchronize_stream>("cudaStreamSynchronize", CallKind::synchronize),
-    api<synchronize_stream>("cudaStreamQuery", CallKind::synchronize),
-    api<create_event>("cudaEventCreate"),
-    api<create_event_with_flags>("cudaEventCreateWithFlags"),
-    api<destroy_event>("cudaEventDestroy"),
-    api<record_event>("cudaEventRecord", CallKind::record_event),
-    api<record_event>("cudaEventRecordWithFlags", CallKind::record_event),
-    api<wait_for_event>("cudaStreamWaitEvent", CallKind::wait_event),
-    api<synchronize_event>("cudaEventSynchronize", CallKind::synchronize),
-    api<synchronize_event>("cudaEventQuery", CallKind::synchronize),
-    api<elapsed_time>("cudaEventElapsedTime"),
-    api<launch_host_function>("cudaLaunchHostFunc", CallKind::host_function),
-    api<add_callback>("cudaStreamAddCallback", CallKind::host_function),
-};
-
 }  // namespace
 
-std::span<const ApiFunction> stream_functions() { return functions; }
+std::span<const ApiFunction> stream_functions() {
+  static constexpr std::array functions = {
+      api<create_stream>("cudaStreamCreate"),
+      api<create_with_flags>("cudaStreamCreateWithFlags"),
+      api<create_with_priority>("cudaStreamCreateWithPriority"),
+      api<destroy_stream>("cudaStreamDestroy"),
+      api<get_flags>("cudaStreamGetFlags"),
+      api<get_priority>("cudaStreamGetPriority"),
+      api<get_id>("cudaStreamGetId"),
+      api<get_device>("cudaStreamGetDevice"),
+      api<get_priority_range>("cudaDeviceGetStreamPriorityRange"),
+      api<accept_hint>("cudaStreamSetAttribute"),
+      api<synchronize_device>("cudaDeviceSynchronize", CallKind::synchronize),
+      api<synchronize_device>("cudaThreadSynchronize", CallKind::synchronize),
+      api<synchronize_stream>("cudaStreamSynchronize", CallKind::synchronize),
+      api<synchronize_stream>("cudaStreamQuery", CallKind::synchronize),
+      api<create_event>("cudaEventCreate"),
+      api<create_event_with_flags>("cudaEventCreateWithFlags"),
+      api<destroy_event>("cudaEventDestroy"),
+      api<record_event>("cudaEventRecord", CallKind::record_event),
+      api<record_event>("cudaEventRecordWithFlags", CallKind::record_event),
+      api<wait_for_event>("cudaStreamWaitEvent", CallKind::wait_event),
+      api<synchronize_event>("cudaEventSynchronize", CallKind::synchronize),
+      api<synchronize_event>("cudaEventQuery", CallKind::synchronize),
+      api<elapsed_time>("cudaEventElapsedTime"),
+      api<launch_host_function>("cudaLaunchHostFunc", CallKind::host_function),
+      api<add_callback>("cudaStreamAddCallback", CallKind::host_function),
+  };
+  return functions;
+}
 
 }  // namespace stridelab::runtime

@@ -171,21 +171,22 @@ void destroy_object(Runtime& runtime, Handle object) {
   if (object != 0) runtime.objects.textures.remove(object);
 }
 
-constexpr std::array functions = {
-    api_without_device<create_format>("cudaCreateChannelDesc"),
-    api<malloc_array>("cudaMallocArray", CallKind::allocate),
-    api<malloc_3d_array>("cudaMalloc3DArray", CallKind::allocate),
-    api<free_array>("cudaFreeArray", CallKind::free),
-    api<get_array_info>("cudaArrayGetInfo"),
-    api<get_format>("cudaGetChannelDesc"),
-    api<create_texture>("cudaCreateTextureObject"),
-    api<create_surface>("cudaCreateSurfaceObject"),
-    api<destroy_object>("cudaDestroyTextureObject"),
-    api<destroy_object>("cudaDestroySurfaceObject"),
-};
-
 }  // namespace
 
-std::span<const ApiFunction> texture_functions() { return functions; }
+std::span<const ApiFunction> texture_functions() {
+  static constexpr std::array functions = {
+      api_without_device<create_format>("cudaCreateChannelDesc"),
+      api<malloc_array>("cudaMallocArray", CallKind::allocate),
+      api<malloc_3d_array>("cudaMalloc3DArray", CallKind::allocate),
+      api<free_array>("cudaFreeArray", CallKind::free),
+      api<get_array_info>("cudaArrayGetInfo"),
+      api<get_format>("cudaGetChannelDesc"),
+      api<create_texture>("cudaCreateTextureObject"),
+      api<create_surface>("cudaCreateSurfaceObject"),
+      api<destroy_object>("cudaDestroyTextureObject"),
+      api<destroy_object>("cudaDestroySurfaceObject"),
+  };
+  return functions;
+}
 
 }  // namespace stridelab::runtime
