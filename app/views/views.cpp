@@ -50,6 +50,7 @@ View::View(const Replay& shown, const ViewState& choices, const Theme& colors)
 ThreadId View::owner() const {
   if (launch == nullptr) return {};
   if (exists(launch->launch(), state.thread)) return *state.thread;
+  if (state.hides_answers() && exists(launch->launch(), state.prediction->guess)) return *state.prediction->guess;
   const auto busy = std::ranges::find_if(launch->warps(), [](const WarpRun& run) { return run.busy != 0; });
   return busy == launch->warps().end() ? ThreadId{} : busy->warp.thread(first_lane(busy->busy));
 }
@@ -70,6 +71,7 @@ std::optional<BufferId> View::main_buffer() const {
 }
 
 std::optional<Touch> View::last_touch(Cell of) const {
+  if (launch == nullptr) return std::nullopt;
   const BufferTouches& touches = launch->touches(of.buffer, owner());
   auto found = launch->until(touches.writes_at(of.index), steps);
   if (found.empty() || state.touching == Touching::reads)

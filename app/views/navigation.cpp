@@ -1,0 +1,251 @@
+#include "views/navigation.hpp"
+
+#include <algorithm>
+
+namespace stridelab::views {
+namespace {
+
+BufferLook& look_of(ViewState& state, const View& view, BufferId buffer) {
+  return state.looks[view.recording.buffers[buffer].name];
+}
+
+void follow(ViewState& state, std::optional<ThreadId> thread) {
+  if (state.hides_answers()) {
+    state.prediction->guess = thread;
+    return;
+  }
+  state.thread = thread;
+  state.rival.reset();
+  state.access.reset();
+}
+
+void choose_cell(ViewState& state, const View& view, Cell cell) {
+  state.cell = cell;
+  if (state.hides_answers()) return;
+  const Space space = view.recording.buffers[cell.buffer].space;
+  const auto touch = view.last_touch(cell);
+  // The followed thread also says whose shared or local memory is shown, so there it must not be lost.
+  if (!touch && (space == Space::shared || space == Space::local)) return;
+  follow(state, touch ? std::optional(view.launch->thread(*touch)) : std::nullopt);
+  if (touch) state.access = touch->access();
+}
+
+/// A thread's access that a finding speaks of: to its element if it names one, and else on its line.
+std::optional<Touch> touch_of(const LaunchReplay& launch, const Finding& finding, ThreadId thread) {
+  std::optional<Touch> found;
+  for (const std::uint32_t position : launch.accesses_of(thread)) {
+    const Touch touch(position, thread.thread % warp_size);
+    const TracedAccess& access = launch.access(touch);
+    if (!has_lane(access.lanes, touch.lane()) || (finding.buffer && access.buffer != finding.buffer)) continue;
+    if (finding.index && launch.index(touch) != finding.index) continue;
+    if (access.line == finding.line) return touch;
+    if (finding.index && (!found || std::ranges::count(finding.related_lines, access.line) > 0)) found = touch;
+  }
+  return found;
+}
+
+double seconds_at(const Replay& replay, Moment moment) {
+  constexpr double whole_launch = 8;
+  const Call& call = replay.recording().calls[moment.call];
+  if (call.launch) return std::min(0.7, whole_launch / (replay.launch(*call.launch).steps().size() + 1));
+  return call.kind == CallKind::copy ? 1.2 : 0.35;
+}
+
+}  // namespace
+
+void choose(ViewState& state, const View& view, const Target& target) {
+  if (const auto* cell = std::get_if<Cell>(&target)) {
+    choose_cell(state, view, *cell);
+  } else if (const auto* thread = std::get_if<ThreadId>(&target)) {
+    follow(state, *thread);
+    if (!state.prediction) state.cell.reset();
+  } else if (const auto* block = std::get_if<BlockTarget>(&target)) {
+    follow(state, ThreadId{block->block, 0});
+    if (!state.prediction) state.cell.reset();
+  } else if (const auto* buffer = std::get_if<BufferTarget>(&target)) {
+    state.main_buffer = view.recording.buffers[buffer->buffer].name;
+  } else if (const auto* slice = std::get_if<SliceTarget>(&target)) {
+    look_of(state, view, slice->buffer).slice = slice->slice;
+  } else if (const auto* access = std::get_if<AccessTarget>(&target)) {
+    state.access = access->access;
+    state.moment = Moment{view.launch->launch().call, view.launch->step_of(access->access) + 1};
+  } else {
+    state.moment = std::get<Moment>(target);
+    state.access.reset();
+  }
+}
+
+std::optional<ThreadId> thread_behind(const View& view, const Target& target) {
+  if (const auto* thread = std::get_if<ThreadId>(&target)) return *thread;
+  const auto* cell = std::get_if<Cell>(&target);
+  const auto touch = cell != nullptr && !view.state.hides_answers() ? view.last_touch(*cell) : std::nullopt;
+  if (!touch) return std::nullopt;
+  return view.launch->thread(*touch);
+}
+
+SourceLine line_behind(const View& view, const Target& target) {
+  if (const auto* cell = std::get_if<Cell>(&target)) {
+    const auto touch = view.last_touch(*cell);
+    return touch ? view.launch->access(*touch).line : SourceLine{};
+  }
+  if (const auto* buffer = std::get_if<BufferTarget>(&target)) return view.recording.buffers[buffer->buffer].line;
+  if (const auto* access = std::get_if<AccessTarget>(&target)) return view.launch->trace().accesses[access->access].line;
+  const auto* moment = std::get_if<Moment>(&target);
+  if (moment == nullptr) return {};
+  return moment->steps == Moment::whole ? view.recording.calls[moment->call].line : view.replay.line_at(*moment);
+}
+
+void show_finding(ViewState& state, const Replay& replay, const Finding& finding) {
+  const Recording& recording = replay.recording();
+  state.prediction.reset();
+  state.cell.reset();
+  state.access.reset();
+  state.thread = finding.thread;
+  state.rival = finding.other_thread;
+  state.touching = Touching::both;
+  const bool of_a_warp = finding.kind == FindingKind::uncoalesced || finding.kind == FindingKind::bank_conflict;
+  state.picture = of_a_warp ? Picture::warp : Picture::map;
+  if (finding.call) state.moment = Moment{*finding.call};
+  if (!finding.launch) return;
+
+  const LaunchReplay& launch = replay.launch(*finding.launch);
+  state.moment = Moment{launch.launch().call};
+  if (finding.buffer) {
+    state.main_buffer = recording.buffers[*finding.buffer].name;
+    BufferLook& look = state.looks[state.main_buffer];
+    look.zoom = 1;
+    const Extents extents = look.columns > 0 ? Extents{look.columns, look.rows} : launch.extents(*finding.buffer);
+    if (finding.index) state.cell = Cell{*finding.buffer, *finding.index};
+    if (finding.index >= 0 && extents.rows * extents.columns > 0) look.slice = *finding.index / (extents.rows * extents.columns);
+  }
+  std::uint32_t steps = 0;
+  for (const auto& thread : {finding.other_thread, finding.thread}) {
+    if (const auto touch = thread ? touch_of(launch, finding, *thread) : std::nullopt) {
+      steps = std::max(steps, launch.step_of(touch->access()) + 1);
+      state.access = touch->access();
+    }
+  }
+  if (steps > 0) state.moment = replay.nearest({launch.launch().call, steps});
+}
+
+void zoom(ViewState& state, const View& view, const GridPlacement& grid, double factor, Point pivot) {
+  BufferLook& look = look_of(state, view, grid.buffer);
+  const double cell = std::clamp(grid.cell * factor, grid.fitted_cell, GridPlacement::largest_cell);
+  const double shift = 1 / grid.cell - 1 / cell;
+  look.zoom = cell / grid.fitted_cell;
+  look.column = grid.column + (pivot.x - grid.area.x) * shift;
+  look.row = grid.row + (pivot.y - grid.area.y) * shift;
+}
+
+void pan(ViewState& state, const View& view, const GridPlacement& grid, Point by) {
+  BufferLook& look = look_of(state, view, grid.buffer);
+  look.column = grid.column - by.x / grid.cell;
+  look.row = grid.row - by.y / grid.cell;
+}
+
+void move_cell(ViewState& state, const View& view, const GridPlacement& grid, int columns, int rows) {
+  const auto elements = static_cast<std::int64_t>(view.recording.buffers[grid.buffer].elements());
+  if (elements == 0) return;
+  const bool chosen = view.cell && view.cell->buffer == grid.buffer;
+  const std::int64_t index = chosen ? std::clamp<std::int64_t>(view.cell->index + rows * grid.columns + columns, 0, elements - 1) : 0;
+  choose_cell(state, view, {grid.buffer, index});
+  BufferLook& look = look_of(state, view, grid.buffer);
+  const std::int64_t row = index / grid.columns;
+  const auto keep = [&](double start, double place, float extent) { return std::min(place, std::max(start, place + 1 - extent / grid.cell)); };
+  look.slice = row / grid.rows;
+  look.column = keep(grid.column, index % grid.columns, grid.area.width);
+  look.row = keep(grid.row, row % grid.rows, grid.area.height);
+}
+
+void move_thread(ViewState& state, const View& view, std::int64_t by) {
+  if (view.launch == nullptr || view.launch->launch().threads() == 0) return;
+  const Launch& launch = view.launch->launch();
+  const std::uint64_t size = launch.block.count();
+  const auto& from = state.hides_answers() ? state.prediction->guess : state.thread;
+  const std::int64_t wanted = from ? static_cast<std::int64_t>(from->block * size + from->thread) + by : 0;
+  const std::uint64_t global = std::min<std::uint64_t>(std::max<std::int64_t>(wanted, 0), launch.threads() - 1);
+  choose(state, view, ThreadId{global / size, static_cast<std::uint32_t>(global % size)});
+}
+
+void start_prediction(ViewState& state, const View& view) {
+  const auto buffer = view.main_buffer();
+  if (!buffer) return;
+  if (!view.cell || state.prediction) {
+    // Neither first nor round, so that the answer has to be worked out.
+    const std::uint64_t elements = std::max<std::uint64_t>(view.recording.buffers[*buffer].elements(), 1);
+    const std::uint64_t last = view.cell ? view.cell->index : 0;
+    state.cell = Cell{*buffer, static_cast<std::int64_t>((last + 37) % elements)};
+  }
+  state.moment = Moment{view.launch->launch().call};
+  state.thread.reset();
+  state.rival.reset();
+  state.prediction = Prediction{};
+}
+
+void reveal(ViewState& state, const View& view) {
+  if (!state.prediction) return;
+  state.prediction->revealed = true;
+  if (view.cell) choose_cell(state, view, *view.cell);
+}
+
+std::optional<BufferId> counterpart(const View& from, BufferId buffer, const View& in) {
+  if (from.launch == nullptr || in.launch == nullptr) return std::nullopt;
+  const auto& theirs = in.launch->buffers();
+  for (const BufferId id : theirs) {
+    if (in.recording.buffers[id].name == from.recording.buffers[buffer].name) return id;
+  }
+  const std::size_t place = std::ranges::find(from.launch->buffers(), buffer) - from.launch->buffers().begin();
+  return place < theirs.size() ? std::optional(theirs[place]) : std::nullopt;
+}
+
+ViewState translated(const View& from, const Replay& to) {
+  ViewState state = from.state;
+  const std::int64_t call = std::int64_t{from.moment.call} - from.replay.opening_moment().call + to.opening_moment().call;
+  state.moment = Moment{static_cast<CallId>(std::max<std::int64_t>(call, 0)), from.moment.steps};
+  state.cell.reset();
+  state.access.reset();
+  state.lit_line = 0;
+  if (from.cell) {
+    if (const auto buffer = counterpart(from, from.cell->buffer, View(to, state, from.theme))) state.cell = Cell{*buffer, from.cell->index};
+  }
+  return state;
+}
+
+void Playback::play(ViewState& state, const Replay& replay) {
+  if (replay.recording().calls.empty()) return;
+  if (!state.moment) {
+    state.moment = replay.nearest({replay.opening_moment().call, 0});
+  } else if (replay.nearest(*state.moment) == replay.last_moment()) {
+    state.moment = replay.first_moment();
+  } else {
+    state.moment = replay.after(*state.moment);
+  }
+  playing_ = true;
+  spent_ = 0;
+  advance(state, replay, 0);
+}
+
+void Playback::pause(ViewState& state) {
+  playing_ = false;
+  state.progress = 1;
+}
+
+void Playback::advance(ViewState& state, const Replay& replay, double seconds) {
+  if (!playing_) return;
+  if (replay.recording().calls.empty()) return pause(state);
+  Moment moment = replay.nearest(state.moment.value_or(replay.opening_moment()));
+  const auto copying = [&] { return replay.recording().calls[moment.call].kind == CallKind::copy; };
+  for (spent_ += seconds; playing_;) {
+    const bool at_stop = moment == replay.opening_moment() || moment == replay.last_moment();
+    const bool arrived = spent_ >= seconds_at(replay, moment);
+    if (at_stop && (arrived || !copying())) playing_ = false;
+    if (at_stop || !arrived) break;
+    spent_ -= seconds_at(replay, moment);
+    moment = replay.after(moment);
+  }
+  state.moment = moment;
+  state.access.reset();
+  state.progress = playing_ && copying() ? std::min(1.0, 1.3 * spent_ / seconds_at(replay, moment)) : 1;
+}
+
+}  // namespace stridelab::views

@@ -1,0 +1,95 @@
+#include "window/session/controls.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <limits>
+
+namespace stridelab::window {
+namespace {
+
+using Role = Control::Role;
+
+constexpr std::array axes{&Dim3::x, &Dim3::y, &Dim3::z};
+constexpr std::int64_t most_threads = 1024;
+
+int axis_of(const std::string& name) { return name.ends_with("_y") ? 1 : name.ends_with("_z") ? 2 : 0; }
+
+Control control_for(const Parameter& parameter, const RunSettings& settings, const Lesson* lesson) {
+  const auto set = settings.parameters.find(parameter.name);
+  Control control{.name = parameter.name,
+                  .role = role_of(parameter.name),
+                  .axis = axis_of(parameter.name),
+                  .value = set == settings.parameters.end() ? parameter.value : set->second,
+                  .least = std::min<std::int64_t>(1, parameter.fallback),
+                  .most = std::max<std::int64_t>(64, 16 * parameter.fallback)};
+  if (control.role == Role::threads) control.most = most_threads;
+  if (lesson == nullptr) return control;
+  if (const auto slider = std::ranges::find(lesson->sliders, parameter.name, &Slider::name); slider != lesson->sliders.end()) {
+    control.least = slider->least;
+    control.most = slider->most;
+  }
+  return control;
+}
+
+/// Settings that were made for another kernel do not apply to this one.
+RunSettings aimed_at(RunSettings settings, const Launch& launch) {
+  if (!settings.kernel.empty() && settings.kernel != launch.kernel) {
+    settings.grid.reset();
+    settings.block.reset();
+  }
+  settings.kernel = launch.kernel;
+  return settings;
+}
+
+}  // namespace
+
+Role role_of(const std::string& parameter) {
+  std::string name = parameter;
+  std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::tolower(letter); });
+  const auto has = [&](const char* word) { return name.find(word) != std::string::npos; };
+  if (has("per_thread")) return Role::size;
+  if (has("threads") || has("block_size") || has("blocksize")) return Role::threads;
+  return has("blocks") || has("grid") ? Role::blocks : Role::size;
+}
+
+std::vector<Control> controls_for(const views::View& view, const RunSettings& settings, const Lesson* lesson,
+                                  bool all_axes) {
+  std::vector<Control> controls;
+  for (const Parameter& parameter : view.recording.parameters) controls.push_back(control_for(parameter, settings, lesson));
+  const bool decided = (lesson != nullptr && !controls.empty()) ||
+                       std::ranges::any_of(controls, [](const Control& control) { return control.role != Role::size; });
+  if (decided || view.launch == nullptr || view.launch->launch().in_library) return controls;
+
+  const Launch& launch = view.launch->launch();
+  const RunSettings aimed = aimed_at(settings, launch);
+  const Dim3 grid = aimed.grid.value_or(launch.grid);
+  const Dim3 block = aimed.block.value_or(launch.block);
+  const int used = all_axes || grid.z > 1 || block.z > 1 ? 3 : grid.y > 1 || block.y > 1 ? 2 : 1;
+  for (const Role role : {Role::blocks, Role::threads}) {
+    for (int axis = 0; axis < used; ++axis) {
+      std::string name = role == Role::blocks ? "blocks" : "threads";
+      if (used > 1) name += {' ', static_cast<char>('x' + axis)};
+      const std::int64_t value = (role == Role::blocks ? grid : block).*axes.at(axis);
+      const std::int64_t most = axis > 0 ? 64 : role == Role::threads ? most_threads : value > 4096 ? 1 << 20 : 4096;
+      controls.push_back({name, role, false, axis, value, 1, most});
+    }
+  }
+  return controls;
+}
+
+RunSettings with_value(RunSettings settings, const views::View& view, const Control& control, std::int64_t value) {
+  using Limits = std::numeric_limits<int>;
+  if (control.is_parameter) {
+    settings.parameters[control.name] = std::clamp<std::int64_t>(value, Limits::min(), Limits::max());
+    return settings;
+  }
+  const Launch& launch = view.launch->launch();
+  settings = aimed_at(settings, launch);
+  std::optional<Dim3>& shape = control.role == Role::blocks ? settings.grid : settings.block;
+  if (!shape) shape = control.role == Role::blocks ? launch.grid : launch.block;
+  (*shape).*axes.at(control.axis) = std::clamp<std::int64_t>(value, 0, Limits::max());
+  return settings;
+}
+
+}  // namespace stridelab::window

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "recording/geometry.hpp"
+
+namespace stridelab::window {
+
+/// What the viewer has changed about a run.
+struct RunSettings {
+  std::map<std::string, std::int64_t> parameters;
+  std::string kernel;  ///< Whose shape `grid` and `block` replace.
+  std::optional<Dim3> grid;
+  std::optional<Dim3> block;
+  std::uint64_t seed = 0;
+  bool optimized = false;
+  bool on_gpu = false;
+
+  bool operator==(const RunSettings&) const = default;
+};
+
+/// What stands beside the program.
+struct CompareRequest {
+  enum class Kind : std::uint8_t { program, seed, shape };
+
+  Kind kind = Kind::program;
+  std::string program;  ///< As Lab::open takes it.
+  RunSettings kept;     ///< The shape that the other side keeps.
+
+  bool operator==(const CompareRequest&) const = default;
+};
+
+}  // namespace stridelab::window

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "compile/compiler.hpp"
+#include "views/replay.hpp"
+#include "window/session/run_settings.hpp"
+#include "window/session/worker.hpp"
+
+namespace stridelab::window {
+
+/// Compiles and runs one program in the background. Its last picture stays until the next is ready.
+class Runner {
+ public:
+  /// A lesson's runs are small, so one that goes on for seconds is endless, and is stopped early.
+  enum class Patience : std::uint8_t { lesson, any_program };
+
+  Runner(std::filesystem::path file, Patience patience, const Wake& wake);
+
+  /// Compiles, and then runs.
+  void build();
+  /// Runs again if the settings are new. Nothing runs before the first `build`.
+  void set(const RunSettings& settings);
+  /// Shows a run that was made elsewhere, with the settings that match it.
+  void show(std::function<Recording()> fetch, const RunSettings& settings);
+  void stop();
+
+  /// Takes in finished work. True if anything has changed.
+  bool update();
+
+  const RunSettings& settings() const { return settings_; }
+  bool compiling() const { return compiler_.busy(); }
+  bool busy() const { return compiler_.busy() || runner_.busy(); }
+  /// What is going on, in a few words; empty when nothing is.
+  std::string activity() const;
+
+  /// Null until a run has ended.
+  const views::Replay* replay() const { return replay_.get(); }
+  const Compilation& compilation() const { return compilation_; }
+  bool failed_to_compile() const { return failed_to_compile_; }
+  /// Why the lab could not compile or run it at all; empty if it could.
+  const std::string& problem() const { return problem_; }
+  /// These count the compilations that were not stopped, and the runs that were shown.
+  std::uint64_t builds() const { return builds_; }
+  std::uint64_t runs() const { return runs_; }
+
+ private:
+  void start_run(Clock::duration patience);
+  Worker::Finish finish_with(Recording recording, const Worker::Signals& signals);
+
+  std::filesystem::path file_;
+  Patience patience_;
+  RunSettings settings_;
+  Compilation compilation_;
+  bool failed_to_compile_ = false;
+  std::shared_ptr<const views::Replay> replay_;
+  std::string problem_;
+  std::uint64_t builds_ = 0;
+  std::uint64_t runs_ = 0;
+  mutable std::mutex progress_mutex_;
+  std::string progress_;
+  // Last, so that their jobs end before anything that the jobs use.
+  Worker compiler_;
+  Worker runner_;
+};
+
+}  // namespace stridelab::window

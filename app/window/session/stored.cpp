@@ -1,0 +1,222 @@
+#include "window/session/stored.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "support/error.hpp"
+#include "support/files.hpp"
+
+namespace stridelab::window {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int format = 1;
+constexpr std::array<std::string_view, 3> pictures{"map", "flow", "warp"};
+constexpr std::array<std::string_view, 7> colorings{"block", "thread", "warp", "pass", "count", "sector", "value"};
+constexpr std::array<std::string_view, 3> touchings{"both", "reads", "writes"};
+constexpr std::array<std::string_view, 3> comparisons{"program", "seed", "shape"};
+
+template <class T>
+void read(const Json& json, const char* key, T& value) {
+  if (json.contains(key)) json.at(key).get_to(value);
+}
+
+template <class Enum, std::size_t count>
+void read(const Json& json, const char* key, Enum& value, const std::array<std::string_view, count>& names) {
+  if (!json.contains(key)) return;
+  const auto found = std::ranges::find(names, json.at(key).get<std::string>());
+  if (found == names.end()) throw Error(fmt::format("\"{}\" cannot be {}", key, json.at(key).dump()));
+  value = static_cast<Enum>(found - names.begin());
+}
+
+/// Without the JSON library's own error number.
+std::string_view plain_cause(const std::exception& error) {
+  const std::string_view cause = error.what();
+  return cause.starts_with("[json") ? cause.substr(cause.find(' ') + 1) : cause;
+}
+
+/// Reads a file with `use`, and turns any fault into an Error that names the file.
+template <class Use>
+auto read_json(const fs::path& path, Use use) {
+  const std::string text = read_file(path);
+  try {
+    const Json json = Json::parse(text);
+    if (json.at("format").get<int>() > format) throw Error("it was written by a newer Stridelab");
+    return use(json);
+  } catch (const std::exception& error) {
+    throw Error(fmt::format("Cannot read {}: {}", path.string(), plain_cause(error)));
+  }
+}
+
+void write_json(const fs::path& path, const Json& json) {
+  std::error_code ignored;
+  fs::create_directories(path.parent_path(), ignored);
+  write_file_atomically(path, json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
+}
+
+bool is_path(const std::string& program) { return fs::path(program).has_extension() || program.find('/') != std::string::npos; }
+
+std::string stored_program(const std::string& program, const fs::path& folder) {
+  return is_path(program) ? fs::path(program).lexically_proximate(folder).string() : program;
+}
+
+std::string loaded_program(const Json& json, const fs::path& folder) {
+  const auto program = json.at("program").get<std::string>();
+  return is_path(program) ? (folder / program).lexically_normal().string() : program;
+}
+
+void write_settings(Json& json, const RunSettings& settings) {
+  if (!settings.parameters.empty()) json["parameters"] = settings.parameters;
+  if (!settings.kernel.empty()) json["kernel"] = settings.kernel;
+  if (settings.grid) json["grid"] = {settings.grid->x, settings.grid->y, settings.grid->z};
+  if (settings.block) json["block"] = {settings.block->x, settings.block->y, settings.block->z};
+  if (settings.seed != 0) json["seed"] = settings.seed;
+  if (settings.optimized) json["optimized"] = true;
+}
+
+RunSettings read_settings(const Json& json) {
+  const auto shape = [&](const char* key) -> std::optional<Dim3> {
+    if (!json.contains(key)) return std::nullopt;
+    const auto [x, y, z] = json.at(key).get<std::array<std::uint32_t, 3>>();
+    return Dim3{x, y, z};
+  };
+  RunSettings settings{.grid = shape("grid"), .block = shape("block")};
+  read(json, "parameters", settings.parameters);
+  read(json, "kernel", settings.kernel);
+  read(json, "seed", settings.seed);
+  read(json, "optimized", settings.optimized);
+  return settings;
+}
+
+void write_view(Json& json, const Scene& scene) {
+  const views::ViewState& view = scene.view;
+  json["picture"] = pictures.at(static_cast<std::size_t>(view.picture));
+  json["color_by"] = colorings.at(static_cast<std::size_t>(view.color_by));
+  json["touching"] = touchings.at(static_cast<std::size_t>(view.touching));
+  json["arcs"] = view.arcs;
+  if (view.moment) json["call"] = view.moment->call;
+  if (view.moment && view.moment->steps != views::Moment::whole) json["steps"] = view.moment->steps;
+  if (view.cell) json["cell"] = {{"buffer", scene.cell_buffer}, {"index", view.cell->index}};
+  if (view.thread) json["thread"] = {{"block", view.thread->block}, {"thread", view.thread->thread}};
+  if (view.prediction) json["predict"] = true;
+  if (!view.main_buffer.empty()) json["main_buffer"] = view.main_buffer;
+  for (const auto& [name, look] : view.looks) {
+    json["looks"][name] = {{"columns", look.columns}, {"rows", look.rows},     {"slice", look.slice},
+                           {"zoom", look.zoom},       {"column", look.column}, {"row", look.row}};
+  }
+}
+
+void read_view(const Json& json, Scene& scene) {
+  views::ViewState& view = scene.view;
+  read(json, "picture", view.picture, pictures);
+  read(json, "color_by", view.color_by, colorings);
+  read(json, "touching", view.touching, touchings);
+  read(json, "arcs", view.arcs);
+  read(json, "main_buffer", view.main_buffer);
+  if (json.contains("call")) view.moment = views::Moment{json.at("call"), json.value("steps", views::Moment::whole)};
+  if (json.contains("cell")) {
+    scene.cell_buffer = json.at("cell").at("buffer");
+    view.cell = views::Cell{0, json.at("cell").at("index")};
+  }
+  if (json.contains("thread")) view.thread = ThreadId{json.at("thread").at("block"), json.at("thread").at("thread")};
+  if (json.value("predict", false)) view.prediction = views::Prediction{};
+  if (!json.contains("looks")) return;
+  for (const auto& item : json.at("looks").items()) {
+    views::BufferLook& look = view.looks[item.key()];
+    read(item.value(), "columns", look.columns);
+    read(item.value(), "rows", look.rows);
+    read(item.value(), "slice", look.slice);
+    read(item.value(), "zoom", look.zoom);
+    read(item.value(), "column", look.column);
+    read(item.value(), "row", look.row);
+  }
+}
+
+Scene read_scene(const Json& json, const fs::path& folder) {
+  Scene scene{.name = json.at("name"), .program = loaded_program(json, folder), .settings = read_settings(json)};
+  read_view(json, scene);
+  read(json, "panels", scene.panels);
+  if (json.contains("compare")) {
+    const Json& other = json.at("compare");
+    scene.comparison = CompareRequest{.kept = read_settings(other)};
+    read(other, "with", scene.comparison->kind, comparisons);
+    if (scene.comparison->kind == CompareRequest::Kind::program) scene.comparison->program = loaded_program(other, folder);
+  }
+  return scene;
+}
+
+}  // namespace
+
+Preferences load_preferences(const fs::path& path) {
+  std::error_code ignored;
+  if (!fs::exists(path, ignored)) return {};
+  return read_json(path, [](const Json& json) {
+    Preferences preferences;
+    const auto number = [&](const char* key, float& value, float least, float most) {
+      read(json, key, value);
+      value = std::clamp(value, least, most);
+    };
+    read(json, "dark", preferences.dark);
+    number("scale", preferences.scale, 0.5F, 3);
+    number("code_size", preferences.code_size, 8, 40);
+    number("steps_share", preferences.steps_share, 0.05F, 0.9F);
+    number("code_share", preferences.code_share, 0.05F, 0.9F);
+    number("details_share", preferences.details_share, 0.05F, 0.9F);
+    read(json, "working", preferences.working);
+    read(json, "comparing", preferences.comparing);
+    read(json, "presenting", preferences.presenting);
+    read(json, "recent", preferences.recent);
+    return preferences;
+  });
+}
+
+void save_preferences(const fs::path& path, const Preferences& preferences) {
+  write_json(path, {{"format", format},
+                    {"dark", preferences.dark},
+                    {"scale", preferences.scale},
+                    {"code_size", preferences.code_size},
+                    {"steps_share", preferences.steps_share},
+                    {"code_share", preferences.code_share},
+                    {"details_share", preferences.details_share},
+                    {"working", preferences.working},
+                    {"comparing", preferences.comparing},
+                    {"presenting", preferences.presenting},
+                    {"recent", preferences.recent}});
+}
+
+std::vector<Scene> load_scenes(const fs::path& path) {
+  return read_json(path, [&](const Json& json) {
+    std::vector<Scene> scenes;
+    for (const Json& entry : json.at("scenes")) {
+      try {
+        scenes.push_back(read_scene(entry, fs::absolute(path).parent_path()));
+      } catch (const std::exception& error) {
+        throw Error(fmt::format("in scene {}, {}", scenes.size() + 1, plain_cause(error)));
+      }
+    }
+    return scenes;
+  });
+}
+
+void save_scenes(const fs::path& path, const std::vector<Scene>& scenes) {
+  const fs::path folder = fs::absolute(path).parent_path();
+  Json list = Json::array();
+  for (const Scene& scene : scenes) {
+    Json json{{"name", scene.name}, {"program", stored_program(scene.program, folder)}};
+    write_settings(json, scene.settings);
+    write_view(json, scene);
+    if (!scene.panels.empty()) json["panels"] = scene.panels;
+    if (const auto& other = scene.comparison) {
+      json["compare"]["with"] = comparisons.at(static_cast<std::size_t>(other->kind));
+      if (!other->program.empty()) json["compare"]["program"] = stored_program(other->program, folder);
+      write_settings(json["compare"], other->kept);
+    }
+    list.push_back(std::move(json));
+  }
+  write_json(path, {{"format", format}, {"scenes", list}});
+}
+
+}  // namespace stridelab::window
