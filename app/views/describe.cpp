@@ -164,6 +164,28 @@ std::vector<std::pair<char, std::string>> global_index_sums(const Launch& launch
   return sums;
 }
 
+std::vector<Figure> figures_of(const Counters& counters) {
+  std::vector<Figure> figures;
+  const auto add = [&](const char* name, std::uint64_t requests, std::uint64_t amount, const char* unit) {
+    if (requests == 0) return;
+    figures.push_back({name, counted(amount, unit),
+                       fmt::format("{:.3g} for each of {}", static_cast<double>(amount) / requests,
+                                   counted(requests, "request"))});
+  };
+  add("Global loads", counters.global_load_requests, counters.global_load_sectors, "sector");
+  add("Global stores", counters.global_store_requests, counters.global_store_sectors, "sector");
+  add("Atomics", counters.global_atomic_requests, counters.global_atomic_lanes, "lane");
+  add("Shared loads", counters.shared_load_requests, counters.shared_load_bank_conflicts, "bank conflict");
+  add("Shared stores", counters.shared_store_requests, counters.shared_store_bank_conflicts, "bank conflict");
+  if (counters.warp_steps > 0) {
+    figures.push_back(
+        {"Active lanes",
+         fmt::format("{:.3g} of 32", static_cast<double>(counters.active_lanes) / counters.warp_steps),
+         "on average", false});
+  }
+  return figures;
+}
+
 std::vector<std::string> describe(const View& view, const Target& target) {
   return std::visit([&](const auto& what) { return lines_for(view, what); }, target);
 }

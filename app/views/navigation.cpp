@@ -36,10 +36,12 @@ std::optional<Touch> touch_of(const LaunchReplay& launch, const Finding& finding
   for (const std::uint32_t position : launch.accesses_of(thread)) {
     const Touch touch(position, thread.thread % warp_size);
     const TracedAccess& access = launch.access(touch);
-    if (!has_lane(access.lanes, touch.lane()) || (finding.buffer && access.buffer != finding.buffer)) continue;
+    if (!has_lane(access.lanes, touch.lane()) || (finding.buffer && access.buffer != finding.buffer))
+      continue;
     if (finding.index && launch.index(touch) != finding.index) continue;
     if (access.line == finding.line) return touch;
-    if (finding.index && (!found || std::ranges::count(finding.related_lines, access.line) > 0)) found = touch;
+    if (finding.index && (!found || std::ranges::count(finding.related_lines, access.line) > 0))
+      found = touch;
   }
   return found;
 }
@@ -88,11 +90,14 @@ SourceLine line_behind(const View& view, const Target& target) {
     const auto touch = view.last_touch(*cell);
     return touch ? view.launch->access(*touch).line : SourceLine{};
   }
-  if (const auto* buffer = std::get_if<BufferTarget>(&target)) return view.recording.buffers[buffer->buffer].line;
-  if (const auto* access = std::get_if<AccessTarget>(&target)) return view.launch->trace().accesses[access->access].line;
+  if (const auto* buffer = std::get_if<BufferTarget>(&target))
+    return view.recording.buffers[buffer->buffer].line;
+  if (const auto* access = std::get_if<AccessTarget>(&target))
+    return view.launch->trace().accesses[access->access].line;
   const auto* moment = std::get_if<Moment>(&target);
   if (moment == nullptr) return {};
-  return moment->steps == Moment::whole ? view.recording.calls[moment->call].line : view.replay.line_at(*moment);
+  return moment->steps == Moment::whole ? view.recording.calls[moment->call].line
+                                        : view.replay.line_at(*moment);
 }
 
 void show_finding(ViewState& state, const Replay& replay, const Finding& finding) {
@@ -103,7 +108,8 @@ void show_finding(ViewState& state, const Replay& replay, const Finding& finding
   state.thread = finding.thread;
   state.rival = finding.other_thread;
   state.touching = Touching::both;
-  const bool of_a_warp = finding.kind == FindingKind::uncoalesced || finding.kind == FindingKind::bank_conflict;
+  const bool of_a_warp =
+      finding.kind == FindingKind::uncoalesced || finding.kind == FindingKind::bank_conflict;
   state.picture = of_a_warp ? Picture::warp : Picture::map;
   if (finding.call) state.moment = Moment{*finding.call};
   if (!finding.launch) return;
@@ -114,9 +120,11 @@ void show_finding(ViewState& state, const Replay& replay, const Finding& finding
     state.main_buffer = recording.buffers[*finding.buffer].name;
     BufferLook& look = state.looks[state.main_buffer];
     look.zoom = 1;
-    const Extents extents = look.columns > 0 ? Extents{look.columns, look.rows} : launch.extents(*finding.buffer);
+    const Extents extents =
+        look.columns > 0 ? Extents{look.columns, look.rows} : launch.extents(*finding.buffer);
     if (finding.index) state.cell = Cell{*finding.buffer, *finding.index};
-    if (finding.index >= 0 && extents.rows * extents.columns > 0) look.slice = *finding.index / (extents.rows * extents.columns);
+    if (finding.index >= 0 && extents.rows * extents.columns > 0)
+      look.slice = *finding.index / (extents.rows * extents.columns);
   }
   std::uint32_t steps = 0;
   for (const auto& thread : {finding.other_thread, finding.thread}) {
@@ -147,11 +155,15 @@ void move_cell(ViewState& state, const View& view, const GridPlacement& grid, in
   const auto elements = static_cast<std::int64_t>(view.recording.buffers[grid.buffer].elements());
   if (elements == 0) return;
   const bool chosen = view.cell && view.cell->buffer == grid.buffer;
-  const std::int64_t index = chosen ? std::clamp<std::int64_t>(view.cell->index + rows * grid.columns + columns, 0, elements - 1) : 0;
+  const std::int64_t index =
+      chosen ? std::clamp<std::int64_t>(view.cell->index + rows * grid.columns + columns, 0, elements - 1)
+             : 0;
   choose_cell(state, view, {grid.buffer, index});
   BufferLook& look = look_of(state, view, grid.buffer);
   const std::int64_t row = index / grid.columns;
-  const auto keep = [&](double start, double place, float extent) { return std::min(place, std::max(start, place + 1 - extent / grid.cell)); };
+  const auto keep = [&](double start, double place, float extent) {
+    return std::min(place, std::max(start, place + 1 - extent / grid.cell));
+  };
   look.slice = row / grid.rows;
   look.column = keep(grid.column, index % grid.columns, grid.area.width);
   look.row = keep(grid.row, row % grid.rows, grid.area.height);
@@ -163,7 +175,8 @@ void move_thread(ViewState& state, const View& view, std::int64_t by) {
   const std::uint64_t size = launch.block.count();
   const auto& from = state.hides_answers() ? state.prediction->guess : state.thread;
   const std::int64_t wanted = from ? static_cast<std::int64_t>(from->block * size + from->thread) + by : 0;
-  const std::uint64_t global = std::min<std::uint64_t>(std::max<std::int64_t>(wanted, 0), launch.threads() - 1);
+  const std::uint64_t global =
+      std::min<std::uint64_t>(std::max<std::int64_t>(wanted, 0), launch.threads() - 1);
   choose(state, view, ThreadId{global / size, static_cast<std::uint32_t>(global % size)});
 }
 
@@ -194,19 +207,22 @@ std::optional<BufferId> counterpart(const View& from, BufferId buffer, const Vie
   for (const BufferId id : theirs) {
     if (in.recording.buffers[id].name == from.recording.buffers[buffer].name) return id;
   }
-  const std::size_t place = std::ranges::find(from.launch->buffers(), buffer) - from.launch->buffers().begin();
+  const std::size_t place =
+      std::ranges::find(from.launch->buffers(), buffer) - from.launch->buffers().begin();
   return place < theirs.size() ? std::optional(theirs[place]) : std::nullopt;
 }
 
 ViewState translated(const View& from, const Replay& to) {
   ViewState state = from.state;
-  const std::int64_t call = std::int64_t{from.moment.call} - from.replay.opening_moment().call + to.opening_moment().call;
+  const std::int64_t call =
+      std::int64_t{from.moment.call} - from.replay.opening_moment().call + to.opening_moment().call;
   state.moment = Moment{static_cast<CallId>(std::max<std::int64_t>(call, 0)), from.moment.steps};
   state.cell.reset();
   state.access.reset();
   state.lit_line = 0;
   if (from.cell) {
-    if (const auto buffer = counterpart(from, from.cell->buffer, View(to, state, from.theme))) state.cell = Cell{*buffer, from.cell->index};
+    if (const auto buffer = counterpart(from, from.cell->buffer, View(to, state, from.theme)))
+      state.cell = Cell{*buffer, from.cell->index};
   }
   return state;
 }

@@ -50,7 +50,8 @@ View::View(const Replay& shown, const ViewState& choices, const Theme& colors)
 ThreadId View::owner() const {
   if (launch == nullptr) return {};
   if (exists(launch->launch(), state.thread)) return *state.thread;
-  if (state.hides_answers() && exists(launch->launch(), state.prediction->guess)) return *state.prediction->guess;
+  if (state.hides_answers() && exists(launch->launch(), state.prediction->guess))
+    return *state.prediction->guess;
   const auto busy = std::ranges::find_if(launch->warps(), [](const WarpRun& run) { return run.busy != 0; });
   return busy == launch->warps().end() ? ThreadId{} : busy->warp.thread(first_lane(busy->busy));
 }

@@ -58,6 +58,17 @@ Drawing draw_page(const View& view, float width, float height);
 /// "Who touches dy[37]?", and once revealed, the answer and whether the guess was right.
 std::string prediction_text(const View& view);
 
+/// One thing that counters say, in words.
+struct Figure {
+  std::string name;
+  std::string value;
+  std::string detail;
+  bool of_memory = true;
+};
+
+/// Leaves out whatever did not happen at all.
+std::vector<Figure> figures_of(const Counters& counters);
+
 /// A tooltip: a heading, and then lines of detail. Empty if there is nothing to say.
 std::vector<std::string> describe(const View& view, const Target& target);
 

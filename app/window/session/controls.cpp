@@ -25,7 +25,8 @@ Control control_for(const Parameter& parameter, const RunSettings& settings, con
                   .most = std::max<std::int64_t>(64, 16 * parameter.fallback)};
   if (control.role == Role::threads) control.most = most_threads;
   if (lesson == nullptr) return control;
-  if (const auto slider = std::ranges::find(lesson->sliders, parameter.name, &Slider::name); slider != lesson->sliders.end()) {
+  if (const auto slider = std::ranges::find(lesson->sliders, parameter.name, &Slider::name);
+      slider != lesson->sliders.end()) {
     control.least = slider->least;
     control.most = slider->most;
   }
@@ -56,9 +57,11 @@ Role role_of(const std::string& parameter) {
 std::vector<Control> controls_for(const views::View& view, const RunSettings& settings, const Lesson* lesson,
                                   bool all_axes) {
   std::vector<Control> controls;
-  for (const Parameter& parameter : view.recording.parameters) controls.push_back(control_for(parameter, settings, lesson));
-  const bool decided = (lesson != nullptr && !controls.empty()) ||
-                       std::ranges::any_of(controls, [](const Control& control) { return control.role != Role::size; });
+  for (const Parameter& parameter : view.recording.parameters)
+    controls.push_back(control_for(parameter, settings, lesson));
+  const bool decided =
+      (lesson != nullptr && !controls.empty()) ||
+      std::ranges::any_of(controls, [](const Control& control) { return control.role != Role::size; });
   if (decided || view.launch == nullptr || view.launch->launch().in_library) return controls;
 
   const Launch& launch = view.launch->launch();
@@ -71,14 +74,18 @@ std::vector<Control> controls_for(const views::View& view, const RunSettings& se
       std::string name = role == Role::blocks ? "blocks" : "threads";
       if (used > 1) name += {' ', static_cast<char>('x' + axis)};
       const std::int64_t value = (role == Role::blocks ? grid : block).*axes.at(axis);
-      const std::int64_t most = axis > 0 ? 64 : role == Role::threads ? most_threads : value > 4096 ? 1 << 20 : 4096;
+      const std::int64_t most = axis > 0                ? 64
+                                : role == Role::threads ? most_threads
+                                : value > 4096          ? 1 << 20
+                                                        : 4096;
       controls.push_back({name, role, false, axis, value, 1, most});
     }
   }
   return controls;
 }
 
-RunSettings with_value(RunSettings settings, const views::View& view, const Control& control, std::int64_t value) {
+RunSettings with_value(RunSettings settings, const views::View& view, const Control& control,
+                       std::int64_t value) {
   using Limits = std::numeric_limits<int>;
   if (control.is_parameter) {
     settings.parameters[control.name] = std::clamp<std::int64_t>(value, Limits::min(), Limits::max());

@@ -28,6 +28,7 @@ Control::Role role_of(const std::string& parameter);
 /// A program's parameters; and, unless they or the lesson decide it, the shape of the launch that is shown.
 std::vector<Control> controls_for(const views::View& view, const RunSettings& settings, const Lesson* lesson,
                                   bool all_axes);
-RunSettings with_value(RunSettings settings, const views::View& view, const Control& control, std::int64_t value);
+RunSettings with_value(RunSettings settings, const views::View& view, const Control& control,
+                       std::int64_t value);
 
 }  // namespace stridelab::window

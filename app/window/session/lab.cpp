@@ -19,6 +19,15 @@ bool is_file(const fs::path& path) {
   return fs::is_regular_file(path, ignored);
 }
 
+Subject subject_of(const Lesson& lesson, const fs::path& path) {
+  return {.name = lesson.id,
+          .title = lesson.title,
+          .path = path,
+          .lesson = &lesson,
+          .picture = lesson.opening.view,
+          .colour = lesson.opening.colour};
+}
+
 }  // namespace
 
 Lab::Lab(const fs::path& workspace, const fs::path& course, Wake wake)
@@ -55,11 +64,15 @@ Subject Lab::find(const std::string& name) {
     const fs::path path = fs::absolute(name).lexically_normal();
     for (const Lesson& lesson : course_.lessons()) {
       std::error_code ignored;
-      if (fs::equivalent(path, workspace_.path_of(lesson), ignored)) return {lesson.id, lesson.title, path, &lesson};
+      if (fs::equivalent(path, workspace_.path_of(lesson), ignored)) return subject_of(lesson, path);
     }
-    return {.name = path.string(), .title = path.filename().string(), .path = path, .is_recording = is_recording_file(path)};
+    return {.name = path.string(),
+            .title = path.filename().string(),
+            .path = path,
+            .is_recording = is_recording_file(path)};
   }
-  if (const Lesson* lesson = course_.find(name)) return {lesson->id, lesson->title, fs::absolute(workspace_.open(*lesson)), lesson};
+  if (const Lesson* lesson = course_.find(name))
+    return subject_of(*lesson, fs::absolute(workspace_.open(*lesson)).lexically_normal());
   const std::string prefix(demonstration_prefix);
   for (const Demonstration& demonstration : demonstrations_) {
     if (name != prefix + demonstration.id) continue;
@@ -67,11 +80,15 @@ Subject Lab::find(const std::string& name) {
             .title = demonstration.title,
             .path = own_copy(demonstration.path, "demonstrations"),
             .watch = demonstration.watch,
-            .partner = demonstration.compare_with.empty() ? "" : prefix + demonstration.compare_with};
+            .partner = demonstration.compare_with.empty() ? "" : prefix + demonstration.compare_with,
+            .picture = demonstration.picture,
+            .colour = demonstration.colour};
   }
   std::error_code ignored;
-  if (fs::is_directory(name, ignored)) throw Error(fmt::format("{} is a folder. Open a .cu file in it.", name));
-  throw Error(fmt::format("There is no file, lesson or demonstration called {}. `stridelab lessons` lists the lessons.", name));
+  if (fs::is_directory(name, ignored))
+    throw Error(fmt::format("{} is a folder. Open a .cu file in it.", name));
+  throw Error(fmt::format(
+      "There is no file, lesson or demonstration called {}. `stridelab lessons` lists the lessons.", name));
 }
 
 void Lab::open(const std::string& name) {
@@ -90,7 +107,8 @@ void Lab::open(const std::string& name) {
 void Lab::open_program(const std::string& name) {
   Subject subject = find(name);
   if (session_ && session_->subject().path == subject.path) return;
-  auto next = std::make_unique<Session>(std::move(subject), workspace_, wake_, [this](const std::string& message) { notify(message); });
+  auto next = std::make_unique<Session>(std::move(subject), workspace_, wake_,
+                                        [this](const std::string& message) { notify(message); });
   close();
   session_ = std::move(next);
   if (session_->lesson() == nullptr) return;
@@ -103,8 +121,10 @@ void Lab::open_program(const std::string& name) {
 
 void Lab::close() {
   editor::Document* document = session_ ? session_->document() : nullptr;
-  if (document != nullptr && document->save() == editor::Document::Event::failed && !std::exchange(warned_of_unsaved_edits_, true)) {
-    throw Error(document->problem() + " Copy your code somewhere safe: if you leave again, your edits are lost.");
+  if (document != nullptr && document->save() == editor::Document::Event::failed &&
+      !std::exchange(warned_of_unsaved_edits_, true)) {
+    throw Error(document->problem() +
+                " Copy your code somewhere safe: if you leave again, your edits are lost.");
   }
   warned_of_unsaved_edits_ = false;
   session_.reset();
@@ -174,7 +194,8 @@ void Lab::open_first_lecture() {
 
 void Lab::show_scene(std::size_t index) {
   if (index >= deck_.scenes.size()) {
-    throw Error(fmt::format("There is no scene {}: {} has {}.", index + 1, deck_.path.filename().string(), deck_.scenes.size()));
+    throw Error(fmt::format("There is no scene {}: {} has {}.", index + 1, deck_.path.filename().string(),
+                            deck_.scenes.size()));
   }
   // A scene whose program is missing is reported, and the next click goes past it.
   deck_.current = index;
@@ -202,7 +223,8 @@ void Lab::save_scene(const std::string& name) {
   change_deck([&](Deck& deck) {
     auto place = std::ranges::find(deck.scenes, name, &Scene::name);
     if (place == deck.scenes.end()) {
-      const std::size_t after = std::min(deck.current ? *deck.current + 1 : deck.scenes.size(), deck.scenes.size());
+      const std::size_t after =
+          std::min(deck.current ? *deck.current + 1 : deck.scenes.size(), deck.scenes.size());
       place = deck.scenes.emplace(deck.scenes.begin() + after);
     }
     *place = scene;

@@ -75,7 +75,8 @@ void Runner::start_run(Clock::duration patience) {
     progress_ = std::move(words);
   };
   options.progress = [report](const Progress& progress) {
-    report(fmt::format(" {}: block {} of {}", progress.kernel, grouped(progress.blocks_done), grouped(progress.blocks)));
+    report(fmt::format(" {}: block {} of {}", progress.kernel, grouped(progress.blocks_done),
+                       grouped(progress.blocks)));
   };
   runner_.submit(
       [this, report, options, program = *compilation_.program](const Worker::Signals& signals) {
@@ -87,7 +88,9 @@ void Runner::start_run(Clock::duration patience) {
 
 void Runner::show(std::function<Recording()> fetch, const RunSettings& settings) {
   settings_ = settings;
-  runner_.submit([this, fetch = std::move(fetch)](const Worker::Signals& signals) { return finish_with(fetch(), signals); });
+  runner_.submit([this, fetch = std::move(fetch)](const Worker::Signals& signals) {
+    return finish_with(fetch(), signals);
+  });
 }
 
 void Runner::stop() {

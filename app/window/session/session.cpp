@@ -24,20 +24,23 @@ void start(Runner& runner, const Subject& subject) {
   }
 }
 
-views::ViewState opening_view(const Lesson& lesson) {
+views::ViewState opening_view(const Subject& subject) {
   views::ViewState view;
-  const std::string& picture = lesson.opening.view;
-  if (picture == "warps" || picture == "banks") view.picture = views::Picture::warp;
-  if (picture == "flow") view.picture = views::Picture::flow;
-  const auto named = std::ranges::find(views::color_by_names, capitalized(lesson.opening.colour));
-  if (named != views::color_by_names.end()) view.color_by = static_cast<views::ColorBy>(named - views::color_by_names.begin());
+  if (subject.picture == "warp" || subject.picture == "warps" || subject.picture == "banks")
+    view.picture = views::Picture::warp;
+  if (subject.picture == "flow") view.picture = views::Picture::flow;
+  const auto named = std::ranges::find(views::color_by_names, capitalized(subject.colour));
+  if (named != views::color_by_names.end())
+    view.color_by = static_cast<views::ColorBy>(named - views::color_by_names.begin());
   return view;
 }
 
 }  // namespace
 
 Comparison::Comparison(CompareRequest asked, Subject other, const Wake& wake)
-    : request(std::move(asked)), subject(std::move(other)), runner(subject.path, patience_for(subject), wake) {}
+    : request(std::move(asked)),
+      subject(std::move(other)),
+      runner(subject.path, patience_for(subject), wake) {}
 
 Session::Session(Subject subject, Workspace& workspace, Wake wake, Notify notify)
     : subject_(std::move(subject)),
@@ -45,16 +48,17 @@ Session::Session(Subject subject, Workspace& workspace, Wake wake, Notify notify
       wake_(std::move(wake)),
       notify_(std::move(notify)),
       runner_(subject_.path, patience_for(subject_), wake_),
+      view_(opening_view(subject_)),
       checker_(wake_, [this](const std::string& message) { check_problem_ = message; }) {
   if (!subject_.is_recording) document_.emplace(subject_.path);
-  if (lesson() != nullptr) view_ = opening_view(*lesson());
   start(runner_, subject_);
 }
 
 bool Session::update(Clock::time_point now) {
   const Event event = document_ ? document_->update(now) : Event::none;
   follow(event);
-  if (view_.cell && replay() != nullptr) cell_buffer_ = replay()->recording().buffers[view_.cell->buffer].name;
+  if (view_.cell && replay() != nullptr)
+    cell_buffer_ = replay()->recording().buffers[view_.cell->buffer].name;
   bool changed = runner_.update() || event != Event::none;
   if (std::exchange(builds_seen_, runner_.builds()) != runner_.builds()) start_check();
   if (std::exchange(runs_seen_, runner_.runs()) != runner_.runs()) meet_new_run();
@@ -72,7 +76,8 @@ bool Session::update(Clock::time_point now) {
 void Session::follow(Event event) {
   if (event == Event::none || event == Event::failed) return;
   if (event == Event::kept_both) {
-    notify_("Another editor saved this file while you were typing. Its version is kept as " + document_->other_version().string());
+    notify_("Another editor saved this file while you were typing. Its version is kept as " +
+            document_->other_version().string());
   }
   checker_.abandon();
   runner_.build();
@@ -83,7 +88,8 @@ void Session::run() {
   if (!document_) return;
   const Event event = document_->save();
   follow(event == Event::none ? Event::saved : event);
-  if (comparison_ && comparison_->subject.path != subject_.path) start(comparison_->runner, comparison_->subject);
+  if (comparison_ && comparison_->subject.path != subject_.path)
+    start(comparison_->runner, comparison_->subject);
 }
 
 void Session::set(const RunSettings& settings) {
@@ -96,7 +102,9 @@ void Session::stop() {
   if (comparison_) comparison_->runner.stop();
 }
 
-bool Session::busy() const { return runner_.busy() || checker_.busy() || (comparison_ && comparison_->runner.busy()); }
+bool Session::busy() const {
+  return runner_.busy() || checker_.busy() || (comparison_ && comparison_->runner.busy());
+}
 
 std::string Session::activity() const {
   if (runner_.busy()) return runner_.activity();
@@ -104,7 +112,9 @@ std::string Session::activity() const {
   return checker_.busy() ? "Checking…" : "";
 }
 
-bool Session::outdated() const { return document_ && replay() != nullptr && document_->buffer().text() != shown_text_; }
+bool Session::outdated() const {
+  return document_ && replay() != nullptr && document_->buffer().text() != shown_text_;
+}
 
 void Session::start_check() {
   if (lesson() == nullptr) return;
@@ -142,7 +152,8 @@ void Session::meet_new_run() {
   find_wanted_cell();
   if (lesson() != nullptr && !view_.moment) {
     const auto launch = std::ranges::find(recording.launches, lesson()->opening.kernel, &Launch::kernel);
-    if (launch != recording.launches.end() && !recording.has(Severity::error)) view_.moment = views::Moment{launch->call};
+    if (launch != recording.launches.end() && !recording.has(Severity::error))
+      view_.moment = views::Moment{launch->call};
   }
   if (std::exchange(plays_when_ready_, false)) play();
 }
@@ -179,13 +190,15 @@ void Session::keep_comparison_in_step() {
   RunSettings settings = runner_.settings();
   // The other program may have other defaults, and the sliders must tell the truth about both.
   if (replay() != nullptr) {
-    for (const Parameter& parameter : replay()->recording().parameters) settings.parameters.try_emplace(parameter.name, parameter.value);
+    for (const Parameter& parameter : replay()->recording().parameters)
+      settings.parameters.try_emplace(parameter.name, parameter.value);
   }
   switch (request.kind) {
     case CompareRequest::Kind::program: settings.kernel.clear(); break;
     case CompareRequest::Kind::seed: ++settings.seed; break;
     case CompareRequest::Kind::shape:
-      std::erase_if(settings.parameters, [](const auto& entry) { return role_of(entry.first) != Control::Role::size; });
+      std::erase_if(settings.parameters,
+                    [](const auto& entry) { return role_of(entry.first) != Control::Role::size; });
       settings.parameters.insert(request.kept.parameters.begin(), request.kept.parameters.end());
       settings.kernel = request.kept.kernel;
       settings.grid = request.kept.grid;
@@ -200,7 +213,8 @@ Scene Session::capture() const {
   scene.view.hovered_thread.reset();
   scene.view.lit_line = 0;
   scene.view.progress = 1;
-  if (view_.cell && replay() != nullptr) scene.cell_buffer = replay()->recording().buffers.at(view_.cell->buffer).name;
+  if (view_.cell && replay() != nullptr)
+    scene.cell_buffer = replay()->recording().buffers.at(view_.cell->buffer).name;
   if (comparison_) scene.comparison = comparison_->request;
   return scene;
 }

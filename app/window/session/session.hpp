@@ -22,6 +22,8 @@ struct Subject {
   bool is_recording = false;
   std::string watch;    ///< For a demonstration: what to look for.
   std::string partner;  ///< The name of a program that is worth comparing it with.
+  std::string picture;  ///< What to show first, as lessons and demonstrations name it.
+  std::string colour;
 };
 
 /// The run that stands beside the session's own.

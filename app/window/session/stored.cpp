@@ -15,7 +15,8 @@ using Json = nlohmann::ordered_json;
 
 constexpr int format = 1;
 constexpr std::array<std::string_view, 3> pictures{"map", "flow", "warp"};
-constexpr std::array<std::string_view, 7> colorings{"block", "thread", "warp", "pass", "count", "sector", "value"};
+constexpr std::array<std::string_view, 7> colorings{"block", "thread", "warp", "pass",
+                                                    "count", "sector", "value"};
 constexpr std::array<std::string_view, 3> touchings{"both", "reads", "writes"};
 constexpr std::array<std::string_view, 3> comparisons{"program", "seed", "shape"};
 
@@ -57,7 +58,9 @@ void write_json(const fs::path& path, const Json& json) {
   write_file_atomically(path, json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
 }
 
-bool is_path(const std::string& program) { return fs::path(program).has_extension() || program.find('/') != std::string::npos; }
+bool is_path(const std::string& program) {
+  return fs::path(program).has_extension() || program.find('/') != std::string::npos;
+}
 
 std::string stored_program(const std::string& program, const fs::path& folder) {
   return is_path(program) ? fs::path(program).lexically_proximate(folder).string() : program;
@@ -116,12 +119,14 @@ void read_view(const Json& json, Scene& scene) {
   read(json, "touching", view.touching, touchings);
   read(json, "arcs", view.arcs);
   read(json, "main_buffer", view.main_buffer);
-  if (json.contains("call")) view.moment = views::Moment{json.at("call"), json.value("steps", views::Moment::whole)};
+  if (json.contains("call"))
+    view.moment = views::Moment{json.at("call"), json.value("steps", views::Moment::whole)};
   if (json.contains("cell")) {
     scene.cell_buffer = json.at("cell").at("buffer");
     view.cell = views::Cell{0, json.at("cell").at("index")};
   }
-  if (json.contains("thread")) view.thread = ThreadId{json.at("thread").at("block"), json.at("thread").at("thread")};
+  if (json.contains("thread"))
+    view.thread = ThreadId{json.at("thread").at("block"), json.at("thread").at("thread")};
   if (json.value("predict", false)) view.prediction = views::Prediction{};
   if (!json.contains("looks")) return;
   for (const auto& item : json.at("looks").items()) {
@@ -136,14 +141,16 @@ void read_view(const Json& json, Scene& scene) {
 }
 
 Scene read_scene(const Json& json, const fs::path& folder) {
-  Scene scene{.name = json.at("name"), .program = loaded_program(json, folder), .settings = read_settings(json)};
+  Scene scene{
+      .name = json.at("name"), .program = loaded_program(json, folder), .settings = read_settings(json)};
   read_view(json, scene);
   read(json, "panels", scene.panels);
   if (json.contains("compare")) {
     const Json& other = json.at("compare");
     scene.comparison = CompareRequest{.kept = read_settings(other)};
     read(other, "with", scene.comparison->kind, comparisons);
-    if (scene.comparison->kind == CompareRequest::Kind::program) scene.comparison->program = loaded_program(other, folder);
+    if (scene.comparison->kind == CompareRequest::Kind::program)
+      scene.comparison->program = loaded_program(other, folder);
   }
   return scene;
 }

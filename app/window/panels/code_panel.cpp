@@ -1,0 +1,185 @@
+#include <fmt/format.h>
+#include <imgui.h>
+
+#include <algorithm>
+
+#include "window/panels/frame.hpp"
+
+namespace stridelab::window {
+namespace {
+
+editor::EditorColors editor_colors(const views::Theme& theme) {
+  const auto either = [&](std::uint32_t dark, std::uint32_t light) {
+    return Painter::packed(views::rgb(theme.dark ? dark : light));
+  };
+  return {.text = Painter::packed(theme.text),
+          .faint = either(0x6B7688, 0x7C8797),
+          .accent = Painter::packed(theme.accent),
+          .keyword = either(0xC9A0F5, 0x7A3DC2),
+          .cuda = Painter::packed(theme.accent),
+          .number = either(0xF0B775, 0xA15200),
+          .string = either(0x9AD6A2, 0x1C7A3C),
+          .comment = Painter::packed(theme.muted),
+          .directive = either(0xE595BC, 0xB0306E)};
+}
+
+/// The marks of the file that is shown, and the words behind each.
+struct Marks {
+  std::vector<editor::LineMark> lines;
+  std::vector<std::vector<std::string>> tips;
+
+  void add(std::uint32_t line, Color color, std::string label, std::vector<std::string> tip) {
+    if (line == 0) return;
+    lines.push_back({line, Painter::packed(color), std::move(label)});
+    tips.push_back(std::move(tip));
+  }
+};
+
+/// Which of the recording's sources the editor shows, if its lines still match.
+std::optional<std::uint32_t> shown_source(const Frame& frame) {
+  if (!frame.view) return std::nullopt;
+  if (!frame.state().other_text) return frame.session().outdated() ? std::nullopt : std::optional(0U);
+  const auto& sources = frame.view->recording.sources;
+  const auto found = std::ranges::find(sources, frame.state().other_name, &SourceFile::path);
+  return found == sources.end() ? std::nullopt : std::optional<std::uint32_t>(found - sources.begin());
+}
+
+Marks marks_of(const Frame& frame) {
+  const views::Theme& theme = frame.ui.theme();
+  const Session& session = frame.session();
+  Marks marks;
+  for (const Diagnostic& diagnostic : session.runner().compilation().diagnostics) {
+    if (frame.state().other_text ||
+        std::filesystem::path(diagnostic.file).filename() != session.subject().path.filename())
+      continue;
+    marks.add(diagnostic.line, severity_color(theme, diagnostic.severity),
+              std::string(to_string(diagnostic.severity)), {diagnostic.message});
+  }
+  const auto file = shown_source(frame);
+  if (!file || frame.view->state.hides_answers()) return marks;
+  for (const Finding& finding : frame.view->recording.findings) {
+    std::string label(to_string(finding.kind));
+    std::ranges::replace(label, '-', ' ');
+    if (finding.line.file == file)
+      marks.add(finding.line.line, severity_color(theme, finding.severity), label,
+                {finding.title, finding.what});
+  }
+  if (const SourceLine line = frame.state().hovered_line; line.file == file)
+    marks.add(line.line, theme.accent, "", {});
+  return marks;
+}
+
+/// The line to point at: that of the chosen cell, or else of the moment, once the viewer has moved in time.
+SourceLine current_line(const Frame& frame) {
+  const views::View& view = *frame.view;
+  if (view.state.picture == views::Picture::warp && view.state.access && view.launch != nullptr &&
+      *view.state.access < view.launch->trace().accesses.size()) {
+    return view.launch->trace().accesses[*view.state.access].line;
+  }
+  if (view.cell && view.moment.steps == views::Moment::whole &&
+      view.moment.call == view.launch->launch().call) {
+    if (const SourceLine line = views::line_behind(view, *view.cell); line.known()) return line;
+  }
+  return view.state.moment ? view.replay.line_at(view.moment) : SourceLine{};
+}
+
+/// The lanes that were active on each line, averaged over the launch.
+std::vector<editor::GutterNote> active_lanes(const views::View& view, std::uint32_t file) {
+  std::vector<editor::GutterNote> notes;
+  if (view.launch == nullptr || view.state.picture != views::Picture::warp) return notes;
+  for (const auto& [line, counters] : view.launch->launch().lines) {
+    if (line.file != file || counters.warp_steps == 0) continue;
+    const float lanes = static_cast<float>(counters.active_lanes) / counters.warp_steps;
+    notes.push_back({line.line, fmt::format("{:2.0f}/32", lanes),
+                     Painter::packed(lanes > 28 ? view.theme.good : view.theme.warning), lanes / warp_size});
+  }
+  return notes;
+}
+
+void draw_heading(Frame& frame, Rect row) {
+  Ui& ui = frame.ui;
+  SessionState& state = frame.state();
+  const editor::Document* document = frame.session().document();
+  if (document != nullptr && state.other_text) {
+    if (ui.button_right(row, {"Back to my code"})) state.other_text.reset();
+  } else if (document != nullptr && !document->problem().empty()) {
+    row.cut_right(10 + ui.text(row, "not saved", {ui.theme().bad, 12.5F, Font::bold}, Align::right));
+  } else {
+    const char* words = document == nullptr             ? "a recording: read only"
+                        : document->has_unsaved_edits() ? "editing"
+                                                        : "saved";
+    row.cut_right(10 + ui.text(row, words, ui.muted(), Align::right));
+  }
+  const std::filesystem::path shown =
+      state.other_text ? std::filesystem::path(state.other_name) : frame.session().subject().path;
+  const float width = ui.text(row, shown.filename().string(), ui.muted());
+  if (ImGui::IsWindowHovered() && ImGui::IsMouseHoveringRect({row.x, row.y}, {row.x + width, row.bottom()}))
+    ui.tooltip({shown.string()});
+}
+
+void follow_pointer(Frame& frame, const editor::EditorResponse& response, const Marks& marks) {
+  if (!response.hovered_line) return;
+  if (shown_source(frame) == 0U) frame.lit_line = *response.hovered_line;
+  const auto mark = std::ranges::find(marks.lines, *response.hovered_line, &editor::LineMark::line);
+  const std::size_t place = mark - marks.lines.begin();
+  if (response.hovers_mark && place < marks.tips.size()) frame.ui.tooltip(marks.tips[place]);
+}
+
+}  // namespace
+
+Color severity_color(const views::Theme& theme, Severity severity) {
+  return severity == Severity::error     ? theme.bad
+         : severity == Severity::warning ? theme.warning
+                                         : theme.accent;
+}
+
+void draw_code_panel(Frame& frame, Rect area) {
+  Ui& ui = frame.ui;
+  SessionState& state = frame.state();
+  editor::Document* document = frame.session().document();
+  if (document == nullptr && !state.other_text && frame.view && !frame.view->recording.sources.empty()) {
+    const SourceFile& source = frame.view->recording.sources.front();
+    state.other_text.emplace(editor::to_plain_text(source.text));
+    state.other_name = source.path;
+  }
+  draw_heading(frame, area.cut_top(26));
+  if (document == nullptr && !state.other_text) return;
+  if (document != nullptr) ui.write(area, document->problem(), {ui.theme().bad, 13});
+
+  Marks marks = marks_of(frame);
+  std::vector<editor::GutterNote> notes;
+  if (const auto file = shown_source(frame)) {
+    notes = active_lanes(*frame.view, *file);
+    const SourceLine now = current_line(frame);
+    const std::uint32_t line = now.file == file ? now.line : 0;
+    if (line != 0)
+      marks.lines.push_back({.line = line, .color = Painter::packed(ui.theme().accent), .is_pointer = true});
+    if (std::exchange(state.followed_line, line) != line && line != 0) state.editor.scroll_to_line(line);
+  }
+  if (!notes.empty())
+    ui.text(area.cut_bottom(20), "Beside each line: the lanes of a warp that ran it, on average.",
+            ui.muted(12));
+
+  float& size = frame.lab.preferences().code_size;
+  ImGui::SetCursorScreenPos({area.x - 14, area.y + 2});
+  ImGui::BeginChild("text", {area.width + 26, std::max(area.height, 1.0F)}, ImGuiChildFlags_NavFlattened);
+  const editor::EditorResponse response = state.editor.draw(
+      "editor", state.other_text ? *state.other_text : document->buffer(),
+      {editor_colors(ui.theme()), ui.font(Font::mono), Painter::pixel_size(size, Font::mono),
+       state.other_text.has_value(), marks.lines, notes});
+  ImGui::EndChild();
+  if (ui.inspection != nullptr) {
+    ui.inspection->widgets.push_back({"Editor", area});
+    for (const editor::LineMark& mark : marks.lines)
+      ui.inspection->texts.push_back(
+          {fmt::format("line {}: {}", mark.line, mark.is_pointer ? "now" : mark.label)});
+    for (const editor::GutterNote& note : notes)
+      ui.inspection->texts.push_back({fmt::format("line {}: {}", note.line, note.text)});
+  }
+  size = std::clamp(size + response.font_size_steps, 8.0F, 40.0F);
+  state.editing = response.focused;
+  frame.shell.wants_frame = frame.shell.wants_frame || response.needs_frame;
+  follow_pointer(frame, response, marks);
+}
+
+}  // namespace stridelab::window

@@ -1,0 +1,189 @@
+#include <fmt/format.h>
+#include <imgui.h>
+
+#include <algorithm>
+
+#include "window/panels/frame.hpp"
+
+namespace stridelab::window {
+namespace {
+
+constexpr std::size_t most_listed = 50;
+
+void draw_diagnostics(Frame& frame, Rect& area) {
+  Ui& ui = frame.ui;
+  const Runner& runner = frame.session().runner();
+  const auto& all = runner.compilation().diagnostics;
+  for (std::size_t i = 0; i < std::min(all.size(), most_listed); ++i) {
+    const Diagnostic& diagnostic = all[i];
+    const std::filesystem::path file = std::filesystem::path(diagnostic.file).filename();
+    const bool own = file == frame.session().subject().path.filename();
+    const std::string place = diagnostic.line == 0 ? ""
+                              : own ? fmt::format(" at line {}", diagnostic.line)
+                                    : fmt::format(" at line {} of {}", diagnostic.line, file.string());
+    Rect row = area.cut_top(26);
+    if (own && diagnostic.line != 0 &&
+        ui.button_right(row, {.name = fmt::format("Go to error {}", i + 1), .label = "Go there"})) {
+      frame.state().other_text.reset();
+      frame.state().editor.go_to_line(diagnostic.line);
+      frame.state().editor.focus();
+    }
+    ui.text(row, fmt::format("Compiler {}{}", to_string(diagnostic.severity), place),
+            {severity_color(ui.theme(), diagnostic.severity), 13.5F, Font::bold});
+    ui.write(area, diagnostic.message, ui.plain(13));
+    area.cut_top(8);
+  }
+  if (all.empty() && runner.failed_to_compile())
+    ui.write(area, runner.compilation().log.substr(0, 4000), ui.plain(13));
+}
+
+void draw_finding(Frame& frame, const Finding& finding, std::size_t number, Rect& area) {
+  Ui& ui = frame.ui;
+  Rect title = area;
+  if (finding.line.known() || finding.call || finding.launch) {
+    const Button show{.name = fmt::format("Show finding {}", number), .label = "Show me"};
+    if (ui.button(title.cut_right(ui.width_of(show)).cut_top(26), show)) show_finding(frame, finding);
+    title.cut_right(8);
+  }
+  title.cut_top(3);
+  ui.write(title, finding.title, {severity_color(ui.theme(), finding.severity), 13.5F, Font::bold});
+  area.cut_top(std::max(title.y - area.y, 26.0F) + 2);
+  ui.write(area, finding.what, ui.plain(13));
+  ui.write(area, finding.why, ui.muted(13));
+  ui.write(area, finding.hint, ui.plain(13));
+  area.cut_top(12);
+}
+
+void draw_findings(Frame& frame, Rect& area) {
+  Ui& ui = frame.ui;
+  const Runner& runner = frame.session().runner();
+  ui.write(area, runner.problem(), {ui.theme().bad, 13});
+  if (runner.failed_to_compile() || !frame.view) return draw_diagnostics(frame, area);
+  if (frame.view->state.hides_answers())
+    return ui.write(area, "Hidden until the answer is revealed.", ui.muted(13));
+  const Recording& recording = frame.view->recording;
+  for (std::size_t i = 0; i < std::min(recording.findings.size(), most_listed); ++i)
+    draw_finding(frame, recording.findings[i], i + 1, area);
+  if (recording.findings.size() > most_listed)
+    ui.write(area, fmt::format("And {} more.", recording.findings.size() - most_listed), ui.muted(13));
+  if (recording.ending == Ending::cancelled) {
+    ui.write(area, "You stopped this run. The picture shows what it had done by then.", ui.muted(13));
+  } else if (recording.exit_code != 0 && recording.ending == Ending::exited) {
+    ui.write(area,
+             fmt::format("The program ended with exit code {}. Its output may say why.", recording.exit_code),
+             {ui.theme().warning, 13});
+  } else if (recording.findings.empty()) {
+    ui.text(area.cut_top(26), "No mistakes were found in this run", {ui.theme().good, 13.5F, Font::bold});
+  }
+  draw_diagnostics(frame, area);
+}
+
+/// Splits at line ends, and wherever a line is too long for the panel.
+std::vector<std::size_t> line_starts(const std::string& text, std::size_t columns) {
+  std::vector<std::size_t> starts{0};
+  std::size_t used = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const bool new_character = (static_cast<unsigned char>(text[i]) & 0xC0U) != 0x80U;
+    if (text[i] == '\n') {
+      starts.push_back(i + 1);
+      used = 0;
+    } else if (new_character && ++used > columns) {
+      starts.push_back(i);
+      used = 1;
+    }
+  }
+  if (starts.back() != text.size()) starts.push_back(text.size());
+  return starts;
+}
+
+void draw_output(Frame& frame, Rect& area) {
+  constexpr float line_height = 17;
+  constexpr std::size_t most_lines = 100'000;
+  Ui& ui = frame.ui;
+  const Recording& recording = frame.view->recording;
+  if (recording.output.empty()) return ui.write(area, "The program printed nothing.", ui.muted(13));
+  SessionState& state = frame.state();
+  const auto columns = static_cast<std::size_t>(std::max(8.0F, area.width / ui.width("0", 12, Font::mono)));
+  const std::pair key(frame.session().runner().runs(), columns);
+  if (std::exchange(state.output_key, key) != key)
+    state.output_lines = line_starts(recording.output, columns);
+  const std::vector<std::size_t>& starts = state.output_lines;
+  const std::size_t lines = std::min(starts.size() - 1, most_lines);
+  if (!recording.has_all_output || lines < starts.size() - 1)
+    ui.write(area, "The program printed more than is shown here.", {ui.theme().warning, 13});
+  const Rect all = area.cut_top(lines * line_height);
+  const auto first =
+      static_cast<std::size_t>(std::max(0.0F, (ImGui::GetWindowPos().y - all.y) / line_height));
+  const std::size_t end =
+      std::min(lines, first + 2 + static_cast<std::size_t>(ImGui::GetWindowHeight() / line_height));
+  for (std::size_t i = first; i < end; ++i) {
+    std::string line = recording.output.substr(starts[i], starts[i + 1] - starts[i]);
+    if (line.ends_with('\n')) line.pop_back();
+    std::ranges::replace_if(line, [](unsigned char byte) { return byte < ' '; }, ' ');
+    ui.text({all.x, all.y + i * line_height, all.width, line_height}, line,
+            {ui.theme().text, 12, Font::mono});
+  }
+}
+
+void draw_counters(Frame& frame, Rect& area) {
+  Ui& ui = frame.ui;
+  if (frame.view->launch == nullptr) return ui.write(area, "No kernel has been launched.", ui.muted(13));
+  const Launch& launch = frame.view->launch->launch();
+  for (const views::Figure& figure : views::figures_of(launch.counters)) {
+    Rect row = area.cut_top(21);
+    ui.text(row.cut_left(110), figure.name, ui.muted(13));
+    row.cut_left(10 + ui.text(row, figure.value, ui.bold(13)));
+    ui.text(row, figure.detail, ui.muted(12));
+  }
+  area.cut_top(6);
+  for (const auto& [line, counters] : launch.lines) {
+    std::string words;
+    for (const views::Figure& figure : views::figures_of(counters)) {
+      if (figure.of_memory)
+        words += fmt::format("{}{}: {}", words.empty() ? "" : "\n", figure.name, figure.value);
+    }
+    if (words.empty()) continue;
+    Rect rest = area;
+    ui.text(rest.cut_left(110).cut_top(19), fmt::format("Line {}", line.line), ui.muted(13));
+    ui.write(rest, words, ui.plain(13));
+    area.cut_top(rest.y - area.y + 2);
+  }
+}
+
+}  // namespace
+
+void draw_details_panel(Frame& frame, Rect area) {
+  Ui& ui = frame.ui;
+  const Runner& runner = frame.session().runner();
+  Details& shown = frame.state().details;
+  if (std::exchange(frame.state().builds_seen, runner.builds()) != runner.builds() &&
+      runner.failed_to_compile())
+    shown = Details::findings;
+  const bool hidden = frame.view && frame.view->state.hides_answers();
+  const std::size_t count =
+      runner.compilation().diagnostics.size() +
+      (frame.view && !runner.failed_to_compile() ? frame.view->recording.findings.size() : 0);
+  Rect tabs = area.cut_top(28);
+  area.cut_top(8);
+  if (ui.tab(tabs, "Findings", count > 0 && !hidden ? fmt::format("Findings ({})", count) : "Findings",
+             shown == Details::findings))
+    shown = Details::findings;
+  if (frame.view) {
+    if (ui.tab(tabs, "Output", "Output", shown == Details::output)) shown = Details::output;
+    if (ui.tab(tabs, "Counters", "Counters", shown == Details::counters)) shown = Details::counters;
+    if (ui.tab(tabs, "Thread", "Thread", shown == Details::thread)) shown = Details::thread;
+  }
+  if (shown == Details::findings || !frame.view) {
+    ui.scroll("findings", area, [&](Rect& rest) { draw_findings(frame, rest); });
+  } else if (shown == Details::thread) {
+    views::Drawing drawing;
+    views::draw_thread(drawing, *frame.view, area);
+    show_drawing(frame, "thread", area, drawing, *frame.view);
+  } else {
+    const bool output = shown == Details::output;
+    ui.scroll(output ? "output" : "counters", area,
+              [&](Rect& rest) { (output ? draw_output : draw_counters)(frame, rest); });
+  }
+}
+
+}  // namespace stridelab::window

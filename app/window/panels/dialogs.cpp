@@ -1,0 +1,225 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "export/export_view.hpp"
+#include "storage/recording_file.hpp"
+#include "window/panels/frame.hpp"
+
+namespace stridelab::window {
+namespace {
+
+namespace fs = std::filesystem;
+using Look = Button::Look;
+
+bool saves(Dialog dialog) { return dialog == Dialog::save_view || dialog == Dialog::save_recording; }
+
+bool is_listed(Dialog dialog, const fs::path& file) {
+  const std::string ending = file.extension().string();
+  if (dialog == Dialog::save_view) return ending == ".svg" || ending == ".png" || ending == ".html";
+  if (dialog == Dialog::save_recording) return ending == recording_extension;
+  return ending == ".cu" || ending == recording_extension ||
+         (ending == scenes_extension && dialog == Dialog::open);
+}
+
+void enter_folder(DialogState& dialog, const fs::path& folder) {
+  std::error_code error;
+  dialog.folder = fs::weakly_canonical(folder, error);
+  dialog.entries.clear();
+  for (fs::directory_iterator entry(dialog.folder, error); !error && entry != fs::directory_iterator();
+       entry.increment(error)) {
+    std::error_code ignored;
+    const FolderEntry next{entry->path().filename().string(), entry->is_directory(ignored)};
+    if (!next.name.starts_with('.') && (next.is_folder || is_listed(dialog.shown, next.name)))
+      dialog.entries.push_back(next);
+  }
+  std::ranges::sort(dialog.entries, {}, [](const FolderEntry& entry) {
+    return std::pair<bool, std::string_view>(!entry.is_folder, entry.name);
+  });
+  dialog.problem = error ? fmt::format("Cannot list {}: {}", folder.string(), error.message()) : "";
+}
+
+void use_file(Frame& frame, const fs::path& path) {
+  Lab& lab = frame.lab;
+  const Dialog purpose = frame.shell.dialog.shown;
+  // The dialog stays open, with the reason, if this fails.
+  lab.later([&lab, &dialog = frame.shell.dialog, &theme = frame.ui.theme(), purpose, path] {
+    try {
+      Session* session = lab.session();
+      if (purpose == Dialog::open) lab.open(path.string());
+      if (purpose == Dialog::compare) lab.compare({CompareRequest::Kind::program, path.string()});
+      if (purpose == Dialog::save_view) export_view(path, *session->replay(), session->view(), theme);
+      if (purpose == Dialog::save_recording) save_recording(session->replay()->recording(), path);
+      if (saves(purpose)) lab.notify("Saved " + path.string());
+      dialog.shown = Dialog::none;
+    } catch (const std::exception& error) {
+      dialog.problem = error.what();
+    }
+  });
+}
+
+void accept_path(Frame& frame, const std::string& typed) {
+  DialogState& dialog = frame.shell.dialog;
+  const char* home = std::getenv("HOME");
+  fs::path path =
+      dialog.folder / (typed.starts_with("~/") && home != nullptr ? home + typed.substr(1) : typed);
+  std::error_code ignored;
+  if (fs::is_directory(path, ignored)) {
+    enter_folder(dialog, path);
+    if (dialog.text == typed) dialog.text.clear();
+    dialog.age = 0;
+    return;
+  }
+  if (dialog.shown == Dialog::save_recording && path.extension() != recording_extension)
+    path += recording_extension;
+  if (saves(dialog.shown) && fs::exists(path, ignored) && std::exchange(dialog.to_replace, path) != path) {
+    dialog.problem = path.filename().string() + " exists. Save again to replace it.";
+    dialog.age = 0;
+    return;
+  }
+  use_file(frame, path);
+}
+
+void draw_picker(Frame& frame, Rect area) {
+  Ui& ui = frame.ui;
+  DialogState& dialog = frame.shell.dialog;
+  std::optional<std::string> picked;
+  Rect bottom = area.cut_bottom(30);
+  const Button accept{
+      .name = "Accept", .look = Look::primary, .label = saves(dialog.shown) ? "Save" : "Open"};
+  const Rect accept_rect = bottom.cut_right(76);
+  bottom.cut_right(8);
+  const bool entered = ui.text_field("File name", bottom, dialog.text, dialog.age == 2);
+  if ((ui.button(accept_rect, accept) || entered) && !dialog.text.empty()) picked = dialog.text;
+  const char* advice =
+      dialog.shown == Dialog::save_view
+          ? "End the name in .svg or .png for a picture, or in .html for a page that can be explored."
+      : dialog.shown == Dialog::save_recording ? "A recording opens with no compiler."
+                                               : "Click a file, or type its path.";
+  Rect note = area.cut_bottom(46);
+  note.cut_top(6);
+  ui.write(note, dialog.problem.empty() ? advice : dialog.problem,
+           dialog.problem.empty() ? ui.muted() : TextStyle{ui.theme().warning, 12.5F});
+
+  Rect place = area.cut_top(Ui::control_height);
+  if (dialog.folder.has_relative_path() && ui.button_left(place, {"Up", "The folder above"})) picked = "..";
+  ui.text(place.inset(4, 0), dialog.folder.string(), ui.muted(13));
+  area.cut_top(6);
+  ui.scroll("entries", area, [&](Rect& rest) {
+    if (dialog.entries.empty())
+      ui.text(rest.cut_top(26).inset(8, 0), "Nothing here to choose.", ui.muted(13));
+    for (const FolderEntry& entry : dialog.entries) {
+      const Rect row = rest.cut_top(26);
+      if (ui.row(entry.name, row)) {
+        if (entry.is_folder || !saves(dialog.shown)) picked = entry.name;
+        if (!entry.is_folder) dialog.text = entry.name;
+      }
+      ui.text(row.inset(8, 0), entry.name + (entry.is_folder ? "/" : ""),
+              entry.is_folder ? TextStyle{ui.theme().accent} : ui.plain());
+    }
+  });
+  if (picked) accept_path(frame, *picked);
+}
+
+void draw_scene_name(Frame& frame, Rect area) {
+  Ui& ui = frame.ui;
+  DialogState& dialog = frame.shell.dialog;
+  Rect row = area.cut_bottom(30);
+  ui.write(area,
+           fmt::format("A scene keeps the program, its sliders and all that is shown. It goes into {}, and "
+                       "replaces one of the same name.",
+                       frame.lab.deck().path.filename().string()),
+           ui.muted(13));
+  const Rect save = row.cut_right(76);
+  row.cut_right(8);
+  const bool entered = ui.text_field("Scene name", row, dialog.text, dialog.age == 2);
+  if ((ui.button(save, {.name = "Accept", .look = Look::primary, .label = "Save"}) || entered) &&
+      !dialog.text.empty()) {
+    frame.lab.later([&lab = frame.lab, name = dialog.text] { lab.save_scene(name); });
+    dialog.shown = Dialog::none;
+  }
+}
+
+void draw_shape(Frame& frame, Rect area) {
+  Ui& ui = frame.ui;
+  const views::GridPlacement* grid = frame.view ? main_grid(frame) : nullptr;
+  if (grid == nullptr) return;
+  const Buffer& buffer = frame.view->recording.buffers[grid->buffer];
+  views::BufferLook& look = frame.session().view().looks[buffer.name];
+  ui.write(area, fmt::format("How to lay out the {} elements of `{}`.", buffer.elements(), buffer.name),
+           ui.muted(13));
+  const auto field = [&](const char* name, std::int64_t value) -> std::optional<std::uint64_t> {
+    area.cut_top(8);
+    Rect row = area.cut_top(26);
+    ui.text(row.cut_left(150), name, ui.plain());
+    if (!ui.number_field(name, row.cut_left(110), value) || value < 1) return std::nullopt;
+    return value;
+  };
+  if (const auto columns = field("Columns", grid->columns)) look = {.columns = *columns, .rows = look.rows};
+  if (const auto rows = field("Rows in a slice", grid->rows))
+    look = {.columns = static_cast<std::uint64_t>(grid->columns), .rows = *rows};
+  Rect row = area.cut_bottom(30);
+  if (ui.button_left(row, {"Infer it"})) look = {};
+  if (ui.button_left(row, {"A column for each thread", "A grid stride then runs straight down"}))
+    look = {.columns = frame.view->launch->launch().threads()};
+}
+
+void draw_restart(Frame& frame, Rect area) {
+  Rect row = area.cut_bottom(30);
+  frame.ui.write(
+      area, "The starter code takes the place of yours. Your version is kept beside it, in your workspace.",
+      frame.ui.plain());
+  if (frame.ui.button_right(row, {"Start again", "", Look::primary})) {
+    frame.lab.later([&lab = frame.lab] { lab.restart_lesson(); });
+    frame.shell.dialog.shown = Dialog::none;
+  }
+}
+
+struct Form {
+  const char* title;
+  float width, height;
+  void (*draw)(Frame&, Rect);
+};
+
+Form form_of(Dialog dialog) {
+  switch (dialog) {
+    case Dialog::open: return {"Open a file", 620, 520, draw_picker};
+    case Dialog::compare: return {"Compare with a file", 620, 520, draw_picker};
+    case Dialog::save_view: return {"Save this view", 620, 520, draw_picker};
+    case Dialog::save_recording: return {"Save the recording", 620, 520, draw_picker};
+    case Dialog::save_scene: return {"Save as a scene", 520, 165, draw_scene_name};
+    case Dialog::shape: return {"Shape", 420, 205, draw_shape};
+    case Dialog::restart: return {"Start this lesson again?", 440, 155, draw_restart};
+    default: return {"Keys", 1000, 530, draw_key_list};
+  }
+}
+
+}  // namespace
+
+void open_dialog(Frame& frame, Dialog which) {
+  DialogState& dialog = frame.shell.dialog;
+  dialog = {.shown = which, .folder = dialog.folder};
+  const Session* session = frame.lab.session();
+  const Deck& deck = frame.lab.deck();
+  if (which == Dialog::save_scene)
+    dialog.text = deck.current ? deck.scenes[*deck.current].name : session->subject().title;
+  if (saves(which))
+    dialog.text = session->subject().path.stem().string() +
+                  std::string(which == Dialog::save_view ? ".svg" : recording_extension);
+  if (form_of(which).draw != draw_picker) return;
+  std::error_code ignored;
+  enter_folder(dialog, !dialog.folder.empty() ? dialog.folder
+                       : session != nullptr   ? session->subject().path.parent_path()
+                                              : fs::current_path(ignored));
+}
+
+void draw_dialog(Frame& frame) {
+  DialogState& dialog = frame.shell.dialog;
+  if (dialog.shown == Dialog::none) return;
+  const Form form = form_of(dialog.shown);
+  if (++dialog.age < 4) frame.shell.wants_frame = true;
+  if (!frame.ui.dialog(form.title, form.width, form.height, [&](Rect& area) { form.draw(frame, area); }))
+    dialog.shown = Dialog::none;
+}
+
+}  // namespace stridelab::window

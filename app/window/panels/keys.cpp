@@ -1,0 +1,397 @@
+#include <imgui.h>
+
+#include <algorithm>
+#include <array>
+
+#include "window/panels/frame.hpp"
+
+namespace stridelab::window {
+namespace {
+
+using Role = Control::Role;
+using views::ViewState;
+
+enum class Needs : std::uint8_t { nothing, session, picture };
+
+/// A key, or a character however the keyboard makes it.
+struct Trigger {
+  Trigger(ImGuiKeyChord keys) : chord(keys) {}
+  Trigger(ImGuiKey key) : chord(key) {}
+  Trigger(char typed) : character(typed) {}
+
+  ImGuiKeyChord chord = 0;
+  char character = 0;
+};
+
+/// `act` is told which of the triggers it was.
+struct Binding {
+  const char* keys;
+  const char* words;
+  Needs needs;
+  std::vector<Trigger> triggers;
+  void (*act)(Frame&, int which);
+  bool while_typing = false;
+};
+
+struct Group {
+  const char* title;
+  std::vector<Binding> bindings;
+};
+
+constexpr ImGuiKeyChord ctrl(ImGuiKey key) { return ImGuiMod_Ctrl | key; }
+constexpr ImGuiKeyChord shift(ImGuiKey key) { return ImGuiMod_Shift | key; }
+
+template <class Enum>
+void cycle(Enum& value, std::size_t count) {
+  value = static_cast<Enum>((static_cast<std::size_t>(value) + 1) % count);
+}
+
+/// One more, one fewer, twice and half, in that order.
+void nudge(Frame& frame, Role role, int which) {
+  const std::vector<Control> all = controls(frame);
+  auto control = std::ranges::find_if(
+      all, [&](const Control& one) { return one.role == role && one.axis == frame.state().axis; });
+  if (control == all.end()) control = std::ranges::find(all, role, &Control::role);
+  if (control == all.end()) return;
+  const std::int64_t value = control->value;
+  set_control(frame, *control,
+              std::max(control->least, std::array{value + 1, value - 1, value * 2, value / 2}.at(which)));
+}
+
+void step(Frame& frame, int which) {
+  const views::View& view = *frame.view;
+  go_to(frame, which == 0 ? view.replay.before(view.moment) : view.replay.after(view.moment));
+}
+
+void click_on(Frame& frame, int which) {
+  if (frame.view && frame.view->state.hides_answers() && which == 1)
+    return views::reveal(frame.session().view(), *frame.view);
+  if (frame.lab.deck().current) return turn_scene(frame, which == 0 ? -1 : 1);
+  if (frame.view) step(frame, which);
+}
+
+void next_buffer(Frame& frame, int) {
+  const auto main = frame.view->main_buffer();
+  if (!main) return;
+  const auto& buffers = frame.view->launch->buffers();
+  const std::size_t next = (std::ranges::find(buffers, *main) - buffers.begin() + 1) % buffers.size();
+  views::choose(frame.session().view(), *frame.view, views::BufferTarget{buffers[next]});
+}
+
+void move_cell(Frame& frame, int which) {
+  if (const views::GridPlacement* grid = main_grid(frame)) {
+    views::move_cell(frame.session().view(), *frame.view, *grid, std::array{-1, 1, 0, 0}.at(which),
+                     std::array{0, 0, -1, 1}.at(which));
+    frame.state().details = Details::thread;
+  }
+}
+
+void move_thread(Frame& frame, int which) {
+  if (frame.view->launch == nullptr) return;
+  const auto by = static_cast<std::int64_t>(which < 2 ? 1 : frame.view->launch->launch().block.count());
+  views::move_thread(frame.session().view(), *frame.view, which % 2 == 0 ? -by : by);
+  frame.state().details = Details::thread;
+}
+
+void next_finding(Frame& frame, int) {
+  const auto& findings = frame.view->recording.findings;
+  if (findings.empty()) return;
+  show_finding(frame, findings[frame.state().next_finding++ % findings.size()]);
+  frame.state().details = Details::findings;
+}
+
+void toggle_comparison(Frame& frame, int) {
+  const Subject& subject = frame.session().subject();
+  if (frame.session().comparison() != nullptr)
+    return frame.lab.later([&lab = frame.lab] { lab.session()->end_comparison(); });
+  if (subject.is_recording) return open_dialog(frame, Dialog::compare);
+  compare_later(frame, subject.partner.empty() ? CompareRequest::Kind::shape : CompareRequest::Kind::program,
+                subject.partner);
+}
+
+/// Leaves one thing at a time, the slightest first.
+void escape(Frame& frame, int) {
+  if (std::exchange(frame.shell.blank, false)) return;
+  if (!frame.lab.notice().empty()) return frame.lab.notify("");
+  if (frame.lab.presenting()) return frame.lab.present(false);
+  if (frame.lab.session() == nullptr) return;
+  ViewState& state = frame.session().view();
+  state.prediction.reset();
+  state.cell.reset();
+  state.thread.reset();
+  state.rival.reset();
+}
+
+Group program_keys() {
+  return {
+      "Program",
+      {{"Ctrl+R",
+        "Save and run",
+        Needs::session,
+        {ctrl(ImGuiKey_R), ctrl(ImGuiKey_S)},
+        [](Frame& f, int) { f.session().run(); },
+        true},
+       {"Ctrl+.",
+        "Stop",
+        Needs::session,
+        {ctrl(ImGuiKey_Period)},
+        [](Frame& f, int) { f.session().stop(); },
+        true},
+       {"F2",
+        "Edit the code; Esc leaves it",
+        Needs::session,
+        {ImGuiKey_F2},
+        [](Frame& f, int) { f.state().editor.focus(); }},
+       {"Ctrl+F",
+        "Find in the code",
+        Needs::session,
+        {ctrl(ImGuiKey_F)},
+        [](Frame& f, int) { f.state().editor.open_find(); }},
+       {"Ctrl+O",
+        "Open a file",
+        Needs::nothing,
+        {ctrl(ImGuiKey_O)},
+        [](Frame& f, int) { open_dialog(f, Dialog::open); },
+        true},
+       {"Ctrl+E",
+        "Save this view",
+        Needs::picture,
+        {ctrl(ImGuiKey_E)},
+        [](Frame& f, int) { open_dialog(f, Dialog::save_view); },
+        true},
+       {"Ctrl+W", "Home page", Needs::session, {ctrl(ImGuiKey_W)}, [](Frame& f, int) { go_home(f); }, true},
+       {"Ctrl+Q",
+        "Quit",
+        Needs::nothing,
+        {ctrl(ImGuiKey_Q)},
+        [](Frame& f, int) { f.shell.wants_to_quit = true; },
+        true}}};
+}
+
+Group launch_keys() {
+  const auto pair = [](ImGuiKey more, ImGuiKey fewer) {
+    return std::vector<Trigger>{more, fewer, shift(more), shift(fewer)};
+  };
+  return {"Launch (with Shift: twice, or half)",
+          {{"Q  A", "More or fewer elements", Needs::picture, pair(ImGuiKey_Q, ImGuiKey_A),
+            [](Frame& f, int i) { nudge(f, Role::size, i); }},
+           {"W  S", "More or fewer blocks", Needs::picture, pair(ImGuiKey_W, ImGuiKey_S),
+            [](Frame& f, int i) { nudge(f, Role::blocks, i); }},
+           {"E  D", "More or fewer threads", Needs::picture, pair(ImGuiKey_E, ImGuiKey_D),
+            [](Frame& f, int i) { nudge(f, Role::threads, i); }},
+           {"X  Y  Z",
+            "The axis that those change",
+            Needs::picture,
+            {ImGuiKey_X, ImGuiKey_Y, ImGuiKey_Z},
+            [](Frame& f, int i) {
+              f.state().axis = i;
+              f.state().all_axes = f.state().all_axes || i > 0;
+            }},
+           {"C", "Compare, or stop comparing", Needs::picture, {ImGuiKey_C}, toggle_comparison}}};
+}
+
+Group timeline_keys() {
+  return {
+      "Timeline",
+      {{"Space", "Play or pause", Needs::picture, {ImGuiKey_Space}, [](Frame& f, int) { toggle_playing(f); }},
+       {"←  →", "One step", Needs::picture, {ImGuiKey_LeftArrow, ImGuiKey_RightArrow}, step},
+       {"Shift+← →",
+        "One call",
+        Needs::picture,
+        {shift(ImGuiKey_LeftArrow), shift(ImGuiKey_RightArrow)},
+        [](Frame& f, int i) {
+          const views::Moment now = f.view->moment;
+          go_to(f, f.view->replay.nearest({i == 0 ? std::max(now.call, 1U) - 1
+                                                  : now.call + (now.steps == views::Moment::whole ? 1 : 0)}));
+        }},
+       {"Home  End",
+        "First or last moment",
+        Needs::picture,
+        {ImGuiKey_Home, ImGuiKey_End},
+        [](Frame& f, int i) {
+          go_to(f, i == 0 ? f.view->replay.first_moment() : f.view->replay.last_moment());
+        }}}};
+}
+
+Group picture_keys() {
+  return {"Picture",
+          {{"V",
+            "Map, flow or warp",
+            Needs::picture,
+            {ImGuiKey_V},
+            [](Frame& f, int) { cycle(f.session().view().picture, views::picture_names.size()); }},
+           {"1 to 7",
+            "What the colours show",
+            Needs::picture,
+            {'1', '2', '3', '4', '5', '6', '7'},
+            [](Frame& f, int i) { f.session().view().color_by = static_cast<views::ColorBy>(i); }},
+           {"O",
+            "Reads, writes or both",
+            Needs::picture,
+            {ImGuiKey_O},
+            [](Frame& f, int) { cycle(f.session().view().touching, views::touching_names.size()); }},
+           {"L",
+            "Stride arcs",
+            Needs::picture,
+            {ImGuiKey_L},
+            [](Frame& f, int) { f.session().view().arcs = !f.view->state.arcs; }},
+           {"M", "Enlarge the next buffer", Needs::picture, {ImGuiKey_M}, next_buffer},
+           {"G",
+            "Set its shape",
+            Needs::picture,
+            {ImGuiKey_G},
+            [](Frame& f, int) {
+              if (main_grid(f) != nullptr) open_dialog(f, Dialog::shape);
+            }},
+           {"+  −  0",
+            "Zoom in, out, or to fit",
+            Needs::picture,
+            {'+', '=', '-', '0'},
+            [](Frame& f, int i) { zoom_map(f, std::array{1.6, 1.6, 1 / 1.6, 0.0}.at(i)); }},
+           {"↑  ↓",
+            "Follow a thread; Shift: by block",
+            Needs::picture,
+            {ImGuiKey_UpArrow, ImGuiKey_DownArrow, shift(ImGuiKey_UpArrow), shift(ImGuiKey_DownArrow)},
+            move_thread},
+           {"Ctrl+arrows",
+            "Choose a cell",
+            Needs::picture,
+            {ctrl(ImGuiKey_LeftArrow), ctrl(ImGuiKey_RightArrow), ctrl(ImGuiKey_UpArrow),
+             ctrl(ImGuiKey_DownArrow)},
+            move_cell},
+           {"F", "Show the next finding", Needs::picture, {ImGuiKey_F}, next_finding}}};
+}
+
+Group teaching_keys() {
+  return {"Teaching",
+          {{"F5",
+            "Present, or stop",
+            Needs::session,
+            {ImGuiKey_F5, shift(ImGuiKey_F5), ImGuiKey_F11},
+            [](Frame& f, int) { f.lab.present(!f.lab.presenting()); },
+            true},
+           {"H",
+            "Hide the map, and predict",
+            Needs::picture,
+            {ImGuiKey_H},
+            [](Frame& f, int) { toggle_prediction(f); }},
+           {"R",
+            "Reveal",
+            Needs::picture,
+            {ImGuiKey_R},
+            [](Frame& f, int) { views::reveal(f.session().view(), *f.view); }},
+           {"PgUp  PgDn",
+            "Clicker: reveal, scene or step",
+            Needs::nothing,
+            {ImGuiKey_PageUp, ImGuiKey_PageDown},
+            click_on},
+           {"B  .",
+            "Blank the screen, if presenting",
+            Needs::session,
+            {ImGuiKey_B, '.'},
+            [](Frame& f, int) { f.shell.blank = f.lab.presenting() && !f.shell.blank; }},
+           {"Ctrl+D", "Save as a scene", Needs::session, {ctrl(ImGuiKey_D)}, [](Frame& f, int) {
+              open_dialog(f, Dialog::save_scene);
+            }}}};
+}
+
+Group window_keys() {
+  return {"Window",
+          {{"Tab  Enter", "Reach any button, and press it", Needs::nothing, {}, nullptr},
+           {"T",
+            "Light or dark",
+            Needs::nothing,
+            {ImGuiKey_T},
+            [](Frame& f, int) { f.lab.preferences().dark = !f.lab.preferences().dark; }},
+           {"Ctrl + −",
+            "Larger or smaller",
+            Needs::nothing,
+            {ctrl(ImGuiKey_Equal), ctrl(ImGuiKey_Minus)},
+            [](Frame& f, int i) { scale_window(f, i == 0 ? 1.1F : 1 / 1.1F); }},
+           {"Esc", "Leave, or let go", Needs::nothing, {ImGuiKey_Escape}, escape},
+           {"?", "This list", Needs::nothing, {'?', ImGuiKey_F1}, [](Frame& f, int) {
+              open_dialog(f, Dialog::keys);
+            }}}};
+}
+
+const std::array<Group, 6>& groups() {
+  static const std::array all{program_keys(),  launch_keys(),   picture_keys(),
+                              timeline_keys(), teaching_keys(), window_keys()};
+  return all;
+}
+
+bool fired(const Trigger& trigger) {
+  const ImGuiIO& io = ImGui::GetIO();
+  if (trigger.character != 0) return !io.KeyCtrl && io.InputQueueCharacters.contains(trigger.character);
+  const auto key = static_cast<ImGuiKey>(trigger.chord & ~ImGuiMod_Mask_);
+  constexpr std::array repeating{
+      ImGuiKey_LeftArrow, ImGuiKey_RightArrow, ImGuiKey_UpArrow, ImGuiKey_DownArrow, ImGuiKey_Q,
+      ImGuiKey_A,         ImGuiKey_W,          ImGuiKey_S,       ImGuiKey_E,         ImGuiKey_D};
+  return io.KeyMods == (trigger.chord & ImGuiMod_Mask_) &&
+         ImGui::IsKeyPressed(key, std::ranges::count(repeating, key) > 0);
+}
+
+/// Tab hands the arrows, Space and Enter to ImGui, to move between buttons. A click or Esc takes them back.
+bool moves_between_buttons(const Frame& frame, bool popup) {
+  ImGuiIO& io = ImGui::GetIO();
+  bool& tabbing = frame.shell.tabbing;
+  const bool was_tabbing = tabbing;
+  if (ImGui::IsKeyPressed(ImGuiKey_Tab) && !frame.state().editing) tabbing = true;
+  if (ImGui::IsMouseClicked(ImGuiMouseButton_Left) || (ImGui::IsKeyPressed(ImGuiKey_Escape) && !popup))
+    tabbing = false;
+  if (tabbing && !was_tabbing) ImGui::SetNavCursorVisible(true);
+  if (!tabbing && was_tabbing) ImGui::SetNavCursorVisible(false);
+  io.ConfigFlags = tabbing || popup ? ImGuiConfigFlags_NavEnableKeyboard : 0;
+  return was_tabbing;
+}
+
+bool is_navigation_key(const Trigger& trigger) {
+  constexpr std::array keys{ImGuiKey_LeftArrow, ImGuiKey_RightArrow, ImGuiKey_UpArrow, ImGuiKey_DownArrow,
+                            ImGuiKey_Space,     ImGuiKey_Home,       ImGuiKey_End,     ImGuiKey_Escape};
+  return std::ranges::count(keys, trigger.chord) > 0;
+}
+
+}  // namespace
+
+void handle_keys(Frame& frame) {
+  frame.shell.key_held = false;
+  for (int key = ImGuiKey_Tab; key <= ImGuiKey_Z; ++key) {
+    const bool modifier = key >= ImGuiKey_LeftCtrl && key <= ImGuiKey_RightSuper;
+    if (!modifier && ImGui::IsKeyDown(static_cast<ImGuiKey>(key))) frame.shell.key_held = true;
+  }
+  const bool popup = ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup);
+  const bool tabbing = moves_between_buttons(frame, popup);
+  if (std::exchange(frame.shell.had_popup, popup) || popup) return;
+  const bool typing = frame.state().editing || ImGui::GetIO().WantTextInput;
+  for (const Group& group : groups()) {
+    for (const Binding& binding : group.bindings) {
+      const bool ready =
+          binding.needs == Needs::nothing ||
+          (binding.needs == Needs::session ? frame.lab.session() != nullptr : frame.view.has_value());
+      if (!ready || (typing && !binding.while_typing)) continue;
+      const auto trigger = std::ranges::find_if(binding.triggers, fired);
+      if (trigger == binding.triggers.end() || (tabbing && is_navigation_key(*trigger))) continue;
+      binding.act(frame, static_cast<int>(trigger - binding.triggers.begin()));
+    }
+  }
+  if (!frame.lab.presenting()) frame.shell.blank = false;
+}
+
+void draw_key_list(Frame& frame, Rect area) {
+  Ui& ui = frame.ui;
+  const float width = area.width / 3;
+  const float line = std::min(26.0F, area.height / 17.2F);
+  Rect column;
+  for (std::size_t i = 0; i < groups().size(); ++i) {
+    if (i % 2 == 0) column = area.cut_left(width);
+    ui.text(column.cut_top(line), groups()[i].title, ui.bold());
+    for (const Binding& binding : groups()[i].bindings) {
+      Rect row = column.cut_top(line);
+      ui.text(row.cut_left(92), binding.keys, {ui.theme().accent, 12.5F, Font::bold});
+      ui.text(row, binding.words, ui.plain(13));
+    }
+    column.cut_top(line / 2);
+  }
+}
+
+}  // namespace stridelab::window

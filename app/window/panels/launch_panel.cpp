@@ -1,0 +1,98 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "support/words.hpp"
+#include "window/panels/frame.hpp"
+
+namespace stridelab::window {
+namespace {
+
+constexpr float heading_height = 26;
+constexpr float stacked_height = 42;
+constexpr float inline_height = 28;
+
+/// Sliders go under their fields where the panel is narrow, and beside them where it is wide.
+struct Arrangement {
+  std::size_t across = 1;
+  bool stacked = true;
+  std::vector<std::vector<Control>> rows;
+
+  float row_height() const { return stacked ? stacked_height : inline_height; }
+};
+
+Arrangement arrange(const std::vector<Control>& all, float width) {
+  Arrangement arrangement;
+  const auto room = static_cast<std::size_t>(std::max(1.0F, width / 128));
+  const std::size_t rows = std::max<std::size_t>((all.size() + room - 1) / room, 1);
+  arrangement.across = std::max<std::size_t>((all.size() + rows - 1) / rows, 1);
+  arrangement.stacked = width / arrangement.across < 250;
+  for (const Control& control : all) {
+    if (arrangement.rows.empty() || arrangement.rows.back().size() == arrangement.across)
+      arrangement.rows.emplace_back();
+    arrangement.rows.back().push_back(control);
+  }
+  return arrangement;
+}
+
+void draw_control(Frame& frame, const Control& control, Rect area, bool stacked) {
+  Ui& ui = frame.ui;
+  std::int64_t value = control.value;
+  Rect top = stacked ? area.cut_top(23) : area.inset(0, 2.5F);
+  const float field_width = std::max(54.0F, ui.width(std::to_string(value), 13, Font::mono) + 14);
+  // A slider keeps its length while it is dragged, however many digits the number grows to.
+  const Rect field = top.cut_right(stacked ? field_width : 80);
+  const float name_width = ui.text(top, control.name, ui.muted(13));
+  if (!stacked) area = {area.x + name_width + 8, area.y, top.width - name_width - 16, area.height};
+  const bool typed = ui.number_field(control.name + " field", field, value);
+  if (ui.slider(control.name + " slider", area, value, control.least, control.most) || typed)
+    set_control(frame, control, value);
+}
+
+std::string summary_of(const views::View& view) {
+  const Launch& launch = view.launch->launch();
+  std::string words = fmt::format("{}  ·  {}", spelling(launch), counted(launch.threads(), "thread"));
+  if (view.launch->passes() > 1 && !view.state.hides_answers())
+    words += "  ·  up to " + counted(view.launch->passes(), "pass");
+  return words;
+}
+
+}  // namespace
+
+float launch_panel_height(const Frame& frame, float width) {
+  const Arrangement arrangement = arrange(controls(frame), width);
+  return frame.view ? heading_height + arrangement.rows.size() * arrangement.row_height() : 0;
+}
+
+void draw_launch_panel(Frame& frame, Rect area) {
+  Ui& ui = frame.ui;
+  const std::vector<Control> all = controls(frame);
+  Rect heading = area.cut_top(heading_height);
+  heading.cut_bottom(3);
+  heading.cut_left(10 + ui.text(heading, "Launch", ui.bold()));
+  if (std::ranges::count(all, false, &Control::is_parameter) > 0) {
+    bool& all_axes = frame.state().all_axes;
+    if (ui.button_left(heading, {"Axes", "Sliders for y and z too", Button::Look::raised, Icon::none,
+                                 all_axes ? "x only" : "x, y, z"}))
+      all_axes = !all_axes;
+  }
+  RunSettings settings = frame.session().runner().settings();
+  if ((!settings.parameters.empty() || settings.grid || settings.block) &&
+      ui.button_left(heading, {"Reset", "Back to the program's own numbers"})) {
+    frame.session().set({.seed = settings.seed, .optimized = settings.optimized, .on_gpu = settings.on_gpu});
+  }
+  if (frame.view->launch != nullptr) ui.text(heading, summary_of(*frame.view), ui.muted(), Align::right);
+
+  const Arrangement arrangement = arrange(all, area.width);
+  constexpr float gap = 18;
+  const float pitch = (area.width + gap) / arrangement.across;
+  for (const std::vector<Control>& row : arrangement.rows) {
+    Rect band = area.cut_top(arrangement.row_height());
+    for (const Control& control : row) {
+      draw_control(frame, control, band.cut_left(pitch - gap), arrangement.stacked);
+      band.cut_left(gap);
+    }
+  }
+}
+
+}  // namespace stridelab::window

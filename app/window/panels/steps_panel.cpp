@@ -1,0 +1,208 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "support/files.hpp"
+#include "window/panels/frame.hpp"
+
+namespace stridelab::window {
+namespace {
+
+constexpr Button::Look outlined = Button::Look::outlined;
+
+Color color_of(const views::Theme& theme, Outcome outcome) {
+  return outcome == Outcome::passed ? theme.good : outcome == Outcome::failed ? theme.bad : theme.muted;
+}
+
+Icon icon_of(Outcome outcome) {
+  return outcome == Outcome::passed ? Icon::tick : outcome == Outcome::failed ? Icon::cross : Icon::waiting;
+}
+
+const StepResult* result_of(const Session& session, std::size_t step) {
+  return session.check() && step < session.check()->steps.size() ? &session.check()->steps[step] : nullptr;
+}
+
+Outcome outcome_of(const Session& session, std::size_t step) {
+  const StepResult* result = result_of(session, step);
+  return result != nullptr ? result->outcome : Outcome::waiting;
+}
+
+bool button_below(Ui& ui, Rect& area, const Button& button) {
+  area.cut_top(8);
+  Rect row = area.cut_top(Ui::control_height);
+  return ui.button_left(row, button);
+}
+
+void draw_heading(Frame& frame, std::size_t step, Rect& area, bool open) {
+  Ui& ui = frame.ui;
+  const Outcome outcome = outcome_of(frame.session(), step);
+  const std::string& title = frame.session().lesson()->steps[step].title;
+  const TextStyle style = open ? ui.bold(14) : ui.plain(14);
+  Rect row = area.cut_top(ui.paragraphs_height(area.width - 50, title, ui.bold(14)) + 14);
+  if (ui.row(fmt::format("Step {}", step + 1), row.inset(-6, 0)))
+    frame.state().open_step = open ? ~std::size_t{0} : step;
+  // While a check is under way, the last one's verdicts are shown faintly.
+  const Color color =
+      views::mix(color_of(ui.theme(), outcome), ui.theme().panel, frame.session().checking() ? 0.5F : 0);
+  const Rect disc{row.cut_left(32).x, row.y + 5, 24, 24};
+  const Color fill = outcome == Outcome::waiting ? ui.theme().border : color;
+  ui.paint(views::Box{disc, fill, 12});
+  ui.text(disc, std::to_string(step + 1), {views::ink_on(fill), 13, Font::bold}, Align::center);
+  ui.icon(icon_of(outcome), {row.cut_right(18).center().x + 3, disc.center().y}, color);
+  row.cut_top(7);
+  ui.write(row, title, style);
+}
+
+void draw_verdict(Frame& frame, const StepResult& result, Rect& area) {
+  Ui& ui = frame.ui;
+  if (!result.criteria.empty()) area.cut_top(8);
+  for (const Criterion& criterion : result.criteria) {
+    ui.icon(icon_of(criterion.outcome), {area.x + 6, area.y + 10}, color_of(ui.theme(), criterion.outcome));
+    Rect words{area.x + 19, area.y, area.width - 19, area.height};
+    ui.write(words, criterion.name, criterion.outcome == Outcome::waiting ? ui.muted(13) : ui.plain(13));
+    area.cut_top(words.y - area.y + 1);
+  }
+  if (result.message.empty()) return;
+  const bool failed = result.outcome == Outcome::failed;
+  area.cut_top(8);
+  if (!result.circumstances.empty()) ui.write(area, "With " + result.circumstances + ":", ui.muted(12));
+  ui.write(area, result.message,
+           failed ? TextStyle{views::mix(ui.theme().bad, ui.theme().text, 0.35F), 13} : ui.muted(13));
+  if (result.recording &&
+      button_below(ui, area, {"Show that run", "Draws the smallest run that failed", outlined})) {
+    frame.session().show_failure(result);
+    if (result.line.known() && result.line.file == 0) frame.state().editor.go_to_line(result.line.line);
+  }
+}
+
+void draw_hints(Frame& frame, std::size_t step, Rect& area) {
+  Ui& ui = frame.ui;
+  const Lesson& lesson = *frame.session().lesson();
+  const auto& hints = lesson.steps[step].hints;
+  const std::size_t shown =
+      std::min(frame.lab.workspace().progress(lesson).hints_shown[lesson.steps[step].title], hints.size());
+  for (std::size_t i = 0; i < shown; ++i) {
+    area.cut_top(8);
+    ui.text(area.cut_top(18), fmt::format("Hint {}", i + 1), {ui.theme().warning, 12, Font::bold});
+    ui.write(area, hints[i], ui.plain(13));
+  }
+  if (shown == hints.size() || outcome_of(frame.session(), step) == Outcome::passed) return;
+  if (button_below(ui, area,
+                   {.name = "Hint",
+                    .look = outlined,
+                    .label = fmt::format("Hint {} of {}", shown + 1, hints.size())})) {
+    frame.lab.later([&lab = frame.lab, &lesson, step] { lab.workspace().show_hint(lesson, step); });
+  }
+}
+
+void draw_step(Frame& frame, std::size_t step, bool open, Rect& area) {
+  Ui& ui = frame.ui;
+  if (!open) {
+    Rect inside = area.inset(10, 0);
+    draw_heading(frame, step, inside, false);
+    area.cut_top(inside.y - area.y + 2);
+    return;
+  }
+  ui.card(area, ui.theme().raised, [&](Rect& inside) {
+    draw_heading(frame, step, inside, true);
+    inside.cut_top(2);
+    ui.write(inside, frame.session().lesson()->steps[step].text, ui.plain(13));
+    if (const StepResult* result = result_of(frame.session(), step)) draw_verdict(frame, *result, inside);
+    draw_hints(frame, step, inside);
+  });
+  area.cut_top(4);
+}
+
+void draw_question(Frame& frame, Rect& area) {
+  Ui& ui = frame.ui;
+  const Lesson& lesson = *frame.session().lesson();
+  const Question& question = lesson.question;
+  const auto chosen = frame.lab.workspace().progress(lesson).prediction;
+  const auto see_it = [&] {
+    RunSettings settings = frame.session().runner().settings();
+    settings.parameters = question.parameters;
+    frame.session().set(settings);
+  };
+  ui.text(area.cut_top(26), "Predict", ui.bold(14));
+  ui.write(area, question.text, ui.plain(13));
+  for (std::size_t i = 0; i < question.choices.size(); ++i) {
+    area.cut_top(5);
+    const Rect row =
+        area.cut_top(ui.paragraphs_height(area.width - 36, question.choices[i], ui.plain(13)) + 8);
+    if (!chosen && ui.row(fmt::format("Choice {}", i + 1), row, ui.theme().raised)) {
+      frame.lab.later([&lab = frame.lab, &lesson, i] { lab.workspace().record_prediction(lesson, i); });
+      see_it();
+    }
+    Rect words = row.inset(8, 4);
+    const Point mark{words.cut_left(20).x + 5, row.y + 14};
+    const Outcome outcome = chosen && i == question.answer ? Outcome::passed
+                            : chosen == i                  ? Outcome::failed
+                                                           : Outcome::waiting;
+    ui.icon(icon_of(outcome), mark, color_of(ui.theme(), outcome));
+    ui.write(words, question.choices[i], ui.plain(13));
+  }
+  if (!chosen) return;
+  area.cut_top(6);
+  ui.write(area, question.explanation, ui.plain(13));
+  if (button_below(ui, area, {"See it", "Sets the sliders as the question has them"})) see_it();
+}
+
+void draw_debrief(Frame& frame, Rect& area) {
+  Ui& ui = frame.ui;
+  const Lesson& lesson = *frame.session().lesson();
+  ui.text(area.cut_top(28), "Every step passes", {ui.theme().good, 14, Font::bold});
+  ui.write(area, lesson.debrief, ui.plain(13));
+  std::error_code ignored;
+  if (std::filesystem::exists(lesson.solution, ignored) &&
+      button_below(ui, area, {"Read the solution", "", outlined})) {
+    frame.lab.later([&state = frame.state(), &lesson] {
+      state.other_text.emplace(editor::to_plain_text(read_file(lesson.solution)));
+      state.other_name = "The solution";
+    });
+  }
+  if (&lesson != &frame.lab.course().lessons().back() &&
+      button_below(ui, area, {"Next lesson", (&lesson + 1)->title, Button::Look::primary})) {
+    open_later(frame, (&lesson + 1)->id);
+  }
+}
+
+void draw_inset(Rect& area, const Ui::Contents& contents) {
+  Rect inside = area.inset(10, 0);
+  contents(inside);
+  area.cut_top(inside.y - area.y + 10);
+}
+
+}  // namespace
+
+void draw_steps_panel(Frame& frame, Rect area) {
+  Ui& ui = frame.ui;
+  Session& session = frame.session();
+  const Lesson& lesson = *session.lesson();
+  std::size_t first_open = 0;
+  while (first_open < lesson.steps.size() && outcome_of(session, first_open) == Outcome::passed) ++first_open;
+  // A step that has just turned green makes way for the next.
+  if (std::exchange(frame.state().first_open_step, first_open) != first_open) frame.state().open_step.reset();
+  const std::size_t open = frame.state().open_step.value_or(first_open);
+
+  area = {area.x - 6, area.y, area.width + 6, area.height};
+  ui.scroll("steps", area, [&](Rect& rest) {
+    rest.cut_top(4);
+    draw_inset(rest, [&](Rect& inside) {
+      ui.write(inside, lesson.why, ui.muted());
+      const TextStyle alarm{ui.theme().warning, 13};
+      ui.write(inside, session.check_problem(), alarm);
+      if (session.check() && session.check()->unsupported)
+        ui.write(inside, "The steps cannot be judged. " + session.check()->unsupported->title + ".", alarm);
+    });
+    for (std::size_t step = 0; step < lesson.steps.size(); ++step) draw_step(frame, step, step == open, rest);
+    rest.cut_top(8);
+    if (session.check() && session.check()->passed()) {
+      ui.card(rest, views::mix(ui.theme().panel, ui.theme().good, 0.12F),
+              [&](Rect& inside) { draw_debrief(frame, inside); });
+      rest.cut_top(8);
+    }
+    if (!lesson.question.text.empty()) draw_inset(rest, [&](Rect& inside) { draw_question(frame, inside); });
+  });
+}
+
+}  // namespace stridelab::window

@@ -1,0 +1,265 @@
+#include "window/window.hpp"
+
+#include <GLFW/glfw3.h>
+#include <fmt/format.h>
+#include <imgui.h>
+#include <imgui_impl_glfw.h>
+#include <imgui_impl_opengl3.h>
+#include <imgui_internal.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "export/png.hpp"
+
+namespace stridelab::window {
+namespace {
+
+/// ImGui takes a frame or two to settle after any change.
+constexpr int frames_after_a_change = 3;
+/// The least room, in the window's own pixels, that the panels are laid out for.
+constexpr float least_width = 1000;
+constexpr float least_height = 560;
+
+std::string glfw_problem() {
+  const char* description = nullptr;
+  glfwGetError(&description);
+  return description != nullptr ? description : "no cause was given";
+}
+
+Window& owner_of(GLFWwindow* handle) { return *static_cast<Window*>(glfwGetWindowUserPointer(handle)); }
+
+}  // namespace
+
+/// GLFW, its window and ImGui, which are set up and taken down together.
+class Window::Display {
+ public:
+  explicit Display(const WindowOptions& options) {
+    if (glfwInit() == GLFW_FALSE) {
+      throw NoWindow(fmt::format("There is no display to open the window on ({}).", glfw_problem()));
+    }
+    glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
+    glfwWindowHint(GLFW_VISIBLE, options.hidden ? GLFW_FALSE : GLFW_TRUE);
+    glfwWindowHintString(GLFW_X11_CLASS_NAME, "stridelab");
+    glfwWindowHintString(GLFW_X11_INSTANCE_NAME, "stridelab");
+    const auto [width, height] = first_size(options);
+    handle = glfwCreateWindow(width, height, "Stridelab", nullptr, nullptr);
+    if (handle == nullptr) {
+      const std::string problem = glfw_problem();
+      glfwTerminate();
+      throw NoWindow(
+          fmt::format("The window needs OpenGL 3.0, which Mesa can provide with no GPU ({}).", problem));
+    }
+    glfwSetWindowSizeLimits(handle, 640, 400, GLFW_DONT_CARE, GLFW_DONT_CARE);
+    glfwMakeContextCurrent(handle);
+    glfwSwapInterval(1);
+    ImGui::CreateContext();
+    ImGuiIO& io = ImGui::GetIO();
+    io.IniFilename = nullptr;
+    io.ConfigInputTextCursorBlink = false;
+    ImGui_ImplGlfw_InitForOpenGL(handle, true);
+    ImGui_ImplOpenGL3_Init("#version 130");
+  }
+  Display(const Display&) = delete;
+  Display& operator=(const Display&) = delete;
+  ~Display() {
+    ImGui_ImplOpenGL3_Shutdown();
+    ImGui_ImplGlfw_Shutdown();
+    ImGui::DestroyContext();
+    glfwTerminate();
+  }
+
+  std::pair<int, int> pixels() const {
+    std::pair<int, int> size;
+    glfwGetFramebufferSize(handle, &size.first, &size.second);
+    return size;
+  }
+
+  /// The one that holds the window's middle, which is the projector if the lecturer has dragged it there.
+  GLFWmonitor* monitor(const std::array<int, 4>& place) const {
+    int count = 0;
+    GLFWmonitor** monitors = glfwGetMonitors(&count);
+    for (GLFWmonitor* one : std::span(monitors, count)) {
+      int x = 0, y = 0;
+      glfwGetMonitorPos(one, &x, &y);
+      const GLFWvidmode* mode = glfwGetVideoMode(one);
+      const Point middle{place[0] - x + place[2] / 2.0F, place[1] - y + place[3] / 2.0F};
+      if (mode != nullptr &&
+          Rect{0, 0, static_cast<float>(mode->width), static_cast<float>(mode->height)}.contains(middle))
+        return one;
+    }
+    return glfwGetPrimaryMonitor();
+  }
+
+  GLFWwindow* handle = nullptr;
+
+ private:
+  static std::pair<int, int> first_size(const WindowOptions& options) {
+    if (options.width > 0) return {options.width, options.height};
+    GLFWmonitor* monitor = glfwGetPrimaryMonitor();
+    if (options.hidden || monitor == nullptr) return {1600, 900};
+    int width = 0, height = 0;
+    glfwGetMonitorWorkarea(monitor, nullptr, nullptr, &width, &height);
+    return {std::min(width, std::max(1600, width * 5 / 6)), std::min(height, std::max(900, height * 5 / 6))};
+  }
+};
+
+Window::Window(const WindowOptions& options)
+    : display_(std::make_unique<Display>(options)),
+      lab_(std::make_unique<Lab>(options.workspace, options.course, glfwPostEmptyEvent)),
+      hidden_(options.hidden),
+      frames_owed_(frames_after_a_change) {
+  if (!ui_.has_own_fonts())
+    lab_->notify(
+        "The fonts Inter and Source Code Pro were not found when the lab was built, so a plain one stands "
+        "in.");
+  GLFWwindow* handle = display_->handle;
+  glfwSetWindowUserPointer(handle, this);
+  glfwSetWindowRefreshCallback(
+      handle, [](GLFWwindow* source) { owner_of(source).frames_owed_ = frames_after_a_change; });
+  glfwSetFramebufferSizeCallback(
+      handle, [](GLFWwindow* source, int, int) { owner_of(source).frames_owed_ = frames_after_a_change; });
+  glfwSetDropCallback(handle, [](GLFWwindow* source, int count, const char** paths) {
+    owner_of(source).drop({paths, paths + count});
+  });
+}
+
+Window::~Window() = default;
+
+void Window::drop(const std::vector<std::string>& paths) {
+  if (paths.empty()) return;
+  shell_.dialog.shown = Dialog::none;
+  lab_->later([this, path = paths.front()] { lab_->open(path); });
+}
+
+const Inspection& Window::take_over() {
+  ImGui_ImplGlfw_RestoreCallbacks(display_->handle);
+  // The backend asks where the real pointer is, unless it believes that it would be told.
+  ImGui_ImplGlfw_CursorEnterCallback(display_->handle, GLFW_TRUE);
+  ui_.inspection = &inspection_;
+  return inspection_;
+}
+
+void Window::run() {
+  while (true) {
+    turn();
+    if (glfwWindowShouldClose(display_->handle) == GLFW_FALSE && !shell_.wants_to_quit) continue;
+    try {
+      lab_->close();
+      return lab_->save_preferences();
+    } catch (const Error& error) {
+      lab_->notify(error.what());
+      glfwSetWindowShouldClose(display_->handle, GLFW_FALSE);
+      shell_.wants_to_quit = false;
+      frames_owed_ = frames_after_a_change;
+    }
+  }
+}
+
+bool Window::needs_frame() const {
+  return frames_owed_ > 0 || shell_.wants_frame || !GImGui->InputEventsQueue.empty();
+}
+
+bool Window::settled() const { return !needs_frame() && !lab_->busy(); }
+
+void Window::turn() {
+  using Seconds = std::chrono::duration<double>;
+  const ImGuiIO& io = ImGui::GetIO();
+  // Some drivers do not wait for the screen, so anything that moves sets its own pace.
+  const bool moving =
+      (lab_->session() != nullptr && lab_->session()->playing()) || io.MouseDown[0] || shell_.key_held;
+  if (needs_frame() && !moving) {
+    glfwPollEvents();
+  } else {
+    glfwWaitEventsTimeout(moving ? 1.0 / 120 : Seconds(editor::Document::update_interval).count());
+  }
+  if (lab_->update() || !GImGui->InputEventsQueue.empty()) frames_owed_ = frames_after_a_change;
+  follow_presenting();
+  // While work goes on, its progress is drawn at each turn.
+  if (!needs_frame() && !moving && !lab_->busy()) return;
+  draw();
+  glfwSwapBuffers(display_->handle);
+}
+
+void Window::follow_presenting() {
+  const std::string title =
+      lab_->session() != nullptr ? lab_->session()->subject().title + " - Stridelab" : "Stridelab";
+  GLFWwindow* handle = display_->handle;
+  if (std::exchange(title_, title) != title) glfwSetWindowTitle(handle, title.c_str());
+  if (std::exchange(full_screen_, lab_->presenting()) == full_screen_) return;
+  frames_owed_ = frames_after_a_change;
+  if (hidden_) return;
+  auto& [x, y, width, height] = windowed_;
+  if (!full_screen_) return glfwSetWindowMonitor(handle, nullptr, x, y, width, height, GLFW_DONT_CARE);
+  glfwGetWindowPos(handle, &x, &y);
+  glfwGetWindowSize(handle, &width, &height);
+  GLFWmonitor* monitor = display_->monitor(windowed_);
+  if (const GLFWvidmode* mode = monitor != nullptr ? glfwGetVideoMode(monitor) : nullptr) {
+    // The slides must stay up while the lecturer types in another window.
+    glfwSetWindowAttrib(handle, GLFW_AUTO_ICONIFY, GLFW_FALSE);
+    glfwSetWindowMonitor(handle, monitor, 0, 0, mode->width, mode->height, mode->refreshRate);
+  }
+}
+
+/// Panels are laid out in the window's own pixels, and ImGui draws fonts and shapes at the screen's.
+void Window::fit_to_screen() {
+  const auto [width, height] = display_->pixels();
+  if (width <= 0 || height <= 0) return;
+  float content_scale = 1;
+  glfwGetWindowContentScale(display_->handle, &content_scale, nullptr);
+  const float largest = std::min(width / least_width, height / least_height);
+  // A 4K screen that claims no scaling still needs it.
+  const float usual = std::max(content_scale, std::floor(std::min(width / 1600.0F, height / 900.0F)));
+  const float wanted = (lab_->presenting() ? largest : usual) * lab_->preferences().scale;
+  scale_ = std::max(0.5F, std::min(wanted, largest));
+
+  ImGuiIO& io = ImGui::GetIO();
+  const float per_point = width / io.DisplaySize.x / scale_;
+  io.DisplaySize = {width / scale_, height / scale_};
+  io.DisplayFramebufferScale = {scale_, scale_};
+  for (ImGuiInputEvent& event : GImGui->InputEventsQueue) {
+    if (event.Type != ImGuiInputEventType_MousePos || event.EventId <= last_scaled_event_ ||
+        ui_.inspection != nullptr)
+      continue;
+    last_scaled_event_ = event.EventId;
+    if (event.MousePos.PosX == -FLT_MAX) continue;
+    event.MousePos.PosX *= per_point;
+    event.MousePos.PosY *= per_point;
+  }
+}
+
+void Window::draw() {
+  ImGui_ImplOpenGL3_NewFrame();
+  ImGui_ImplGlfw_NewFrame();
+  fit_to_screen();
+  const auto start = Clock::now();
+  ImGui::NewFrame();
+  draw_shell(ui_, *lab_, shell_);
+  ImGui::Render();
+  build_time_ = Clock::now() - start;
+  ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
+  frames_owed_ = std::max(frames_owed_ - 1, 0);
+  ++frames_drawn_;
+}
+
+void Window::resize(int width, int height) {
+  glfwSetWindowSize(display_->handle, width, height);
+  frames_owed_ = frames_after_a_change;
+}
+
+void Window::save_screenshot(const std::filesystem::path& path) {
+  draw();
+  const auto [width, height] = display_->pixels();
+  const std::size_t row_bytes = std::size_t{4} * width;
+  std::vector<std::uint8_t> pixels(row_bytes * height);
+  glReadPixels(0, 0, width, height, GL_RGBA, GL_UNSIGNED_BYTE, pixels.data());
+  // OpenGL gives the bottom row first.
+  for (int row = 0; row < height / 2; ++row) {
+    std::swap_ranges(&pixels[row * row_bytes], &pixels[(row + 1) * row_bytes],
+                     &pixels[(height - 1 - row) * row_bytes]);
+  }
+  for (std::size_t alpha = 3; alpha < pixels.size(); alpha += 4) pixels[alpha] = 255;
+  write_png(path, width, height, pixels);
+}
+
+}  // namespace stridelab::window

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "support/error.hpp"
+#include "window/panels/frame.hpp"
+
+namespace stridelab::window {
+
+/// This machine cannot show a window.
+class NoWindow : public Error {
+ public:
+  using Error::Error;
+};
+
+struct WindowOptions {
+  std::filesystem::path workspace;
+  std::filesystem::path course;
+  int width = 0;  ///< In the screen's pixels; 0 to suit the screen.
+  int height = 0;
+  /// For screenshots: it is not shown, and may be larger than the screen.
+  bool hidden = false;
+};
+
+/// The lab's window. There can be one in a process, on its main thread.
+class Window {
+ public:
+  /// Throws NoWindow if there is no display, or no OpenGL.
+  explicit Window(const WindowOptions& options);
+  Window(const Window&) = delete;
+  Window& operator=(const Window&) = delete;
+  ~Window();
+
+  Lab& lab() { return *lab_; }
+  /// Until the user closes it.
+  void run();
+  /// Waits briefly for input or finished work, and draws a frame if anything has changed.
+  void turn();
+  /// Whether all work is done, and the screen shows its result.
+  bool settled() const;
+  void save_screenshot(const std::filesystem::path& path);
+  void resize(int width, int height);
+  /// As when files are dropped on the window: the first is opened.
+  void drop(const std::vector<std::string>& paths);
+
+  /// From now on each frame lists what it shows, and input comes only from ImGuiIO, in the window's own
+  /// pixels.
+  const Inspection& take_over();
+  std::uint64_t frames_drawn() const { return frames_drawn_; }
+  /// How long the last frame took to build, without the driver's time to draw it.
+  std::chrono::duration<double> build_time() const { return build_time_; }
+  /// The screen's pixels to one of the window's own.
+  float scale() const { return scale_; }
+
+ private:
+  class Display;
+
+  void draw();
+  void fit_to_screen();
+  void follow_presenting();
+  bool needs_frame() const;
+
+  std::unique_ptr<Display> display_;
+  std::unique_ptr<Lab> lab_;
+  Ui ui_;
+  ShellState shell_;
+  Inspection inspection_;
+  bool hidden_ = false;
+  bool full_screen_ = false;
+  std::array<int, 4> windowed_{};  ///< Position and size to go back to.
+  float scale_ = 1;
+  int frames_owed_ = 0;
+  std::uint32_t last_scaled_event_ = 0;
+  std::uint64_t frames_drawn_ = 0;
+  std::chrono::duration<double> build_time_{};
+  std::string title_;
+};
+
+}  // namespace stridelab::window
