@@ -6,11 +6,12 @@ find_package(OpenGL REQUIRED)
 stridelab_library(session
   session/controls.cpp session/lab.cpp session/runner.cpp session/session.cpp session/stored.cpp
   session/worker.cpp
-  USES stridelab_course stridelab_editor stridelab_runtime stridelab_storage stridelab_views Threads::Threads)
+  USES stridelab_course stridelab_editor stridelab_export stridelab_runtime stridelab_storage stridelab_views
+       Threads::Threads)
 target_link_libraries(stridelab_session PRIVATE nlohmann_json::nlohmann_json)
 
 stridelab_library(window
   panels/actions.cpp panels/code_panel.cpp panels/details_panel.cpp panels/dialogs.cpp panels/home.cpp
   panels/keys.cpp panels/launch_panel.cpp panels/picture_panel.cpp panels/shell.cpp panels/steps_panel.cpp
   panels/top_bar.cpp ui/containers.cpp ui/painter.cpp ui/widgets.cpp window.cpp
-  USES stridelab_editor_widget stridelab_export stridelab_session imgui::imgui glfw OpenGL::GL)
+  USES stridelab_editor_widget stridelab_session imgui::imgui glfw OpenGL::GL)

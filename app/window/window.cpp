@@ -259,7 +259,7 @@ void Window::save_screenshot(const std::filesystem::path& path) {
                      &pixels[(height - 1 - row) * row_bytes]);
   }
   for (std::size_t alpha = 3; alpha < pixels.size(); alpha += 4) pixels[alpha] = 255;
-  write_png(path, width, height, pixels);
+  exports::write_png(path, width, height, pixels);
 }
 
 }  // namespace stridelab::window

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "export/export_view.hpp"
 #include "storage/recording_file.hpp"
 #include "window/panels/frame.hpp"
 
@@ -45,12 +44,10 @@ void use_file(Frame& frame, const fs::path& path) {
   // The dialog stays open, with the reason, if this fails.
   lab.later([&lab, &dialog = frame.shell.dialog, &theme = frame.ui.theme(), purpose, path] {
     try {
-      Session* session = lab.session();
       if (purpose == Dialog::open) lab.open(path.string());
       if (purpose == Dialog::compare) lab.compare({CompareRequest::Kind::program, path.string()});
-      if (purpose == Dialog::save_view) export_view(path, *session->replay(), session->view(), theme);
-      if (purpose == Dialog::save_recording) save_recording(session->replay()->recording(), path);
-      if (saves(purpose)) lab.notify("Saved " + path.string());
+      if (purpose == Dialog::save_view) lab.save_view(path, theme);
+      if (purpose == Dialog::save_recording) lab.save_recording(path);
       dialog.shown = Dialog::none;
     } catch (const std::exception& error) {
       dialog.problem = error.what();

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "export/export_view.hpp"
 #include "storage/recording_file.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
@@ -36,7 +37,8 @@ Lab::Lab(const fs::path& workspace, const fs::path& course, Wake wake)
       demonstrations_(load_demonstrations()),
       workspace_(workspace),
       deck_{.path = workspace_.folder() / ("my" + std::string(scenes_extension))},
-      notice_(workspace_.problem()) {
+      notice_(workspace_.problem()),
+ saver_(wake_, [this](const std::string& message) { notify(message); }) {
   try {
     saved_preferences_ = preferences_ = load_preferences(workspace_.folder() / preferences_file);
   } catch (const Error& error) {
@@ -152,7 +154,8 @@ bool Lab::update(Clock::time_point now) {
     preferences_checked_ = now;
     save_preferences();
   }
-  return (session_ && session_->update(now)) || !actions.empty();
+  const bool saved = saver_.poll();
+  return (session_ && session_->update(now)) || saved || !actions.empty();
 }
 
 void Lab::save_preferences() {
@@ -164,6 +167,27 @@ void Lab::save_preferences() {
     saved_preferences_.reset();
     notify(error.what());
   }
+}
+
+void Lab::save(const fs::path& path, std::function<void(const Recording&)> write) {
+  if (saver_.busy()) throw Error("The last file is still being saved.");
+  notify(fmt::format("Saving {}…", path.string()));
+  saver_.submit([this, path, write = std::move(write), replay = session_->runner().shared_replay()](const Worker::Signals&) {
+    write(replay->recording());
+    return [this, path] { notify("Saved " + path.string()); };
+  });
+}
+
+void Lab::save_view(const fs::path& path, const views::Theme& theme) {
+  exports::check_destination(path);
+  // A Replay serves one thread at a time, so the export makes its own.
+  save(path, [path, theme, state = session_->capture().view](const Recording& recording) {
+    exports::export_view(path, views::Replay(recording), state, theme);
+  });
+}
+
+void Lab::save_recording(const fs::path& path) {
+  save(path, [path](const Recording& recording) { stridelab::save_recording(recording, path); });
 }
 
 void Lab::compare(const CompareRequest& request) {

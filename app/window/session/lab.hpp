@@ -39,7 +39,7 @@ class Lab {
   void later(std::function<void()> action) { actions_.push_back(std::move(action)); }
   /// True if there is something new to draw.
   bool update(Clock::time_point now = Clock::now());
-  bool busy() const { return !actions_.empty() || (session_ && session_->busy()); }
+  bool busy() const { return !actions_.empty() || saver_.busy() || (session_ && session_->busy()); }
 
   const Course& course() const { return course_; }
   const std::vector<Demonstration>& demonstrations() const { return demonstrations_; }
@@ -51,6 +51,10 @@ class Lab {
   /// A message for the user, which stays until it is dismissed or replaced.
   const std::string& notice() const { return notice_; }
   void notify(std::string message) { notice_ = std::move(message); }
+
+  /// These two write in the background, and leave a notice when they are done.
+  void save_view(const std::filesystem::path& path, const views::Theme& theme);
+  void save_recording(const std::filesystem::path& path);
 
   void compare(const CompareRequest& request);
   /// Puts the starter back, and keeps the student's file beside it.
@@ -72,6 +76,7 @@ class Lab {
  private:
   Subject find(const std::string& name);
   void open_program(const std::string& name);
+  void save(const std::filesystem::path& path, std::function<void(const Recording&)> write);
   void remember(const std::filesystem::path& path);
   void change_deck(const std::function<void(Deck&)>& change);
   std::filesystem::path own_copy(const std::filesystem::path& original, const char* folder) const;
@@ -90,6 +95,7 @@ class Lab {
   bool warned_of_unsaved_edits_ = false;
   std::uint64_t sessions_opened_ = 0;
   std::unique_ptr<Session> session_;
+  Worker saver_;
 };
 
 inline constexpr std::string_view demonstration_prefix = "demo:";

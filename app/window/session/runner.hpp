@@ -40,6 +40,7 @@ class Runner {
 
   /// Null until a run has ended.
   const views::Replay* replay() const { return replay_.get(); }
+  std::shared_ptr<const views::Replay> shared_replay() const { return replay_; }
   const Compilation& compilation() const { return compilation_; }
   bool failed_to_compile() const { return failed_to_compile_; }
   /// Why the lab could not compile or run it at all; empty if it could.

@@ -48,7 +48,7 @@ void stroke_dashed(ImDrawList& list, ImU32 color, float width) {
 Painter::Painter() {
   ImFontAtlas& atlas = *ImGui::GetIO().Fonts;
   for (const Font which : {Font::regular, Font::bold, Font::mono}) {
-    const auto file = font_file(which);
+    const auto file = exports::font_file(which);
     ImFont* loaded = file ? atlas.AddFontFromFileTTF(file->c_str(), 16) : nullptr;
     has_own_fonts_ = has_own_fonts_ && loaded != nullptr;
     fonts_.at(static_cast<std::size_t>(which)) = loaded != nullptr ? loaded : atlas.AddFontDefault();
