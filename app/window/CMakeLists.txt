@@ -10,8 +10,12 @@ stridelab_library(session
        Threads::Threads)
 target_link_libraries(stridelab_session PRIVATE nlohmann_json::nlohmann_json)
 
-stridelab_library(window
+set(panels
   panels/actions.cpp panels/code_panel.cpp panels/details_panel.cpp panels/dialogs.cpp panels/home.cpp
   panels/keys.cpp panels/launch_panel.cpp panels/picture_panel.cpp panels/shell.cpp panels/steps_panel.cpp
-  panels/top_bar.cpp ui/containers.cpp ui/painter.cpp ui/widgets.cpp window.cpp
+  panels/top_bar.cpp)
+stridelab_library(window ${panels} ui/containers.cpp ui/painter.cpp ui/widgets.cpp window.cpp
   USES stridelab_editor_widget stridelab_session imgui::imgui glfw OpenGL::GL)
+
+# A frame's time goes into the views and the painter. Optimising these would only lengthen the build.
+set_source_files_properties(${panels} session/stored.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -16,7 +16,7 @@ namespace stridelab::window {
 namespace {
 
 /// ImGui takes a frame or two to settle after any change.
-constexpr int frames_after_a_change = 3;
+constexpr int frames_after_a_change = 2;
 /// The least room, in the window's own pixels, that the panels are laid out for.
 constexpr float least_width = 1000;
 constexpr float least_height = 560;
@@ -168,16 +168,19 @@ void Window::turn() {
   // Some drivers do not wait for the screen, so anything that moves sets its own pace.
   const bool moving =
       (lab_->session() != nullptr && lab_->session()->playing()) || io.MouseDown[0] || shell_.key_held;
-  if (needs_frame() && !moving) {
+  if (lab_->has_actions() || (needs_frame() && !moving)) {
     glfwPollEvents();
   } else {
     glfwWaitEventsTimeout(moving ? 1.0 / 120 : Seconds(editor::Document::update_interval).count());
   }
-  if (lab_->update() || !GImGui->InputEventsQueue.empty()) frames_owed_ = frames_after_a_change;
+  if (lab_->update()) frames_owed_ = std::max(frames_owed_, moving ? 1 : frames_after_a_change);
   follow_presenting();
   // While work goes on, its progress is drawn at each turn.
   if (!needs_frame() && !moving && !lab_->busy()) return;
-  draw();
+  // Only the frame that has settled is worth a driver's time, which is long where there is no GPU.
+  for (int built = 0; built == 0 || (needs_frame() && built < 8); ++built) build_frame();
+  ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
+  ++frames_drawn_;
   glfwSwapBuffers(display_->handle);
 }
 
@@ -228,7 +231,8 @@ void Window::fit_to_screen() {
   }
 }
 
-void Window::draw() {
+void Window::build_frame() {
+  if (!GImGui->InputEventsQueue.empty()) frames_owed_ = frames_after_a_change;
   ImGui_ImplOpenGL3_NewFrame();
   ImGui_ImplGlfw_NewFrame();
   fit_to_screen();
@@ -237,9 +241,7 @@ void Window::draw() {
   draw_shell(ui_, *lab_, shell_);
   ImGui::Render();
   build_time_ = Clock::now() - start;
-  ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
   frames_owed_ = std::max(frames_owed_ - 1, 0);
-  ++frames_drawn_;
 }
 
 void Window::resize(int width, int height) {
@@ -248,7 +250,8 @@ void Window::resize(int width, int height) {
 }
 
 void Window::save_screenshot(const std::filesystem::path& path) {
-  draw();
+  build_frame();
+  ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
   const auto [width, height] = display_->pixels();
   const std::size_t row_bytes = std::size_t{4} * width;
   std::vector<std::uint8_t> pixels(row_bytes * height);

@@ -60,7 +60,7 @@ class Window {
  private:
   class Display;
 
-  void draw();
+  void build_frame();
   void fit_to_screen();
   void follow_presenting();
   bool needs_frame() const;

@@ -38,7 +38,7 @@ Lab::Lab(const fs::path& workspace, const fs::path& course, Wake wake)
       workspace_(workspace),
       deck_{.path = workspace_.folder() / ("my" + std::string(scenes_extension))},
       notice_(workspace_.problem()),
- saver_(wake_, [this](const std::string& message) { notify(message); }) {
+      saver_(wake_, [this](const std::string& message) { notify(message); }) {
   try {
     saved_preferences_ = preferences_ = load_preferences(workspace_.folder() / preferences_file);
   } catch (const Error& error) {
@@ -172,7 +172,8 @@ void Lab::save_preferences() {
 void Lab::save(const fs::path& path, std::function<void(const Recording&)> write) {
   if (saver_.busy()) throw Error("The last file is still being saved.");
   notify(fmt::format("Saving {}…", path.string()));
-  saver_.submit([this, path, write = std::move(write), replay = session_->runner().shared_replay()](const Worker::Signals&) {
+  saver_.submit([this, path, write = std::move(write),
+                 replay = session_->runner().shared_replay()](const Worker::Signals&) {
     write(replay->recording());
     return [this, path] { notify("Saved " + path.string()); };
   });

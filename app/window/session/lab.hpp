@@ -39,7 +39,8 @@ class Lab {
   void later(std::function<void()> action) { actions_.push_back(std::move(action)); }
   /// True if there is something new to draw.
   bool update(Clock::time_point now = Clock::now());
-  bool busy() const { return !actions_.empty() || saver_.busy() || (session_ && session_->busy()); }
+  bool has_actions() const { return !actions_.empty(); }
+  bool busy() const { return has_actions() || saver_.busy() || (session_ && session_->busy()); }
 
   const Course& course() const { return course_; }
   const std::vector<Demonstration>& demonstrations() const { return demonstrations_; }

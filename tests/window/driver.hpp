@@ -1,0 +1,85 @@
+#pragma once
+
+#include <imgui.h>
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/files.hpp"
+#include "window/window.hpp"
+
+namespace stridelab::window {
+
+/// Starts a virtual screen for this process, once, and points $DISPLAY at it.
+void use_virtual_screen();
+
+/// Works the real window as a user would: by its widgets' names, and by what its pictures show. Each action
+/// returns once the window has settled. Whatever is not there to be found throws an Error that says so.
+class Driver {
+ public:
+  explicit Driver(int width = 1280, int height = 720);
+
+  Window& window() { return *window_; }
+  Lab& lab() { return window_->lab(); }
+  Session& session() { return *lab().session(); }
+  const Recording& recording() { return session().replay()->recording(); }
+  const fs::path& folder() const { return folder_.path(); }
+  /// Closes the window, and opens a new one on the same workspace.
+  void restart();
+
+  void open(const std::string& name);
+  /// Writes a program into the test's folder, and opens it.
+  void open_program(const std::string& name, const std::string& text);
+  void wait_until(const std::string& what, const std::function<bool()>& condition);
+  void settle();
+  /// While this is false, actions return once their input has been seen, though work may go on.
+  bool waits_for_work = true;
+
+  void move_to(Point point);
+  void click(Point point);
+  void click(const std::string& widget);
+  void drag(Point from, Point to);
+  void wheel(Point point, float notches);
+  void press(ImGuiKeyChord keys, int times = 1);
+  void type(const std::string& text);
+  /// Types into the field beside a slider.
+  void enter(const std::string& control, std::int64_t value);
+
+  bool has(const std::string& widget) const;
+  Rect widget(const std::string& name) const;
+  /// Whether any text on the screen holds these words.
+  bool shows(const std::string& words) const;
+  /// Whatever is cut off by its panel, or runs into other text.
+  std::string flaws() const;
+
+  const views::Drawing& canvas(const std::string& name = "picture") const;
+  Rect cell(const std::string& buffer, std::int64_t index, const std::string& canvas_name = "picture");
+  Rect thread(std::uint64_t block, std::uint32_t thread) const;
+  /// What is painted in the middle of a rectangle of a picture.
+  Color fill_at(const Rect& rect, const std::string& canvas_name = "picture") const;
+  std::string label_at(const Rect& rect, const std::string& canvas_name = "picture") const;
+  template <class Shape>
+  std::size_t count(const std::function<bool(const Shape&)>& wanted,
+                    const std::string& canvas_name = "picture") const {
+    std::size_t found = 0;
+    for (const views::Shape& shape : canvas(canvas_name).shapes) {
+      if (const auto* one = std::get_if<Shape>(&shape); one != nullptr && wanted(*one)) ++found;
+    }
+    return found;
+  }
+
+ private:
+  void finish_input();
+
+  TemporaryFolder folder_;
+  WindowOptions options_;
+  std::optional<Window> window_;
+  const Inspection* seen_ = nullptr;
+};
+
+/// `text` with its first `from` made `to`.
+std::string replaced(std::string text, const std::string& from, const std::string& to);
+
+}  // namespace stridelab::window

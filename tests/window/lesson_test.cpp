@@ -1,0 +1,152 @@
+#include <doctest/doctest.h>
+
+#include "support/installation.hpp"
+#include "support/subprocess.hpp"
+#include "window/driver.hpp"
+
+using namespace stridelab;
+using namespace stridelab::window;
+
+namespace {
+
+const views::Theme& theme = views::dark_theme();
+
+/// Selects the first `from` with the editor's find bar, and types `to` over it.
+void retype(Driver& driver, const std::string& from, const std::string& to) {
+  driver.click("Editor");
+  driver.press(ImGuiMod_Ctrl | ImGuiKey_Home);
+  driver.press(ImGuiMod_Ctrl | ImGuiKey_F);
+  driver.type(from);
+  driver.press(ImGuiKey_Escape);
+  driver.type(to);
+}
+
+}  // namespace
+
+TEST_CASE_FIXTURE(Driver, "a student works through the strided add") {
+  click("strided-add");
+  CHECK(shows("0 of 7 steps pass"));
+  CHECK(shows("No kernel has been launched"));
+  const Lesson& lesson = *session().lesson();
+  CHECK_FALSE(shows(lesson.steps[0].hints[0]));
+  click("Hint");
+  CHECK(shows(lesson.steps[0].hints[0]));
+  CHECK(shows("Hint 2 of 3"));
+
+  INFO("another editor saves an answer whose guard is one too generous");
+  const fs::path file = session().subject().path;
+  write_file_atomically(file,
+                        replaced(read_file(lesson.solution), "i < n; i += stride", "i <= n; i += stride"));
+  wait_until("the file to be reloaded", [&] { return lab().busy(); });
+  settle();
+  CHECK(session().check()->steps[0].outcome == Outcome::passed);
+  CHECK(session().check()->steps[3].outcome == Outcome::failed);
+  CHECK(shows("line 10: out of bounds"));
+  CHECK(shows("[100] is past the end"));
+  CHECK(shows("1 out of bounds"));
+  CHECK(label_at(cell("dy", 100)) == "4");
+  CHECK(shows("stale until line"));
+  CHECK(flaws() == "");
+
+  INFO("hovering names a cell's thread, and lights a thread's cells");
+  move_to(cell("dy", 57).center());
+  CHECK(shows("thread 1 of block 1, on pass 3"));
+  CHECK(shows("global thread 1 × 8 + 1 = 9"));
+  CHECK(shows("written at line 10"));
+  move_to(thread(2, 7).center());
+  for (const std::int64_t index : {23, 24, 47, 71, 95}) {
+    const Point middle = cell("dy", index).center();
+    const bool lit = count<views::Box>([&](const auto& box) {
+                       return box.rect.contains(middle) && box.stroke == theme.text;
+                     }) > 0;
+    CHECK(lit == (index != 24));
+  }
+
+  INFO("a slider redraws the map");
+  CHECK(fill_at(cell("dy", 8)) == theme.series[1]);
+  const Rect slider = widget("blocks slider");
+  drag(slider.center(), {slider.x - 30, slider.y});
+  CHECK(shows("add<<<1, 8>>>"));
+  CHECK(fill_at(cell("dy", 8)) == theme.series[0]);
+
+  INFO("an edit marks the picture as old, and then mends it");
+  retype(*this, "<= n", "< n");
+  CHECK(shows("The code has changed since this picture"));
+  wait_until("the edit to be saved and run", [&] { return !session().outdated() && window().settled(); });
+  CHECK(shows("7 of 7 steps pass"));
+  CHECK(shows("0 out of bounds"));
+  CHECK(read_file(file) == read_file(lesson.solution));
+
+  INFO("a compile error marks its line, and the last picture stays");
+  retype(*this, "+= x[i]", "+= z[i]");
+  press(ImGuiMod_Ctrl | ImGuiKey_R);
+  CHECK(shows("line 10: error"));
+  CHECK(shows("\"z\" is undefined"));
+  CHECK(shows("100 written once"));
+
+  INFO("progress outlasts the window");
+  restart();
+  CHECK(shows("7 of 7"));
+  CHECK(read_file(file).find("+= z[i]") != std::string::npos);
+}
+
+TEST_CASE_FIXTURE(Driver, "no program can freeze the window") {
+  open_program("unruly.cu", R"(#include <lab.h>
+__global__ void spin(int forever, unsigned* out) {
+  for (unsigned long long i = 0; forever; ++i) if (i == ~0ULL) *out = 1;
+}
+int main() {
+  const int mode = lab::param("mode", 0);
+  unsigned* out;
+  cudaMalloc(&out, 4);
+  spin<<<1, 32>>>(mode == 1, out);
+  cudaDeviceSynchronize();
+  for (volatile bool forever = mode == 2; forever;) {}
+  while (mode == 3) puts("more and more and more");
+  if (mode == 4) *(volatile int*)nullptr = 1;
+  cudaFree(out);
+}
+)");
+  for (const int mode : {1, 2}) {
+    waits_for_work = false;
+    enter("mode", mode);
+    wait_until("Stop to be offered", [&] { return has("Stop"); });
+    const std::uint64_t frames = window().frames_drawn();
+    wait_until("frames to go on", [&] { return window().frames_drawn() > frames + 2; });
+    waits_for_work = true;
+    click("Stop");
+    CHECK(recording().ending == Ending::cancelled);
+    CHECK(has("Run"));
+  }
+  enter("mode", 3);
+  click("Output");
+  CHECK(shows("more and more and more"));
+  CHECK(shows("The program printed more than is shown here."));
+  enter("mode", 4);
+  CHECK(shows("line 13: crash"));
+
+  enter("mode", 0);
+  enter("threads", 2048);
+  CHECK(shows("spin<<<1, 2048>>> was refused"));
+  CHECK(shows("cudaErrorInvalidValue"));
+}
+
+TEST_CASE("the command takes a screenshot, and says what to do where there is no display") {
+  use_virtual_screen();
+  const TemporaryFolder folder;
+  const fs::path picture = folder.path() / "window.png";
+  Command command{{installation::executable().string(), "open", "demo:grid-stride", "--workspace",
+                   folder.path().string(), "--size", "800x500", "--screenshot", picture.string()}};
+  CHECK(run_command(command).exit_code == 0);
+  CHECK(read_file(picture).substr(12, 12) == std::string("IHDR\0\0\x03\x20\0\0\x01\xF4", 12));
+
+  command.arguments[2] = "no-such-lesson";
+  CHECK(run_command(command).output.find("no file, lesson or demonstration called no-such-lesson") !=
+        std::string::npos);
+
+  command.environment = {"DISPLAY=", "XDG_RUNTIME_DIR=" + folder.path().string()};
+  const CommandResult result = run_command(command);
+  CHECK(result.exit_code == 2);
+  CHECK(result.output.find("no display") != std::string::npos);
+  CHECK(result.output.find("stridelab check") != std::string::npos);
+}

@@ -1,0 +1,214 @@
+#include <doctest/doctest.h>
+
+#include "window/driver.hpp"
+
+using namespace stridelab;
+using namespace stridelab::window;
+
+namespace {
+
+const views::Theme& theme = views::dark_theme();
+
+}  // namespace
+
+TEST_CASE_FIXTURE(Driver, "first start") {
+  CHECK(shows("The course"));
+  CHECK(flaws() == "");
+  waits_for_work = false;
+  click("demo:grid-stride");
+  wait_until("the picture to move", [&] { return session().playing(); });
+  CHECK(session().view().moment->steps != views::Moment::whole);
+  waits_for_work = true;
+  settle();
+  CHECK(session().subject().path.string().starts_with(lab().workspace().folder().string()));
+
+  const fs::path copy = folder() / "mine.cu";
+  fs::copy(session().subject().path, copy);
+  click("Home");
+  click("Open a file…");
+  type(folder().string());
+  press(ImGuiKey_Enter);
+  click("mine.cu");
+  CHECK(session().subject().path == copy);
+
+  INFO("what cannot be opened is named, and nothing is lost");
+  CHECK_THROWS_WITH(open("/nowhere/lost.cu"), doctest::Contains("/nowhere/lost.cu"));
+  CHECK(session().subject().path == copy);
+  click("Dismiss");
+
+  const float before = widget("Code splitter").x;
+  drag(widget("Code splitter").center(), {before + 104, 300});
+  const float after = widget("Code splitter").x;
+  CHECK(after == doctest::Approx(before + 100).epsilon(0.01));
+  restart();
+  click(copy.string());
+  CHECK(widget("Code splitter").x == after);
+
+  INFO("an idle window draws nothing");
+  const std::uint64_t frames = window().frames_drawn();
+  for (int i = 0; i < 3; ++i) window().turn();
+  CHECK(window().frames_drawn() == frames);
+}
+
+TEST_CASE_FIXTURE(Driver, "compare") {
+  open("demo:grid-stride");
+  click("Compare");
+  click("Chunks");
+  CHECK(label_at(cell("dy", 1)) == "1");
+  CHECK(label_at(cell("dy", 1, "other picture"), "other picture") == "0");
+  CHECK(flaws() == "");
+  enter("threads", 32);
+  enter("blocks", 1);
+  enter("n", 256);
+  // Each of 8 passes stores to 4 sectors with a stride, and to 32 with chunks.
+  CHECK(shows("32 sectors"));
+  CHECK(shows("256 sectors"));
+
+  click("Compare");
+  click("Another launch shape");
+  press(ImGuiKey_W);
+  press(ImGuiKey_Q);
+  CHECK(shows("add<<<2, 32>>>"));
+  CHECK(shows("add<<<1, 32>>>"));
+  CHECK_NOTHROW(cell("dy", 256, "other picture"));
+
+  click("Compare");
+  click("Another seed");
+  CHECK(session().comparison()->runner.replay()->recording().seed == 1);
+  press(ImGuiKey_C);
+  CHECK(has("Editor"));
+}
+
+TEST_CASE_FIXTURE(Driver, "predict, then reveal") {
+  open("demo:grid-stride");
+  press(ImGuiKey_H);
+  CHECK(shows("Who touches dy[37]?"));
+  move_to(cell("dy", 37).center());
+  CHECK_FALSE(shows("of block"));
+  CHECK(fill_at(cell("dy", 37)) == theme.raised);
+  click(thread(0, 5).center());
+  CHECK(shows("Your guess: thread 5 of block 0"));
+  press(ImGuiKey_R);
+  CHECK(shows("Not quite: dy[37] is touched by thread 5 of block 1, on pass 2."));
+  CHECK(fill_at(cell("dy", 37)) != theme.raised);
+
+  click("Another");
+  click(cell("dy", 2).center());
+  press(ImGuiKey_DownArrow, 3);
+  press(ImGuiKey_PageDown);
+  CHECK(shows("Right: dy[2]"));
+}
+
+TEST_CASE_FIXTURE(Driver, "present") {
+  const auto save_scene = [&](const std::string& name) {
+    press(ImGuiMod_Ctrl | ImGuiKey_D);
+    type(name);
+    press(ImGuiKey_Enter);
+    press(ImGuiKey_Escape);
+  };
+  open("demo:grid-stride");
+  press(ImGuiKey_W);
+  type("4");
+  save_scene("Passes");
+  open("demo:chunks");
+  press(ImGuiKey_H);
+  save_scene("A question");
+
+  restart();
+  open((lab().workspace().folder() / "my.scenes").string());
+  press(ImGuiKey_F5);
+  CHECK(window().scale() > 1.2F);
+  CHECK_FALSE(has("Editor"));
+  CHECK(shows("add<<<4, 8>>>"));
+  CHECK(label_at(cell("dy", 32)) == "2");
+  press(ImGuiKey_PageDown);
+  CHECK(shows("Who touches dy[37]?"));
+  press(ImGuiKey_PageUp);
+  CHECK(shows("Passes"));
+  press(ImGuiKey_B);
+  CHECK_FALSE(shows("Passes"));
+  press(ImGuiKey_B);
+  press(ImGuiKey_T);
+  CHECK(fill_at(cell("dy", 0)).visible());
+  CHECK(count<views::Label>([](const auto& label) { return label.color == views::light_theme().text; }) > 0);
+  click("View");
+  click("Code");
+  press(ImGuiKey_Escape);
+  CHECK(has("Editor"));
+  press(ImGuiKey_Escape);
+  CHECK_FALSE(lab().presenting());
+
+  type("?");
+  CHECK(shows("Hide the map, and predict"));
+  CHECK_FALSE(shows("…"));
+  press(ImGuiKey_Escape);
+
+  INFO("Tab and Enter reach the buttons");
+  press(ImGuiKey_Tab);
+  press(ImGuiKey_Enter);
+  CHECK(lab().session() == nullptr);
+}
+
+TEST_CASE_FIXTURE(Driver, "damaged files are named, and left as they are") {
+  open("demo:grid-stride");
+  const fs::path scenes = lab().workspace().folder() / "my.scenes";
+  const std::string damaged =
+      R"({"format": 1, "scenes": [{"name": "One", "program": "demo:chunks", "picture": "pie"}]})";
+  write_file_atomically(scenes, damaged);
+  press(ImGuiMod_Ctrl | ImGuiKey_D);
+  click("Accept");
+  CHECK(shows(R"(my.scenes: in scene 1, "picture" cannot be "pie")"));
+  CHECK(read_file(scenes) == damaged);
+
+  fs::remove(scenes);
+  const fs::path layout = lab().workspace().folder() / "window.json";
+  write_file_atomically(layout, R"({"format": 2})");
+  restart();
+  CHECK(shows("written by a newer Stridelab"));
+  press(ImGuiKey_T);
+  restart();
+  CHECK(read_file(layout) == R"({"format": 2})");
+}
+
+TEST_CASE_FIXTURE(Driver, "hand it out") {
+  open("demo:missing-guard");
+  const fs::path place = session().subject().path.parent_path();
+  press(ImGuiMod_Ctrl | ImGuiKey_E);
+  press(ImGuiKey_Enter);
+  CHECK(read_file(place / "missing-guard.svg").find("past the end") != std::string::npos);
+  press(ImGuiMod_Ctrl | ImGuiKey_E);
+  press(ImGuiKey_Enter);
+  CHECK(shows("missing-guard.svg exists"));
+  press(ImGuiKey_Escape);
+
+  click("Program");
+  click("Save the recording…");
+  click("Accept");
+  click("Dismiss");
+  open((place / "missing-guard.stridelab").string());
+  CHECK(shows("12 out of bounds"));
+  CHECK(shows("line 8: out of bounds"));
+  CHECK_FALSE(has("Run"));
+  CHECK_FALSE(has("n slider"));
+}
+
+TEST_CASE("the first lecture fits, from 1280x720 to 4K") {
+  for (const auto& [width, height] : {std::pair(1280, 720), std::pair(3840, 2160)}) {
+    Driver driver(width, height);
+    driver.click("Give a first lecture");
+    driver.move_to({0, 0});
+    const std::size_t scenes = driver.lab().deck().scenes.size();
+    REQUIRE(scenes > 5);
+    CHECK(driver.window().scale() == (width == 1280 ? 1 : 2));
+    CHECK(driver.flaws() == "");
+    if (width > 1280) break;
+    driver.press(ImGuiKey_F5);
+    for (std::size_t clicks = 0; driver.lab().deck().current != scenes - 1 && clicks < 2 * scenes; ++clicks) {
+      driver.press(ImGuiKey_PageDown);
+      CAPTURE(*driver.lab().deck().current);
+      CHECK(driver.lab().notice() == "");
+      CHECK(driver.flaws() == "");
+    }
+    CHECK(driver.lab().deck().current == scenes - 1);
+  }
+}
