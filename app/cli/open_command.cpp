@@ -5,6 +5,7 @@
 #include <charconv>
 #include <memory>
 
+#include "cli/course_arguments.hpp"
 #include "support/error.hpp"
 
 #if STRIDELAB_GUI
@@ -84,8 +85,8 @@ Subcommand add_open_command(Parser& parser) {
   Arguments arguments = parser.subcommand("open", "Open the window (the default)");
   arguments.text("WHAT", "", options->subject,
                  "A lesson, a .cu file, a recording, a .scenes file or demo:NAME");
-  arguments.text("--workspace", "DIR", options->workspace, "The folder for your files and progress");
-  arguments.text("--course", "DIR", options->course, "A course of your own, in place of the lab's");
+  add_workspace_option(arguments, options->workspace);
+  add_course_option(arguments, options->course);
   arguments.number("--scene", "N", options->scene, "Start at this scene, counted from 1");
   arguments.flag("--present", options->present, "Start in full screen, with large type");
   arguments.text("--size", "WxH", options->size, "The window's size in pixels, such as 1280x720");

@@ -13,6 +13,8 @@ namespace stridelab::views {
 namespace {
 
 constexpr float heading_height = 22;
+constexpr float room_for_arcs = 10;
+constexpr double readable_cell = 28;
 constexpr float stray_row_height = 32;
 constexpr double largest_fitted_cell = 40;
 constexpr float least_mark = 8;
@@ -39,8 +41,8 @@ std::int64_t wrapping_columns(std::int64_t elements, const Rect& area) {
   for (const std::int64_t columns : choices) {
     const double cell = fitting_cell(columns, divided_up(elements, columns), area);
     // Fewer rows leave room for other buffers, and are worth slightly smaller cells.
-    const double worth = std::min(cell, 26.0);
-    const double best_worth = std::min(best_cell, 26.0);
+    const double worth = std::min(cell, readable_cell);
+    const double best_worth = std::min(best_cell, readable_cell);
     if (worth > best_worth || (worth == best_worth && columns > best && columns < elements)) {
       best = columns;
       best_cell = cell;
@@ -59,7 +61,7 @@ Rect at_least(const Rect& rect, float side) {
 
 /// Leaves a gap between cells that are large enough to spare one.
 Rect face(const Rect& rect) {
-  const auto gap = [](float side) { return side >= 18 ? 1.0F : side >= 5 ? 0.5F : 0.0F; };
+  const auto gap = [](float side) { return side >= 18 ? 1.0F : side >= 7 ? 0.5F : 0.0F; };
   return rect.inset(gap(rect.width), gap(rect.height));
 }
 
@@ -77,20 +79,23 @@ Extents shown_extents(const View& view, BufferId buffer) {
   return look.columns > 0 ? Extents{look.columns, look.rows} : view.launch->extents(buffer);
 }
 
-BufferGrid::BufferGrid(const View& view, BufferId buffer, Rect area, Form form, float budget)
+BufferGrid::BufferGrid(const View& view, BufferId buffer, Rect area, Form form, float budget,
+                       const BufferGrid* model)
     : view_(view), coloring_(view, buffer), form_(form) {
   has_strays_ = !coloring_.touches().strays.empty() && !view.state.hides_answers();
   heading_ = area.cut_top(heading_height);
+  if (form == Form::grid && view.state.arcs && view.launch->passes() > 1 && view.main_buffer() == buffer)
+    area.cut_top(room_for_arcs);
   area.cut_left(
       std::max(30.0F, text_width(std::to_string(coloring_.buffer().elements()), 10.5F, Font::mono) + 8));
   if (has_strays_) form == Form::grid ? area.cut_bottom(stray_row_height) : area.cut_right(14);
   cells_ = area;
   const BufferLook look = form == Form::grid ? look_of(view, buffer) : BufferLook{};
-  choose_shape(look);
+  choose_shape(look, model);
   aim(look, budget);
 }
 
-void BufferGrid::choose_shape(const BufferLook& look) {
+void BufferGrid::choose_shape(const BufferLook& look, const BufferGrid* model) {
   const auto elements = static_cast<std::int64_t>(coloring_.buffer().elements());
   const std::int64_t some = std::max<std::int64_t>(elements, 1);
   end_ = elements;
@@ -99,6 +104,8 @@ void BufferGrid::choose_shape(const BufferLook& look) {
   const Extents extents = shown_extents(view_, coloring_.id());
   shaped_ = extents.columns > 0;
   columns_ = shaped_ ? std::min<std::uint64_t>(extents.columns, some) : wrapping_columns(some, cells_);
+  if (!shaped_ && model != nullptr && model->coloring_.buffer().elements() == coloring_.buffer().elements())
+    columns_ = model->columns_;
   rows_ = divided_up(some, columns_);
   if (extents.rows > 0 && extents.rows < static_cast<std::uint64_t>(rows_)) {
     slices_ = divided_up(rows_, extents.rows);
@@ -125,7 +132,8 @@ void BufferGrid::aim(const BufferLook& look, float budget) {
   left_ = std::clamp(look.column, 0.0, std::max(0.0, columns_ - seen_columns));
   top_ = std::clamp(look.row, 0.0, std::max(0.0, rows_ - seen_rows));
 
-  const double least = std::max(3.0F, std::sqrt(std::max(0.0F, cells_.width * cells_.height) / budget));
+  const double least =
+      std::max(rows_ == 1 ? 3.0F : 2.0F, std::sqrt(std::max(0.0F, cells_.width * cells_.height) / budget));
   bin_columns_ = bin_size(cell_width_, least);
   bin_rows_ = rows_ == 1 ? 1 : bin_size(cell_height_, least);
   const auto seen = [](double start, double extent, std::int64_t bin, std::int64_t limit) {
@@ -138,7 +146,7 @@ void BufferGrid::aim(const BufferLook& look, float budget) {
 
 float BufferGrid::height() const {
   if (form_ == Form::strip) return strip_height;
-  return heading_height + std::max(cells_.height, least_mark) + (has_strays_ ? stray_row_height : 0);
+  return cells_.y - heading_.y + std::max(cells_.height, least_mark) + (has_strays_ ? stray_row_height : 0);
 }
 
 Rect BufferGrid::bin_rect(std::int64_t column, std::int64_t row) const {
@@ -237,7 +245,7 @@ void BufferGrid::draw_row(Drawing& drawing, std::int64_t row) const {
 }
 
 void BufferGrid::draw_cell(Drawing& drawing, std::int64_t index, const Rect& rect) const {
-  const bool roomy = !binned() && cell_width_ >= 5;
+  const bool roomy = !binned() && cell_width_ >= 9;
   const CellPaint paint = coloring_.paint(index, roomy);
   Box box{rect, paint.fill, corner(rect)};
   if (paint.touch && roomy) {
@@ -291,7 +299,7 @@ void BufferGrid::draw_faults(Drawing& drawing, std::int64_t row) const {
     const std::int64_t column = seen_columns_.begin + static_cast<std::int64_t>(bin) * bin_columns_;
     const Rect rect = face(bin_rect(column, row));
     if (rect.empty()) continue;
-    if (missed[bin] && ended && coloring_.complete())
+    if (missed[bin] && ended && coloring_.marks_missed())
       mark_missed(drawing, view_.theme, mark_rect(missed, bin, rect));
     if (repeated[bin] && (ended || coloring_.writes_so_far(first_ + row * columns_ + column).size() > 1)) {
       mark_repeated(drawing, view_.theme, mark_rect(repeated, bin, rect));
@@ -406,15 +414,22 @@ void BufferGrid::draw_arcs(Drawing& drawing, ThreadId thread) const {
     const Point a{from->center().x, from->y + from->height * 0.18F};
     const Point b{to->center().x, to->y + to->height * 0.18F};
     const float length = std::hypot(b.x - a.x, b.y - a.y);
-    const float bulge = length < 1 ? 0 : std::min(10 + length * 0.12F, 34.0F) / length * (b.x < a.x ? -1 : 1);
+    const float bulge = length < 1 ? 0 : std::min(6 + length * 0.12F, 24.0F) / length * (b.x < a.x ? -1 : 1);
     const Point control{(a.x + b.x) / 2 + (b.y - a.y) * bulge, (a.y + b.y) / 2 - (b.x - a.x) * bulge};
-    drawing.add(Line{a, b, theme.panel.with_alpha(0.7F), 4, control});
-    drawing.arrow({a, b, theme.text, 1.5F, control});
+    // An arc that only runs back to the start of the next row would cross all the others, so it is faint.
+    if (b.y > a.y && a.x - b.x > cells_.width / 2) {
+      drawing.arrow({a, b, theme.text.with_alpha(0.3F), 1, control});
+    } else if (length < 20) {
+      drawing.add(Line{a, b, theme.text, 1.5F, control});
+    } else {
+      drawing.add(Line{a, b, theme.panel.with_alpha(0.7F), 4, control});
+      drawing.arrow({a, b, theme.text, 1.5F, control});
+    }
     const std::int64_t distance = indices[i] - indices[i - 1];
     if (labels.size() < most_labels &&
         std::ranges::count(labels, distance, &decltype(labels)::value_type::second) == 0) {
       const Point middle{(a.x + b.x) / 4 + control.x / 2, (a.y + b.y) / 4 + control.y / 2};
-      labels.emplace_back(length < 50 && a.y == b.y ? Point{middle.x, middle.y - 8} : middle, distance);
+      labels.emplace_back(length < 50 && a.y == b.y ? Point{middle.x + 8, middle.y - 6} : middle, distance);
     }
   }
   for (const auto& [at, distance] : labels) drawing.pill(at, fmt::format("{:+}", distance), theme.text);

@@ -18,8 +18,10 @@ class BufferGrid {
 
   static constexpr float strip_height = 48;
 
-  /// About `budget` squares are drawn at most.
-  BufferGrid(const View& view, BufferId buffer, Rect area, Form form, float budget);
+  /// About `budget` squares are drawn at most. A plain row is wrapped as `model` is, if they are equally
+  /// long.
+  BufferGrid(const View& view, BufferId buffer, Rect area, Form form, float budget,
+             const BufferGrid* model = nullptr);
 
   const Coloring& coloring() const { return coloring_; }
   /// How much of its area it needs.
@@ -35,7 +37,7 @@ class BufferGrid {
   std::optional<Rect> rect_of(std::int64_t index) const;
 
  private:
-  void choose_shape(const BufferLook& look);
+  void choose_shape(const BufferLook& look, const BufferGrid* model);
   void aim(const BufferLook& look, float budget);
   Rect bin_rect(std::int64_t column, std::int64_t row) const;
   std::vector<std::int64_t> indices_of(ThreadId thread, bool leading_only) const;

@@ -51,6 +51,8 @@ Coloring::Coloring(const View& view, BufferId buffer)
   const auto use = std::ranges::find(uses, buffer, &BufferUse::buffer);
   const bool written = use != uses.end() && use->writes + use->atomics > 0;
   shows_writes_ = touching == Touching::writes || (touching == Touching::both && written);
+  const auto& gaps = touches_.writes.untouched().ranges;
+  marks_missed_ = marks_faults() && complete() && (gaps.empty() || !neighbour_writes(gaps.front().begin));
   switch (view.state.color_by) {
     case ColorBy::pass: most_ = view.launch->passes(); break;
     case ColorBy::count:
@@ -60,6 +62,19 @@ Coloring::Coloring(const View& view, BufferId buffer)
     case ColorBy::value: find_value_range(); break;
     default: break;
   }
+}
+
+bool Coloring::neighbour_writes(std::int64_t index) const {
+  constexpr LaunchId reach = 8;
+  const auto& launches = view_.recording.launches;
+  const auto own = static_cast<LaunchId>(&view_.launch->launch() - launches.data());
+  for (LaunchId id = own - std::min(own, reach); id < std::min<std::size_t>(launches.size(), own + reach);
+       ++id) {
+    const bool alike = launches[id].kernel == launches[own].kernel &&
+                       std::ranges::count(launches[id].uses, id_, &BufferUse::buffer) > 0;
+    if (alike && !view_.replay.launch(id).touches(id_).writes.at(index).empty()) return true;
+  }
+  return false;
 }
 
 void Coloring::find_value_range() {

@@ -35,6 +35,8 @@ class Coloring {
   bool complete() const;
   /// Missed and repeated elements are marked only where they tend to be mistakes: in a kernel's output.
   bool marks_faults() const;
+  /// Nor is an element missed if a neighbouring launch writes it, as when streams share a buffer out.
+  bool marks_missed() const { return marks_missed_; }
   /// The touches so far that the view shows, to an element inside the buffer or outside it.
   std::span<const Touch> writes_so_far(std::int64_t index) const;
   std::span<const Touch> reads_so_far(std::int64_t index) const;
@@ -53,12 +55,14 @@ class Coloring {
   std::uint64_t sector(std::int64_t index) const;
   bool on_lit_line(std::int64_t index) const;
   void find_value_range();
+  bool neighbour_writes(std::int64_t index) const;
 
   const View& view_;
   BufferId id_;
   const Buffer& buffer_;
   const BufferTouches& touches_;
   bool shows_writes_ = false;
+  bool marks_missed_ = false;
   bool dims_other_lines_ = false;
   double least_ = 1;
   double most_ = 1;

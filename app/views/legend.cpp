@@ -80,7 +80,9 @@ std::vector<Count> counts_of(const View& view, const Coloring& coloring) {
     counts.push_back(
         {touched - index.repeated().count, once ? done + " once" : done, plain(view.theme.good)});
     if (coloring.marks_faults()) {
-      counts.push_back({index.untouched().count, "missed", mark_missed});
+      counts.push_back(coloring.marks_missed()
+                           ? Count{index.untouched().count, "missed", mark_missed}
+                           : Count{index.untouched().count, "for other launches", plain(view.theme.raised)});
       counts.push_back({index.repeated().count, "repeated", mark_repeated});
     } else {
       counts.push_back({index.untouched().count, "not " + done, plain(view.theme.raised)});
@@ -90,8 +92,7 @@ std::vector<Count> counts_of(const View& view, const Coloring& coloring) {
   counts.push_back({coloring.touches().strays.size(), "out of bounds", mark_outside});
   if (const auto idle = view.launch->idle_threads()) {
     counts.push_back(
-        {*idle, *idle == 1 ? "idle thread" : "idle threads",
-         [](Drawing& drawing, const Theme& theme, const Rect& rect) {
+        {*idle, "idle", [](Drawing& drawing, const Theme& theme, const Rect& rect) {
            drawing.add(Box{.rect = rect, .radius = rect.width / 2, .stroke = theme.muted, .dashed = true});
          }});
   }
@@ -133,7 +134,7 @@ void draw_legend(Drawing& drawing, const View& view, const Coloring& coloring, R
   const std::vector<Count> counts = counts_of(view, coloring);
   const auto words = [](const Count& count) { return grouped(count.amount) + " " + count.words; };
   float needed = 0;
-  for (const Count& count : counts) needed += text_width(words(count), 12) + 28;
+  for (const Count& count : counts) needed += text_width(words(count), 12) + 26;
   const int lines = needed - 10 > area.width ? 2 : 1;
   Rect band = area.cut_bottom(lines * line_height);
   Rect line = band.cut_top(line_height);
@@ -142,7 +143,7 @@ void draw_legend(Drawing& drawing, const View& view, const Coloring& coloring, R
     if (text_width(words(count), 12) + 17 > line.width && !band.empty()) line = band.cut_top(line_height);
     count.mark(drawing, theme, {line.x, line.center().y - 6, 12, 12});
     line.cut_left(17);
-    line.cut_left(11 + spare +
+    line.cut_left(9 + spare +
                   drawing.text({{line.x, line.center().y},
                                 fitted(words(count), line.width, 12),
                                 count.amount > 0 ? theme.text : theme.muted,

@@ -62,9 +62,10 @@ std::vector<BufferGrid> place_buffers(const View& view, BufferId main, Rect& are
     Rect room = area;
     room.cut_bottom((buffers.size() - i - 1) * BufferGrid::strip_height);
     const bool readable =
-        room.height > 60 && BufferGrid(view, buffers[i], room, Form::grid, squares).cell_size() >= 17;
-    grids.emplace_back(view, buffers[i], readable ? room : area, readable ? Form::grid : Form::strip,
-                       squares);
+        room.height > 60 &&
+        BufferGrid(view, buffers[i], room, Form::grid, squares, &grids.front()).cell_size() >= 17;
+    grids.push_back(readable ? BufferGrid(view, buffers[i], room, Form::grid, squares, &grids.front())
+                             : BufferGrid(view, buffers[i], area, Form::strip, squares));
     area.cut_top(grids.back().height() + (readable ? gap : 0));
   }
   return grids;

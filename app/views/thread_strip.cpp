@@ -67,7 +67,7 @@ void draw_chips(Drawing& drawing, const View& view, std::uint64_t block, const C
     const Rect slot{corner.x + number % chips.columns * chips.side, corner.y + row * chips.side, chips.side,
                     chips.side};
     const Rect rect = slot.inset(chips.side >= 12 ? 1 : 0.5F);
-    Box chip{rect, thread_color(view, thread), chips.side >= 9 ? rect.width / 2 : 0};
+    Box chip{rect, thread_color(view, thread, chips.side >= 9), chips.side >= 9 ? rect.width / 2 : 0};
     if (!has_lane(active, lane) || (by_line && !runs_lit_line(view, thread)))
       chip.fill = mix(chip.fill, theme.panel, 0.7F);
     const bool idle =

@@ -49,11 +49,12 @@ std::size_t chosen_place(const View& view, std::span<const std::uint32_t> access
 void draw_instructions(Drawing& drawing, const View& view, std::span<const std::uint32_t> accesses,
                        std::size_t chosen, Rect row) {
   const Theme& theme = view.theme;
+  row.cut_left(8 + drawing.text({{row.x, row.center().y}, "Access", theme.muted, 12}));
   for (std::size_t i = chosen < 3 ? 0 : chosen - 2; i < accesses.size(); ++i) {
     const TracedAccess& access = view.launch->trace().accesses[accesses[i]];
-    const std::string words = fitted(fmt::format("{} {} {}", access.line.line, to_string(access.op),
-                                                 view.recording.buffers[access.buffer].name),
-                                     120, 11.5F, Font::mono);
+    const std::string words =
+        fitted(fmt::format("{} {}", to_string(access.op), view.recording.buffers[access.buffer].name), 120,
+               11.5F, Font::mono);
     const float width = text_width(words, 11.5F, Font::mono) + 16;
     if (width > row.width) break;
     const Rect rect = row.cut_left(width);
@@ -157,7 +158,7 @@ std::string draw_banks(Drawing& drawing, const View& view, const TracedAccess& a
 void draw_warp(Drawing& drawing, const View& view, Rect area) {
   const Theme& theme = view.theme;
   const Launch& launch = view.launch->launch();
-  draw_thread_strip(drawing, view, area);
+  if (launch.grid.count() > 1 || launch.block.count() > warp_size) draw_thread_strip(drawing, view, area);
   const ThreadId thread = view.owner();
   const auto accesses = view.launch->accesses_of(thread);
   if (accesses.empty()) {

@@ -1,5 +1,5 @@
 find_package(imgui REQUIRED)
-find_package(glfw3 REQUIRED)
+find_package(glfw3 3.4 REQUIRED)
 find_package(OpenGL REQUIRED)
 
 # What the window shows and changes. It has no ImGui in it.

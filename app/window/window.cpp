@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 
 #include "export/png.hpp"
 
@@ -35,6 +36,8 @@ Window& owner_of(GLFWwindow* handle) { return *static_cast<Window*>(glfwGetWindo
 class Window::Display {
  public:
   explicit Display(const WindowOptions& options) {
+    // Looking for a Wayland display that is not there prints a complaint.
+    if (std::getenv("WAYLAND_DISPLAY") == nullptr) glfwInitHint(GLFW_PLATFORM, GLFW_PLATFORM_X11);
     if (glfwInit() == GLFW_FALSE) {
       throw NoWindow(fmt::format("There is no display to open the window on ({}).", glfw_problem()));
     }

@@ -93,7 +93,7 @@ TEST_CASE_FIXTURE(Driver, "a student works through the strided add") {
 TEST_CASE_FIXTURE(Driver, "no program can freeze the window") {
   open_program("unruly.cu", R"(#include <lab.h>
 __global__ void spin(int forever, unsigned* out) {
-  for (unsigned long long i = 0; forever; ++i) if (i == ~0ULL) *out = 1;
+  for (long long i = 0; i < forever * (1LL << 50); ++i) if (i == 7) *out = 1;
 }
 int main() {
   const int mode = lab::param("mode", 0);

@@ -37,7 +37,7 @@ int main() {
 
 TEST_CASE_FIXTURE(Driver, "drag the grid") {
   open("demo:grid-stride");
-  CHECK(count<Line>([](const Line& line) { return line.control && line.color == theme.text; }) == 4);
+  CHECK(count<Line>([](const Line& line) { return line.control && line.width < 2; }) == 4);
   CHECK(shows("+24"));
   press(ImGuiKey_W);
   CHECK(shows("add<<<4, 8>>>"));
@@ -46,7 +46,7 @@ TEST_CASE_FIXTURE(Driver, "drag the grid") {
   CHECK(shows("+64"));
   enter("n", 10);
   CHECK(shows("10 written once"));
-  CHECK(shows("54 idle threads"));
+  CHECK(shows("54 idle"));
   click("Reset");
   CHECK(shows("add<<<3, 8>>>"));
 
@@ -123,6 +123,7 @@ TEST_CASE_FIXTURE(Driver, "timeline") {
   CHECK(shows("stale: not copied back"));
 
   open("demo:two-streams");
+  CHECK(shows("32 for other launches"));
   CHECK(shows("stream 1"));
   CHECK(shows("stream 2"));
   CHECK(flaws() == "");

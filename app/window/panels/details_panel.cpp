@@ -54,30 +54,6 @@ void draw_finding(Frame& frame, const Finding& finding, std::size_t number, Rect
   area.cut_top(12);
 }
 
-void draw_findings(Frame& frame, Rect& area) {
-  Ui& ui = frame.ui;
-  const Runner& runner = frame.session().runner();
-  ui.write(area, runner.problem(), {ui.theme().bad, 13});
-  if (runner.failed_to_compile() || !frame.view) return draw_diagnostics(frame, area);
-  if (frame.view->state.hides_answers())
-    return ui.write(area, "Hidden until the answer is revealed.", ui.muted(13));
-  const Recording& recording = frame.view->recording;
-  for (std::size_t i = 0; i < std::min(recording.findings.size(), most_listed); ++i)
-    draw_finding(frame, recording.findings[i], i + 1, area);
-  if (recording.findings.size() > most_listed)
-    ui.write(area, fmt::format("And {} more.", recording.findings.size() - most_listed), ui.muted(13));
-  if (recording.ending == Ending::cancelled) {
-    ui.write(area, "You stopped this run. The picture shows what it had done by then.", ui.muted(13));
-  } else if (recording.exit_code != 0 && recording.ending == Ending::exited) {
-    ui.write(area,
-             fmt::format("The program ended with exit code {}. Its output may say why.", recording.exit_code),
-             {ui.theme().warning, 13});
-  } else if (recording.findings.empty()) {
-    ui.text(area.cut_top(26), "No mistakes were found in this run", {ui.theme().good, 13.5F, Font::bold});
-  }
-  draw_diagnostics(frame, area);
-}
-
 /// Splits at line ends, and wherever a line is too long for the panel.
 std::vector<std::size_t> line_starts(const std::string& text, std::size_t columns) {
   std::vector<std::size_t> starts{0};
@@ -123,6 +99,31 @@ void draw_output(Frame& frame, Rect& area) {
     ui.text({all.x, all.y + i * line_height, all.width, line_height}, line,
             {ui.theme().text, 12, Font::mono});
   }
+}
+
+void draw_findings(Frame& frame, Rect& area) {
+  Ui& ui = frame.ui;
+  const Runner& runner = frame.session().runner();
+  ui.write(area, runner.problem(), {ui.theme().bad, 13});
+  if (runner.failed_to_compile() || !frame.view) return draw_diagnostics(frame, area);
+  if (frame.view->state.hides_answers())
+    return ui.write(area, "Hidden until the answer is revealed.", ui.muted(13));
+  const Recording& recording = frame.view->recording;
+  for (std::size_t i = 0; i < std::min(recording.findings.size(), most_listed); ++i)
+    draw_finding(frame, recording.findings[i], i + 1, area);
+  if (recording.findings.size() > most_listed)
+    ui.write(area, fmt::format("And {} more.", recording.findings.size() - most_listed), ui.muted(13));
+  if (recording.ending == Ending::cancelled) {
+    ui.write(area, "You stopped this run. The picture shows what it had done by then.", ui.muted(13));
+  } else if (recording.exit_code != 0 && recording.ending == Ending::exited) {
+    ui.write(area,
+             fmt::format("The program ended with exit code {}. Its output may say why.", recording.exit_code),
+             {ui.theme().warning, 13});
+  } else if (recording.findings.empty()) {
+    ui.text(area.cut_top(26), "No mistakes were found in this run", {ui.theme().good, 13.5F, Font::bold});
+    if (!recording.output.empty() && recording.output.size() < 400) draw_output(frame, area);
+  }
+  draw_diagnostics(frame, area);
 }
 
 void draw_counters(Frame& frame, Rect& area) {

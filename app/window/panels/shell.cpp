@@ -95,7 +95,8 @@ void draw_workbench(Frame& frame, Rect area) {
   };
   Preferences& preferences = frame.lab.preferences();
   draw_resizable(steps, preferences.steps_share, 200, code_needs + picture_needs, "Steps splitter");
-  draw_resizable(code, preferences.code_share, code_needs, picture_needs, "Code splitter");
+  draw_resizable(code, frame.lab.presenting() ? preferences.slide_code_share : preferences.code_share,
+                 code_needs, picture_needs, "Code splitter");
   draw_column(frame, picture, area);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/files.hpp"
+#include "support/text.hpp"
 #include "window/panels/frame.hpp"
 
 namespace stridelab::window {
@@ -66,8 +67,11 @@ void draw_verdict(Frame& frame, const StepResult& result, Rect& area) {
   const bool failed = result.outcome == Outcome::failed;
   area.cut_top(8);
   if (!result.circumstances.empty()) ui.write(area, "With " + result.circumstances + ":", ui.muted(12));
-  ui.write(area, result.message,
-           failed ? TextStyle{views::mix(ui.theme().bad, ui.theme().text, 0.35F), 13} : ui.muted(13));
+  const std::string_view message = result.message;
+  const std::string_view first_sentence =
+      failed ? message.substr(0, std::min(message.find(". "), message.size() - 1) + 1) : "";
+  ui.write(area, first_sentence, {ui.theme().bad, 13, Font::bold});
+  ui.write(area, trimmed(message.substr(first_sentence.size())), failed ? ui.plain(12.5F) : ui.muted(13));
   if (result.recording &&
       button_below(ui, area, {"Show that run", "Draws the smallest run that failed", outlined})) {
     frame.session().show_failure(result);
@@ -169,7 +173,7 @@ void draw_debrief(Frame& frame, Rect& area) {
 void draw_inset(Rect& area, const Ui::Contents& contents) {
   Rect inside = area.inset(10, 0);
   contents(inside);
-  area.cut_top(inside.y - area.y + 10);
+  if (inside.y > area.y) area.cut_top(inside.y - area.y + 10);
 }
 
 }  // namespace
@@ -187,8 +191,13 @@ void draw_steps_panel(Frame& frame, Rect area) {
   area = {area.x - 6, area.y, area.width + 6, area.height};
   ui.scroll("steps", area, [&](Rect& rest) {
     rest.cut_top(4);
+    // Once the student is under way, the introduction gives up its place to the steps.
+    const bool under_way = first_open > 0;
+    const auto introduce = [&] {
+      draw_inset(rest, [&](Rect& inside) { ui.write(inside, lesson.why, ui.muted()); });
+    };
+    if (!under_way) introduce();
     draw_inset(rest, [&](Rect& inside) {
-      ui.write(inside, lesson.why, ui.muted());
       const TextStyle alarm{ui.theme().warning, 13};
       ui.write(inside, session.check_problem(), alarm);
       if (session.check() && session.check()->unsupported)
@@ -201,6 +210,7 @@ void draw_steps_panel(Frame& frame, Rect area) {
               [&](Rect& inside) { draw_debrief(frame, inside); });
       rest.cut_top(8);
     }
+    if (under_way) introduce();
     if (!lesson.question.text.empty()) draw_inset(rest, [&](Rect& inside) { draw_question(frame, inside); });
   });
 }

@@ -50,7 +50,7 @@ Role role_of(const std::string& parameter) {
   std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::tolower(letter); });
   const auto has = [&](const char* word) { return name.find(word) != std::string::npos; };
   if (has("per_thread")) return Role::size;
-  if (has("threads") || has("block_size") || has("blocksize")) return Role::threads;
+  if (has("threads") || has("block_size") || has("blocksize") || has("tile_")) return Role::threads;
   return has("blocks") || has("grid") ? Role::blocks : Role::size;
 }
 

@@ -26,8 +26,7 @@ void start(Runner& runner, const Subject& subject) {
 
 views::ViewState opening_view(const Subject& subject) {
   views::ViewState view;
-  if (subject.picture == "warp" || subject.picture == "warps" || subject.picture == "banks")
-    view.picture = views::Picture::warp;
+  if (subject.picture == "warp") view.picture = views::Picture::warp;
   if (subject.picture == "flow") view.picture = views::Picture::flow;
   const auto named = std::ranges::find(views::color_by_names, capitalized(subject.colour));
   if (named != views::color_by_names.end())
@@ -155,7 +154,23 @@ void Session::meet_new_run() {
     if (launch != recording.launches.end() && !recording.has(Severity::error))
       view_.moment = views::Moment{launch->call};
   }
+  if (lesson() != nullptr) use_lesson_columns();
   if (std::exchange(plays_when_ready_, false)) play();
+}
+
+/// Where the launch does not show a buffer's rows, the lesson may. A shape that was set by hand stays.
+void Session::use_lesson_columns() {
+  const views::View view(*replay(), view_, views::dark_theme());
+  const auto& parameters = view.recording.parameters;
+  const auto length = std::ranges::find(parameters, lesson()->opening.columns, &Parameter::name);
+  if (view.launch == nullptr || length == parameters.end() || length->value < 1) return;
+  const std::uint64_t before = std::exchange(lesson_columns_, length->value);
+  for (const BufferId id : view.launch->buffers()) {
+    const Buffer& buffer = view.recording.buffers[id];
+    const bool fits = view.launch->extents(id).columns == 0 && buffer.elements() % lesson_columns_ == 0;
+    std::uint64_t& columns = view_.looks[buffer.name].columns;
+    if (columns == 0 || columns == before) columns = fits ? lesson_columns_ : 0;
+  }
 }
 
 void Session::find_wanted_cell() {

@@ -91,6 +91,7 @@ class Session {
   void start_check();
   void meet_new_run();
   void find_wanted_cell();
+  void use_lesson_columns();
   void keep_comparison_in_step();
 
   Subject subject_;
@@ -106,6 +107,7 @@ class Session {
 
   views::ViewState view_;
   std::string cell_buffer_;  ///< The chosen cell's buffer, by the name that it had in the last run.
+  std::uint64_t lesson_columns_ = 0;
   views::Playback playback_;
   bool plays_when_ready_ = false;
   Clock::time_point last_update_ = Clock::now();

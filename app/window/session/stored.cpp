@@ -171,6 +171,7 @@ Preferences load_preferences(const fs::path& path) {
     number("code_size", preferences.code_size, 8, 40);
     number("steps_share", preferences.steps_share, 0.05F, 0.9F);
     number("code_share", preferences.code_share, 0.05F, 0.9F);
+    number("slide_code_share", preferences.slide_code_share, 0.05F, 0.9F);
     number("details_share", preferences.details_share, 0.05F, 0.9F);
     read(json, "working", preferences.working);
     read(json, "comparing", preferences.comparing);
@@ -187,6 +188,7 @@ void save_preferences(const fs::path& path, const Preferences& preferences) {
                     {"code_size", preferences.code_size},
                     {"steps_share", preferences.steps_share},
                     {"code_share", preferences.code_share},
+                    {"slide_code_share", preferences.slide_code_share},
                     {"details_share", preferences.details_share},
                     {"working", preferences.working},
                     {"comparing", preferences.comparing},

@@ -176,6 +176,10 @@ std::vector<views::Label> Painter::wrap(Rect& area, std::string_view words, cons
       const Font which = code ? Font::mono : style.font;
       const float size = code ? style.size - 1 : style.size;
       std::string_view word = line.substr(0, line.find_first_of(listing ? " " : " `", 1));
+      // A short piece of code is kept on one line.
+      if (const auto whole = line.substr(0, line.find('`'));
+          code && !listing && width(whole, size, which) < area.width)
+        word = whole;
       // Punctuation stays with the word before it.
       const bool clings = word.size() == 1 && word != " " && width(word, size, which) < 6;
       if (width(word, size, which) > rest.width && rest.width < area.width && !clings) {
