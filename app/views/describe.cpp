@@ -91,8 +91,13 @@ Lines lines_for(const View& view, ThreadId thread) {
 
 Lines lines_for(const View& view, BlockTarget target) {
   const Launch& launch = view.launch->launch();
-  return {"block " + to_string(launch.grid.at(target.block), launch.grid),
-          "Click to see its threads and shared memory"};
+  Lines lines{"block " + to_string(launch.grid.at(target.block), launch.grid),
+              "Click to see its threads and shared memory"};
+  if (!launch.hardware) return lines;
+  const auto run = std::ranges::lower_bound(launch.hardware->blocks, target.block, {}, &BlockRun::block);
+  if (run != launch.hardware->blocks.end() && run->block == target.block)
+    lines.push_back(fmt::format("It ran on multiprocessor {}", run->multiprocessor));
+  return lines;
 }
 
 Lines lines_for(const View& view, BufferTarget target) {

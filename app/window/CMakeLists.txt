@@ -6,8 +6,8 @@ find_package(OpenGL REQUIRED)
 stridelab_library(session
   session/controls.cpp session/lab.cpp session/runner.cpp session/session.cpp session/stored.cpp
   session/worker.cpp
-  USES stridelab_course stridelab_editor stridelab_export stridelab_runtime stridelab_storage stridelab_views
-       Threads::Threads)
+  USES stridelab_course stridelab_editor stridelab_export stridelab_gpu stridelab_runtime stridelab_storage
+       stridelab_views Threads::Threads)
 target_link_libraries(stridelab_session PRIVATE nlohmann_json::nlohmann_json)
 
 set(panels

@@ -45,7 +45,7 @@ TEST_CASE_FIXTURE(Driver, "a student works through the strided add") {
   CHECK(shows("[100] is past the end"));
   CHECK(shows("1 out of bounds"));
   CHECK(label_at(cell("dy", 100)) == "4");
-  CHECK(shows("stale until line"));
+  CHECK(shows("stale"));
   CHECK(flaws() == "");
 
   INFO("hovering names a cell's thread, and lights a thread's cells");

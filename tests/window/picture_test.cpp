@@ -85,8 +85,8 @@ TEST_CASE_FIXTURE(Driver, "colour by") {
 
   open("demo:block-stride");
   enter("blocks", 2);
-  CHECK(shows("100 repeated"));
-  CHECK(count<views::Triangle>([](const auto& mark) { return mark.fill == theme.bad; }) == 100 + 1);
+  CHECK(shows("128 repeated"));
+  CHECK(count<views::Triangle>([](const auto& mark) { return mark.fill == theme.bad; }) == 128 + 1);
 }
 
 TEST_CASE_FIXTURE(Driver, "timeline") {

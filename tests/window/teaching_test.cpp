@@ -140,13 +140,15 @@ TEST_CASE_FIXTURE(Driver, "present") {
 
   type("?");
   CHECK(shows("Hide the map, and predict"));
-  CHECK_FALSE(shows("…"));
+  CHECK(shows("Follow a thread; Shift: by block"));
   press(ImGuiKey_Escape);
 
   INFO("Tab and Enter reach the buttons");
-  press(ImGuiKey_Tab);
+  restart();
+  press(ImGuiKey_Tab, 4);
   press(ImGuiKey_Enter);
-  CHECK(lab().session() == nullptr);
+  REQUIRE(lab().session() != nullptr);
+  CHECK(session().subject().name == "demo:grid-stride");
 }
 
 TEST_CASE_FIXTURE(Driver, "damaged files are named, and left as they are") {

@@ -130,7 +130,14 @@ void draw_counters(Frame& frame, Rect& area) {
   Ui& ui = frame.ui;
   if (frame.view->launch == nullptr) return ui.write(area, "No kernel has been launched.", ui.muted(13));
   const Launch& launch = frame.view->launch->launch();
-  for (const views::Figure& figure : views::figures_of(launch.counters)) {
+  std::vector<views::Figure> figures = views::figures_of(launch.counters);
+  if (launch.hardware && launch.hardware->timing) {
+    const MeasuredTime& time = *launch.hardware->timing;
+    figures.insert(figures.begin(),
+                   {"Time", fmt::format("{:.3g} ms", time.median_ms),
+                    fmt::format("{:.0f} GB/s on {}", time.gb_per_s(), frame.view->recording.device)});
+  }
+  for (const views::Figure& figure : figures) {
     Rect row = area.cut_top(21);
     ui.text(row.cut_left(110), figure.name, ui.muted(13));
     row.cut_left(10 + ui.text(row, figure.value, ui.bold(13)));

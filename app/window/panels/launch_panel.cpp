@@ -79,7 +79,7 @@ void draw_launch_panel(Frame& frame, Rect area) {
   RunSettings settings = frame.session().runner().settings();
   if ((!settings.parameters.empty() || settings.grid || settings.block) &&
       ui.button_left(heading, {"Reset", "Back to the program's own numbers"})) {
-    frame.session().set({.seed = settings.seed, .optimized = settings.optimized, .on_gpu = settings.on_gpu});
+    frame.session().set({.seed = settings.seed, .optimized = settings.optimized, .card = settings.card});
   }
   if (frame.view->launch != nullptr) ui.text(heading, summary_of(*frame.view), ui.muted(), Align::right);
 

@@ -41,9 +41,17 @@ void program_items(Frame& frame) {
 void device_items(Frame& frame) {
   Ui& ui = frame.ui;
   RunSettings settings = frame.session().runner().settings();
+  const auto& gpus = frame.lab.gpus();
+  if (ui.menu_item("Simulated GPU", "", !settings.card)) settings.card.reset();
+  for (std::uint32_t card = 0; gpus && card < gpus->names.size(); ++card) {
+    if (ui.menu_item(gpus->names[card], "", settings.card == card)) settings.card = card;
+  }
+  if (!gpus) ui.menu_heading("Looking for a real GPU…");
+  if (gpus && gpus->names.empty() && ui.menu_item("No real GPU was found: why?"))
+    frame.lab.notify(gpus->why_none);
   ui.menu_heading("Build");
   if (ui.menu_item("As written", "every access is kept", !settings.optimized)) settings.optimized = false;
-  if (ui.menu_item("Optimised", "as it would be timed", settings.optimized)) settings.optimized = true;
+  if (ui.menu_item("Optimised", "timed, on a real GPU", settings.optimized)) settings.optimized = true;
   ui.menu_heading(fmt::format("Order of warps: seed {}", settings.seed));
   if (ui.menu_item("Try the next seed")) ++settings.seed;
   if (settings.seed != 0 && ui.menu_item("Back to seed 0")) settings.seed = 0;
@@ -184,7 +192,11 @@ void draw_top_bar(Frame& frame, Rect row) {
   menu_right(frame, row, {"Scenes", "", Look::flat}, scene_items);
   menu_right(frame, row, {"View", "", Look::flat}, view_items);
   if (session.document() != nullptr)
-    menu_right(frame, row, {.name = "Device", .look = Look::flat, .label = "Simulated GPU"}, device_items);
+    menu_right(frame, row,
+               {.name = "Device",
+                .look = Look::flat,
+                .label = session.runner().settings().card ? "Real GPU" : "Simulated GPU"},
+               device_items);
   draw_scene_steps(frame, row);
   const Deck& deck = frame.lab.deck();
   const std::string status =

@@ -38,7 +38,8 @@ Lab::Lab(const fs::path& workspace, const fs::path& course, Wake wake)
       workspace_(workspace),
       deck_{.path = workspace_.folder() / ("my" + std::string(scenes_extension))},
       notice_(workspace_.problem()),
-      saver_(wake_, [this](const std::string& message) { notify(message); }) {
+      saver_(wake_, [this](const std::string& message) { notify(message); }),
+      gpu_finder_(wake_, [this](const std::string& message) { gpus_ = {{}, message}; }) {
   try {
     saved_preferences_ = preferences_ = load_preferences(workspace_.folder() / preferences_file);
   } catch (const Error& error) {
@@ -155,7 +156,8 @@ bool Lab::update(Clock::time_point now) {
     save_preferences();
   }
   const bool saved = saver_.poll();
-  return (session_ && session_->update(now)) || saved || !actions.empty();
+  const bool found = gpu_finder_.poll();
+  return (session_ && session_->update(now)) || saved || found || !actions.empty();
 }
 
 void Lab::save_preferences() {
@@ -189,6 +191,14 @@ void Lab::save_view(const fs::path& path, const views::Theme& theme) {
 
 void Lab::save_recording(const fs::path& path) {
   save(path, [path](const Recording& recording) { stridelab::save_recording(recording, path); });
+}
+
+const std::optional<GpuSearch>& Lab::gpus() {
+  if (!gpus_ && !gpu_finder_.busy()) {
+    gpu_finder_.submit(
+        [this](const Worker::Signals&) { return [this, found = find_gpus()] { gpus_ = found; }; });
+  }
+  return gpus_;
 }
 
 void Lab::compare(const CompareRequest& request) {

@@ -40,7 +40,9 @@ class Lab {
   /// True if there is something new to draw.
   bool update(Clock::time_point now = Clock::now());
   bool has_actions() const { return !actions_.empty(); }
-  bool busy() const { return has_actions() || saver_.busy() || (session_ && session_->busy()); }
+  bool busy() const {
+    return has_actions() || saver_.busy() || gpu_finder_.busy() || (session_ && session_->busy());
+  }
 
   const Course& course() const { return course_; }
   const std::vector<Demonstration>& demonstrations() const { return demonstrations_; }
@@ -56,6 +58,9 @@ class Lab {
   /// These two write in the background, and leave a notice when they are done.
   void save_view(const std::filesystem::path& path, const views::Theme& theme);
   void save_recording(const std::filesystem::path& path);
+
+  /// The first call starts the search, and there is no answer until that has ended.
+  const std::optional<GpuSearch>& gpus();
 
   void compare(const CompareRequest& request);
   /// Puts the starter back, and keeps the student's file beside it.
@@ -96,7 +101,9 @@ class Lab {
   bool warned_of_unsaved_edits_ = false;
   std::uint64_t sessions_opened_ = 0;
   std::unique_ptr<Session> session_;
+  std::optional<GpuSearch> gpus_;
   Worker saver_;
+  Worker gpu_finder_;
 };
 
 inline constexpr std::string_view demonstration_prefix = "demo:";

@@ -17,7 +17,7 @@ struct RunSettings {
   std::optional<Dim3> block;
   std::uint64_t seed = 0;
   bool optimized = false;
-  bool on_gpu = false;
+  std::optional<std::uint32_t> card;  ///< A real GPU; absent for the simulator.
 
   bool operator==(const RunSettings&) const = default;
 };

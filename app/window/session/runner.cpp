@@ -46,10 +46,17 @@ void Runner::build() {
   });
 }
 
+void Runner::adopt(const RunSettings& settings) {
+  if (settings.card != settings_.card || settings.optimized != settings_.optimized) {
+    make_device_ = settings.card ? gpu_maker({.card = *settings.card, .timed = settings.optimized}) : nullptr;
+  }
+  settings_ = settings;
+}
+
 void Runner::set(const RunSettings& settings) {
   if (settings == settings_) return;
   const bool other_build = settings.optimized != settings_.optimized;
-  settings_ = settings;
+  adopt(settings);
   if (builds_ == 0 && !compiler_.busy()) return;
   if (other_build || (!compilation_.program && !failed_to_compile_ && !compiler_.busy())) {
     build();
@@ -69,6 +76,7 @@ Worker::Finish Runner::finish_with(Recording recording, const Worker::Signals& s
 
 void Runner::start_run(Clock::duration patience) {
   RunOptions options = options_for(settings_, patience_);
+  options.make_device = make_device_;
   options.folder = file_.parent_path();
   const auto report = [this](std::string words) {
     const std::lock_guard lock(progress_mutex_);
@@ -87,7 +95,7 @@ void Runner::start_run(Clock::duration patience) {
 }
 
 void Runner::show(std::function<Recording()> fetch, const RunSettings& settings) {
-  settings_ = settings;
+  adopt(settings);
   runner_.submit([this, fetch = std::move(fetch)](const Worker::Signals& signals) {
     return finish_with(fetch(), signals);
   });

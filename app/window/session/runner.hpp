@@ -7,6 +7,7 @@
 #include <string>
 
 #include "compile/compiler.hpp"
+#include "gpu/gpu.hpp"
 #include "views/replay.hpp"
 #include "window/session/run_settings.hpp"
 #include "window/session/worker.hpp"
@@ -50,12 +51,14 @@ class Runner {
   std::uint64_t runs() const { return runs_; }
 
  private:
+  void adopt(const RunSettings& settings);
   void start_run(Clock::duration patience);
   Worker::Finish finish_with(Recording recording, const Worker::Signals& signals);
 
   std::filesystem::path file_;
   Patience patience_;
   RunSettings settings_;
+  DeviceMaker make_device_;  ///< Kept from run to run, since it keeps the card open.
   Compilation compilation_;
   bool failed_to_compile_ = false;
   std::shared_ptr<const views::Replay> replay_;

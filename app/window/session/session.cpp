@@ -238,7 +238,7 @@ void Session::restore(const Scene& scene) {
   pause();
   plays_when_ready_ = false;
   RunSettings settings = scene.settings;
-  settings.on_gpu = runner_.settings().on_gpu;
+  settings.card = runner_.settings().card;
   set(settings);
   view_ = scene.view;
   cell_buffer_ = scene.cell_buffer;

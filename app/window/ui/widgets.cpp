@@ -19,6 +19,17 @@ constexpr float label_size = 13;
 
 Point pointer() { return {ImGui::GetIO().MousePos.x, ImGui::GetIO().MousePos.y}; }
 
+/// A quick drag's last move arrives together with its release.
+bool item_is_held() { return ImGui::IsItemActive() || ImGui::IsItemDeactivated(); }
+
+bool pointer_has_travelled() {
+  constexpr float slack = 4;
+  const ImGuiIO& io = ImGui::GetIO();
+  const ImVec2 start = io.MouseClickedPos[ImGuiMouseButton_Left];
+  return io.MouseDragMaxDistanceSqr[ImGuiMouseButton_Left] > slack * slack ||
+         std::hypot(io.MousePos.x - start.x, io.MousePos.y - start.y) > slack;
+}
+
 }  // namespace
 
 void Ui::note_widget(const std::string& name, const Rect& rect) {
@@ -142,7 +153,7 @@ bool Ui::slider(const std::string& name, const Rect& rect, std::int64_t& value, 
   const Rect track = rect.inset(7, rect.height / 2 - 2);
   const double span = std::log1p(static_cast<double>(std::max<std::int64_t>(most - least, 1)) / 3);
   const std::int64_t before = value;
-  if (ImGui::IsItemActive()) {
+  if (item_is_held() && ImGui::IsMousePosValid()) {
     const double share = std::clamp((pointer().x - track.x) / track.width, 0.0F, 1.0F);
     value = std::llround(3 * std::expm1(share * span)) + least;
     // Where a pixel is worth several, the power of two that it covers is the one that was meant.
@@ -201,11 +212,11 @@ bool Ui::text_field(const std::string& name, const Rect& rect, std::string& word
 float Ui::splitter(const std::string& name, const Rect& rect) {
   const bool upright = rect.height > rect.width;
   const Press pressed = press(name, rect, false);
-  if (!pressed.hovered && !ImGui::IsItemActive()) return 0;
+  if (!pressed.hovered && !item_is_held()) return 0;
   ImGui::SetMouseCursor(upright ? ImGuiMouseCursor_ResizeEW : ImGuiMouseCursor_ResizeNS);
   paint(Box{upright ? rect.inset(rect.width / 2 - 1, 6) : rect.inset(6, rect.height / 2 - 1), theme_->accent,
             1});
-  if (!ImGui::IsItemActive() || !ImGui::IsMouseDragging(ImGuiMouseButton_Left, 1)) return 0;
+  if (!item_is_held() || !pointer_has_travelled() || !ImGui::IsMousePosValid()) return 0;
   return upright ? pointer().x - rect.center().x : pointer().y - rect.center().y;
 }
 
@@ -214,12 +225,12 @@ Pointer Ui::canvas(const std::string& name, const Rect& rect, const views::Drawi
   paint(drawing);
   if (inspection != nullptr) inspection->canvases.push_back({name, drawing});
   const ImGuiIO& io = ImGui::GetIO();
-  const bool moved = io.MouseDragMaxDistanceSqr[ImGuiMouseButton_Left] > 16;
+  const bool moved = pointer_has_travelled();
   Pointer result{.over = pressed.hovered,
                  .at = pointer(),
                  .clicked = pressed.clicked && !moved,
                  .pressed = ImGui::IsItemActivated(),
-                 .held = ImGui::IsItemActive()};
+                 .held = item_is_held()};
   if (result.held && moved) result.dragged = {io.MouseDelta.x, io.MouseDelta.y};
   if (!result.over) return result;
   result.wheel = io.MouseWheel;
