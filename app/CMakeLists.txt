@@ -19,5 +19,9 @@ target_sources(stridelab PRIVATE cli/device_arguments.cpp cli/sweep_command.cpp 
 target_link_libraries(stridelab PRIVATE stridelab_study)
 target_sources(stridelab PRIVATE cli/grade_command.cpp cli/new_command.cpp cli/pack_command.cpp)
 target_link_libraries(stridelab PRIVATE stridelab_grading_pages)
+target_sources(stridelab PRIVATE cli/open_command.cpp)
+if(STRIDELAB_GUI)
+  target_link_libraries(stridelab PRIVATE stridelab_window)
+endif()
 # Parsing a command line needs no speed, and optimising CLI11 takes long.
 set_source_files_properties(cli/arguments.cpp cli/lessons_command.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -18,6 +18,8 @@ constexpr double readable_cell = 28;
 constexpr float stray_row_height = 32;
 constexpr double largest_fitted_cell = 40;
 constexpr float least_mark = 8;
+/// So few would be lost among the colours, and are ringed.
+constexpr std::uint64_t few_faults = 16;
 
 std::int64_t divided_up(std::int64_t amount, std::int64_t by) { return (amount + by - 1) / by; }
 
@@ -299,6 +301,12 @@ void BufferGrid::draw_faults(Drawing& drawing, std::int64_t row) const {
     const std::int64_t column = seen_columns_.begin + static_cast<std::int64_t>(bin) * bin_columns_;
     const Rect rect = face(bin_rect(column, row));
     if (rect.empty()) continue;
+    const IndexSet& faults = missed[bin] && coloring_.marks_missed() ? coloring_.leading().untouched()
+                                                                     : coloring_.leading().repeated();
+    if (binned() && faults.count > 0 && faults.count <= few_faults) {
+      const Rect ring = at_least(rect, 20);
+      drawing.add(Box{ring, view_.theme.panel, ring.height / 2, view_.theme.text, 2});
+    }
     if (missed[bin] && ended && coloring_.marks_missed())
       mark_missed(drawing, view_.theme, mark_rect(missed, bin, rect));
     if (repeated[bin] && (ended || coloring_.writes_so_far(first_ + row * columns_ + column).size() > 1)) {

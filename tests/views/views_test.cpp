@@ -40,6 +40,7 @@ __global__ void one_slip(int* out) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   out[i == 77777 ? 33333 : i] = i;
 }
+__global__ void part(int* out) { out[threadIdx.x] = 1; }
 int main() {
   int *in, *out;
   Pair* pairs;
@@ -51,6 +52,7 @@ int main() {
   if (which == 0) nested<<<1, 64>>>(in, out);
   if (which == 1) fields<<<1, 64>>>(pairs);
   if (which == 2) one_slip<<<512, 256>>>(out);
+  for (int half = 0; which == 3 && half < 2; ++half) part<<<1, 2>>>(in + 2 * half);
   cudaDeviceSynchronize();
 }
 )");
@@ -115,6 +117,12 @@ TEST_CASE("a struct that is stored field by field is not written twice") {
   const Drawing drawing = picture_of(Replay(record_awkward(1)));
   CHECK(says(drawing, "64 written"));
   CHECK(says(drawing, "0 repeated"));
+}
+
+TEST_CASE("what a neighbouring launch writes is not missed") {
+  const Drawing drawing = picture_of(Replay(record_awkward(3)));
+  CHECK(says(drawing, "2 for other launches"));
+  CHECK_FALSE(says(drawing, "missed"));
 }
 
 TEST_CASE("one missed and one repeated element among many are both marked where they lie") {

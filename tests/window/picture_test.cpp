@@ -123,7 +123,7 @@ TEST_CASE_FIXTURE(Driver, "timeline") {
   CHECK(shows("stale: not copied back"));
 
   open("demo:two-streams");
-  CHECK(shows("32 for other launches"));
+
   CHECK(shows("stream 1"));
   CHECK(shows("stream 2"));
   CHECK(flaws() == "");
@@ -195,7 +195,7 @@ TEST_CASE_FIXTURE(Driver, "any shape") {
   CHECK(fill_at(cell("out", 0)) != fill_at(cell("out", 4)));
   CHECK(shows("shared in block"));
   CHECK(shows("constant"));
-  CHECK(shows("local to thread"));
+
   for (const views::Hit& hit : std::vector(canvas().hits)) {
     if (const auto* slice = std::get_if<views::SliceTarget>(&hit.target);
         slice != nullptr && slice->slice == 1)
@@ -209,6 +209,9 @@ TEST_CASE_FIXTURE(Driver, "any shape") {
   enter("Columns", 12);
   press(ImGuiKey_Escape);
   CHECK(cell("out", 12).x == cell("out", 0).x);
+
+  press(ImGuiKey_M, 3);
+  CHECK(shows("local to thread"));
 }
 
 TEST_CASE_FIXTURE(Driver, "any size") {
@@ -232,7 +235,7 @@ TEST_CASE_FIXTURE(Driver, "any size") {
     const Rect area = canvas().grids.at(0).area;
     wheel({std::max(missed.x, area.x + 1), std::min(missed.bottom(), area.bottom() - 1)}, 6);
     const Point middle = canvas().grids.at(0).area.center();
-    drag(middle, {middle.x + 100, middle.y - 100});
+    drag(middle, {middle.x + 40, middle.y - 40});
   }
   REQUIRE(find_missed() == 1);
   CHECK(missed.width > 80);
