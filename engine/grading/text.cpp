@@ -39,7 +39,7 @@ std::optional<std::string> recoded(std::string_view bytes, const std::string& fr
 std::string encoding_of(std::string_view bytes) {
   std::vector<std::string> candidates = {"UTF-8", "WINDOWS-1252"};
   if (bytes.starts_with("\xFF\xFE") || bytes.find('\0') == 1) candidates = {"UTF-16LE"};
-  if (bytes.starts_with("\xFE\xFF") || bytes.find('\0') == 0) candidates = {"UTF-16BE"};
+  if (bytes.starts_with("\xFE\xFF") || bytes.starts_with('\0')) candidates = {"UTF-16BE"};
   for (const std::string& encoding : candidates) {
     if (recoded(bytes, encoding, "UTF-8")) return encoding;
   }
