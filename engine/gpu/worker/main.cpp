@@ -86,12 +86,16 @@ class Server {
   }
 
   uint64_t serve(request::Load load) {
-    constexpr uint64_t every_core = 0;
     std::array<char, 1024> log{};
-    std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, CU_JIT_OPTIMIZATION_LEVEL,
-                       CU_JIT_SPLIT_COMPILE};
-    std::array values{static_cast<void*>(log.data()), as_handle<void*>(log.size() - 1),
-                      as_handle<void*>(load.optimizes ? 4 : 0), as_handle<void*>(every_core)};
+    std::vector options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
+                        CU_JIT_OPTIMIZATION_LEVEL};
+    std::vector<void*> values{log.data(), as_handle<void*>(log.size() - 1),
+                              as_handle<void*>(load.optimizes ? 4 : 0)};
+#if CUDA_VERSION >= 13000
+    // With no limit on its threads.
+    options.push_back(CU_JIT_SPLIT_COMPILE);
+    values.push_back(nullptr);
+#endif
     CUmodule module = nullptr;
     const CUresult result =
         cuda_.cuModuleLoadDataEx(&module, window_, options.size(), options.data(), values.data());
