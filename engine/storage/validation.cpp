@@ -11,6 +11,7 @@ namespace {
 // More than any machine has, and small enough that sums of a few sizes cannot overflow.
 constexpr std::uint64_t most_bytes = std::uint64_t{1} << 48;
 constexpr std::uint32_t most_threads = 1024;
+constexpr std::uint32_t most_multiprocessors = 4096;
 constexpr std::uint32_t most_streams = 1U << 20;
 
 void require(bool condition, const char* otherwise) {
@@ -43,6 +44,16 @@ void check_series(const LaneSeries& series, const Trace& trace) {
   const std::size_t size = trace.listed_numbers.size();
   const auto start = static_cast<std::uint64_t>(series.base);
   require(!series.listed || (start <= size && size - start >= warp_size), "a list of numbers is missing");
+}
+
+void check_hardware(const HardwareRun& run, const Launch& launch) {
+  require(run.multiprocessors <= most_multiprocessors, "a GPU is impossibly large");
+  require(std::ranges::is_sorted(run.blocks, {}, &BlockRun::block), "its blocks are out of order");
+  for (const BlockRun& block : run.blocks) {
+    check_thread({block.block, 0}, launch);
+    // A GPU may leave gaps in its numbering, so the count is no bound.
+    require(block.multiprocessor < most_multiprocessors, "a GPU is impossibly large");
+  }
 }
 
 class Validator {
@@ -112,6 +123,7 @@ class Validator {
     const Call& call = recording_.calls[launch.call];
     require(call.launch == id, "a call and its launch disagree");
     require(!call.succeeded() || has_legal_shape(launch), "a launch has an impossible shape");
+    if (launch.hardware) check_hardware(*launch.hardware, launch);
     for (const BufferId buffer : launch.arguments) check_buffer(buffer);
     for (const BufferUse& use : launch.uses) check_buffer(use.buffer);
     for (const LineCounters& counted : launch.lines) check(counted.line);

@@ -63,6 +63,16 @@ TEST_CASE("a recording comes back as it was saved") {
   CHECK(loaded.snapshots.at(1).set.ranges() == std::vector<ByteRange>{{0, 40}, {80, 160}});
 }
 
+TEST_CASE("what a GPU measured comes back exactly") {
+  const TemporaryFolder folder;
+  Recording run = sample_recording();
+  run.launches[0].hardware = {.multiprocessors = 2, .blocks = {{5, 3, 10, 20}}, .checked_ms = 0.1};
+  save_recording(run, folder.path() / "run");
+  const HardwareRun loaded = load_recording(folder.path() / "run").launches[0].hardware.value();
+  CHECK(loaded.checked_ms == 0.1);
+  CHECK(loaded.blocks.at(0).multiprocessor == 3);
+}
+
 TEST_CASE("a file in format 1 still opens") {
   CHECK(Encoder::encode(load_recording(kept_sample)) == Encoder::encode(sample_recording()));
 }
@@ -106,6 +116,7 @@ TEST_CASE("an index that points at nothing is refused") {
       [](Recording& run) { run.calls[3].launch = 0; },
       [](Recording& run) { run.calls[3].error.clear(); },
       [](Recording& run) { run.launches[0].trace.assignments[0].variable = 1; },
+      [](Recording& run) { run.launches[0].hardware = {.blocks = {{.block = 6}}}; },
       [](Recording& run) { run.snapshots[0].after = 2; },
       [](Recording& run) { run.findings[0].other_thread->thread = 40; },
       [](Recording& run) { run.findings[0].related_lines[0].file = 2; },
