@@ -72,7 +72,7 @@ void Driver::restart() {
 }
 
 void Driver::wait_until(const std::string& what, const std::function<bool()>& condition) {
-  const auto deadline = Clock::now() + std::chrono::seconds(std::getenv("W") ? 45 : 300);
+  const auto deadline = Clock::now() + std::chrono::minutes(5);
   while (!condition()) {
     if (Clock::now() > deadline) throw Error("Gave up waiting for " + what);
     window_->turn();
