@@ -81,7 +81,7 @@ void Coloring::find_value_range() {
   least_ = std::numeric_limits<double>::infinity();
   most_ = -least_;
   const std::uint64_t elements = buffer_.elements();
-  const std::uint64_t step = (elements / 1024) | 1U;
+  const std::uint64_t step = (elements / 256) | 1U;
   for (std::uint64_t index = 0; index < elements; index += step) {
     const Value held = value(static_cast<std::int64_t>(index));
     if (held.state != Value::State::known) continue;

@@ -34,8 +34,10 @@ void place_side_by_side(std::vector<BufferGrid>& grids, const View& view, std::v
   const float width = (band.width + 2 * gap) / shaped.size();
   float height = 0;
   for (const BufferId buffer : shaped) {
+    // They share the budget, though up to 64 × 64 elements are always worth drawing one by one.
+    const bool small = view.recording.buffers[buffer].elements() <= 4096;
     grids.emplace_back(view, buffer, band.cut_left(width - 2 * gap), Form::grid,
-                       std::max(4200.0F, squares / shaped.size()));
+                       small ? squares : squares / shaped.size());
     band.cut_left(2 * gap);
     height = std::max(height, grids.back().height());
   }

@@ -16,8 +16,8 @@
 namespace stridelab::window {
 namespace {
 
-/// ImGui takes a frame or two to settle after any change.
-constexpr int frames_after_a_change = 2;
+/// ImGui takes a few frames to settle after a change: a new tooltip is not shown in its first.
+constexpr int frames_after_a_change = 3;
 /// The least room, in the window's own pixels, that the panels are laid out for.
 constexpr float least_width = 1000;
 constexpr float least_height = 560;

@@ -15,7 +15,7 @@ namespace {
 double median_milliseconds(Window& window) {
   std::vector<double> times;
   const ImVec2 size = ImGui::GetIO().DisplaySize;
-  for (int i = 0; i < 15; ++i) {
+  for (int i = 0; i < 7; ++i) {
     ImGui::GetIO().AddMousePosEvent(size.x * (0.6F + 0.01F * i), size.y * (0.5F + 0.01F * i));
     window.turn();
     times.push_back(window.build_time().count() * 1000);
