@@ -20,10 +20,10 @@ namespace {
 using namespace stridelab::cli;
 
 std::vector<Subcommand> add_commands(Parser& parser) {
-  return {add_open_command(parser),    add_run_command(parser),   add_export_command(parser),
-          add_lessons_command(parser), add_check_command(parser), add_watch_command(parser),
-          add_grade_command(parser),   add_new_command(parser),   add_validate_command(parser),
-          add_pack_command(parser),    add_sweep_command(parser)};
+  return {add_open_command(parser),     add_run_command(parser),   add_lessons_command(parser),
+          add_check_command(parser),    add_watch_command(parser), add_export_command(parser),
+          add_sweep_command(parser),    add_grade_command(parser), add_new_command(parser),
+          add_validate_command(parser), add_pack_command(parser)};
 }
 
 int run_command_line(std::vector<std::string> words) {

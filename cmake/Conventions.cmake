@@ -8,6 +8,11 @@ set(CMAKE_C_STANDARD 17)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
+# Most of a file's compile time goes on the standard headers, so a folder's files are compiled in batches.
+# Names that are private to a file must therefore differ within its folder.
+option(CMAKE_UNITY_BUILD "Compile each folder's files in batches" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
+
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
 endif()

@@ -1,5 +1,4 @@
-foreach(stage support recording storage compile ptx isa device sim gpu analysis report client runtime course grading)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${stage}/CMakeLists.txt)
-    add_subdirectory(${stage})
-  endif()
+# In the order of their dependencies.
+foreach(stage support recording storage client compile ptx isa device sim analysis report runtime gpu course grading)
+  add_subdirectory(${stage})
 endforeach()

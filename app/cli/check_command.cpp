@@ -15,7 +15,7 @@
 namespace stridelab::cli {
 namespace {
 
-struct Options {
+struct CheckArguments {
   std::string lesson;
   std::string file;
   std::string course;
@@ -55,7 +55,7 @@ void save_progress(Workspace& workspace, const Lesson& lesson, const CheckResult
   }
 }
 
-ExitStatus execute(const Options& options) {
+ExitStatus execute(const CheckArguments& options) {
   const Interruption interruption;
   const DoctestRequest doctest = read_doctest_options(options.check.doctest_arguments);
   const Course course(options.course);
@@ -89,7 +89,7 @@ ExitStatus execute(const Options& options) {
 }  // namespace
 
 Subcommand add_check_command(Parser& parser) {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<CheckArguments>();
   Arguments arguments = parser.subcommand("check", "Check a program against a lesson's steps");
   arguments.text("LESSON", "", options->lesson, "Its id or number", Arguments::Need::required);
   arguments.text("FILE", "", options->file, "The program (default: yours, in the workspace)");

@@ -22,7 +22,7 @@ using namespace grading;
 constexpr std::size_t most_listed = 20;
 constexpr std::uint64_t most_seconds = 86'400;
 
-struct Options {
+struct GradeArguments {
   std::string lesson;
   std::string source;
   std::string out;
@@ -50,7 +50,7 @@ Shard read_shard(const std::string& text) {
   return shard;
 }
 
-void check_options(const Options& options) {
+void check_options(const GradeArguments& options) {
   if (options.merge && !options.shard.empty())
     throw Error("--merge comes after all the shards, in a command of its own.");
   if (options.gradebook.empty() && !options.column.empty()) throw Error("--column needs --gradebook.");
@@ -68,7 +68,7 @@ void check_options(const Options& options) {
   }
 }
 
-Rubric choose_rubric(const Options& options, const Lesson& lesson) {
+Rubric choose_rubric(const GradeArguments& options, const Lesson& lesson) {
   const fs::path kept = fs::path(options.out) / "rubric.toml";
   std::error_code absent;
   const fs::path file = options.rubric.empty() && fs::exists(kept, absent) ? kept : fs::path(options.rubric);
@@ -76,7 +76,7 @@ Rubric choose_rubric(const Options& options, const Lesson& lesson) {
   return read_rubric(file, lesson);
 }
 
-Sandbox choose_sandbox(const Options& options) {
+Sandbox choose_sandbox(const GradeArguments& options) {
   if (options.merge) return Sandbox(options.sandbox);  // Nothing is run.
   Sandbox sandbox = options.sandbox == "auto" ? Sandbox::first_working({"landlock", "bubblewrap"})
                                               : Sandbox::first_working({options.sandbox});
@@ -103,7 +103,7 @@ void print(const Listing& listing) {
     fmt::print("  and {} more, in class.html\n", listing.items.size() - most_listed);
 }
 
-ExitStatus execute(const Options& options) {
+ExitStatus execute(const GradeArguments& options) {
   const Interruption interruption;
   check_options(options);
   const Shard shard = read_shard(options.shard);
@@ -143,7 +143,7 @@ ExitStatus execute(const Options& options) {
 }  // namespace
 
 Subcommand add_grade_command(Parser& parser) {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<GradeArguments>();
   Arguments arguments = parser.subcommand("grade", "Grade a class's submissions to a lesson");
   arguments.text("LESSON", "", options->lesson, "Its id or number", Arguments::Need::required);
   arguments.text(

@@ -10,7 +10,7 @@
 namespace stridelab::cli {
 namespace {
 
-struct Options {
+struct LessonsArguments {
   bool json = false;
   std::string course;
   std::string workspace;
@@ -47,7 +47,7 @@ void print_table(const Course& course, const Workspace& workspace) {
 }  // namespace
 
 Subcommand add_lessons_command(Parser& parser) {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<LessonsArguments>();
   Arguments arguments = parser.subcommand("lessons", "List the lessons, and how far you have got");
   arguments.flag("--json", options->json, "Print them as JSON");
   add_course_option(arguments, options->course);

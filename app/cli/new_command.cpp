@@ -7,12 +7,12 @@
 namespace stridelab::cli {
 namespace {
 
-struct Options {
+struct NewArguments {
   std::string lesson;
   std::string course = ".";
 };
 
-ExitStatus execute(const Options& options) {
+ExitStatus execute(const NewArguments& options) {
   const std::vector<std::filesystem::path> files = grading::create_lesson(options.course, options.lesson);
   fmt::print("Wrote a working lesson for you to change:\n");
   for (const std::filesystem::path& file : files) fmt::print("  {}\n", file.string());
@@ -25,7 +25,7 @@ ExitStatus execute(const Options& options) {
 }  // namespace
 
 Subcommand add_new_command(Parser& parser) {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<NewArguments>();
   Arguments arguments = parser.subcommand("new", "Start a lesson of your own");
   arguments.text("LESSON", "", options->lesson, "Its id, such as row-sums", Arguments::Need::required);
   arguments.text("--course", "DIR", options->course,

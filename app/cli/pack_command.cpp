@@ -11,7 +11,7 @@
 namespace stridelab::cli {
 namespace {
 
-struct Options {
+struct PackArguments {
   std::string lesson;
   std::string course;
   std::string rubric;
@@ -20,7 +20,7 @@ struct Options {
   bool students = false;
 };
 
-ExitStatus execute(const Options& options) {
+ExitStatus execute(const PackArguments& options) {
   using namespace grading;
   if (options.gradescope == options.students)
     throw Error("Say whom the zip is for: either --gradescope or --students.");
@@ -49,7 +49,7 @@ ExitStatus execute(const Options& options) {
 }  // namespace
 
 Subcommand add_pack_command(Parser& parser) {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<PackArguments>();
   Arguments arguments =
       parser.subcommand("pack", "Make a lesson into a hand-out, or a Gradescope autograder");
   arguments.text("LESSON", "", options->lesson, "Its id or number", Arguments::Need::required);

@@ -10,7 +10,7 @@
 namespace stridelab::cli {
 namespace {
 
-struct Options {
+struct ValidateArguments {
   std::vector<std::string> lessons;
   std::string course;
   bool messages = false;
@@ -27,7 +27,7 @@ void print(const Validation& validation, bool messages) {
   std::fflush(stdout);
 }
 
-ExitStatus execute(const Options& options) {
+ExitStatus execute(const ValidateArguments& options) {
   const Interruption interruption;
   const Course course(options.course);
   std::vector<const Lesson*> lessons;
@@ -49,7 +49,7 @@ ExitStatus execute(const Options& options) {
 }  // namespace
 
 Subcommand add_validate_command(Parser& parser) {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<ValidateArguments>();
   Arguments arguments = parser.subcommand(
       "validate", "Prove that lessons accept their right answers and reject their wrong ones");
   arguments.list("LESSON", "", options->lessons, "Ids or numbers (default: all)");

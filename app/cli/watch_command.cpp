@@ -12,7 +12,7 @@
 namespace stridelab::cli {
 namespace {
 
-struct Options {
+struct WatchArguments {
   std::string lesson;
   std::string course;
   std::string workspace;
@@ -43,7 +43,7 @@ class Keyboard {
   bool ended_ = false;
 };
 
-ExitStatus execute(const Options& options) {
+ExitStatus execute(const WatchArguments& options) {
   const Interruption interruption;
   const Course course(options.course);
   Workspace workspace(options.workspace);
@@ -65,7 +65,7 @@ ExitStatus execute(const Options& options) {
 }  // namespace
 
 Subcommand add_watch_command(Parser& parser) {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<WatchArguments>();
   Arguments arguments =
       parser.subcommand("watch", "Take the course in the terminal, with a check at every save");
   arguments.text("LESSON", "", options->lesson, "Its id or number (default: where you left off)");

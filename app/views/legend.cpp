@@ -9,7 +9,7 @@
 namespace stridelab::views {
 namespace {
 
-constexpr float line_height = 20;
+constexpr float legend_line_height = 20;
 
 std::string key_words(const View& view, const Coloring& coloring) {
   switch (view.state.color_by) {
@@ -124,7 +124,7 @@ void mark_outside(Drawing& drawing, const Theme& theme, const Rect& cell) {
 void draw_legend(Drawing& drawing, const View& view, const Coloring& coloring, Rect& area) {
   const Theme& theme = view.theme;
   if (view.state.hides_answers()) {
-    const Rect line = area.cut_bottom(2 * line_height + 6);
+    const Rect line = area.cut_bottom(2 * legend_line_height + 6);
     drawing.text({{line.x, line.center().y},
                   fitted("The map is hidden. Each cell shows its index.", line.width, 12),
                   theme.muted,
@@ -136,11 +136,12 @@ void draw_legend(Drawing& drawing, const View& view, const Coloring& coloring, R
   float needed = 0;
   for (const Count& count : counts) needed += text_width(words(count), 12) + 26;
   const int lines = needed - 10 > area.width ? 2 : 1;
-  Rect band = area.cut_bottom(lines * line_height);
-  Rect line = band.cut_top(line_height);
+  Rect band = area.cut_bottom(lines * legend_line_height);
+  Rect line = band.cut_top(legend_line_height);
   const float spare = std::clamp((area.width - needed) / counts.size(), 0.0F, 14.0F);
   for (const Count& count : counts) {
-    if (text_width(words(count), 12) + 17 > line.width && !band.empty()) line = band.cut_top(line_height);
+    if (text_width(words(count), 12) + 17 > line.width && !band.empty())
+      line = band.cut_top(legend_line_height);
     count.mark(drawing, theme, {line.x, line.center().y - 6, 12, 12});
     line.cut_left(17);
     line.cut_left(9 + spare +
@@ -149,7 +150,7 @@ void draw_legend(Drawing& drawing, const View& view, const Coloring& coloring, R
                                 count.amount > 0 ? theme.text : theme.muted,
                                 12}));
   }
-  draw_key(drawing, view, coloring, area.cut_bottom(line_height));
+  draw_key(drawing, view, coloring, area.cut_bottom(legend_line_height));
   area.cut_bottom(6);
 }
 

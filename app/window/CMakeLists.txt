@@ -17,5 +17,5 @@ set(panels
 stridelab_library(window ${panels} ui/containers.cpp ui/painter.cpp ui/widgets.cpp window.cpp
   USES stridelab_editor_widget stridelab_session imgui::imgui glfw OpenGL::GL)
 
-# A frame's time goes into the views and the painter. Optimising these would only lengthen the build.
-set_source_files_properties(${panels} session/stored.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# Optimising the JSON library would only lengthen the build.
+set_source_files_properties(session/stored.cpp PROPERTIES COMPILE_OPTIONS -O0)

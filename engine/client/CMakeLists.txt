@@ -14,3 +14,4 @@ target_compile_definitions(stridelab_client PRIVATE _GNU_SOURCE)
 # Programs are linked without the lab's own sanitizers.
 target_compile_options(stridelab_client PRIVATE -fno-sanitize=all -g0)
 set_target_properties(stridelab_client PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${STRIDELAB_LIB_DIR})
+set_target_properties(stridelab_client PROPERTIES UNITY_BUILD OFF)

@@ -6,3 +6,6 @@ stridelab_library(isa approximate.cpp atomic.cpp bits.cpp compare.cpp convert.cp
 # that compare floats or take their roots can be vectorised. A register is read as any type of its width.
 target_compile_options(stridelab_isa PRIVATE -ffp-contract=off -fno-trapping-math -fno-math-errno
                                              -fno-strict-aliasing)
+
+# These files' time goes on their own templates, so batches would only leave cores idle.
+set_target_properties(stridelab_isa PROPERTIES UNITY_BUILD OFF)

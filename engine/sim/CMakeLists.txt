@@ -13,7 +13,7 @@ stridelab_library(sim ${decode} ${execute} execute/lane_loops.cpp loaded_module.
 
 # Each half is compiled as one file. That saves most of the build time, and lets the interpreter's parts be
 # inlined into one another.
-set_target_properties(stridelab_sim PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+set_target_properties(stridelab_sim PROPERTIES UNITY_BUILD_MODE GROUP)
 set_source_files_properties(${decode} loaded_module.cpp simulator.cpp PROPERTIES UNITY_GROUP decode)
 set_source_files_properties(${execute} special_registers.cpp PROPERTIES UNITY_GROUP execute)
 

@@ -9,7 +9,7 @@ namespace stridelab::storage {
 namespace {
 
 // More than any machine has, and small enough that sums of a few sizes cannot overflow.
-constexpr std::uint64_t most_bytes = std::uint64_t{1} << 48;
+constexpr std::uint64_t most_buffer_bytes = std::uint64_t{1} << 48;
 constexpr std::uint32_t most_threads = 1024;
 constexpr std::uint32_t most_multiprocessors = 4096;
 constexpr std::uint32_t most_streams = 1U << 20;
@@ -99,8 +99,9 @@ class Validator {
     check(buffer.line);
     check_call(buffer.allocated_by);
     check_call(buffer.freed_by);
-    require(buffer.bytes <= most_bytes && buffer.pitch <= most_bytes, "a buffer is impossibly large");
-    std::uint64_t room = most_bytes;
+    require(buffer.bytes <= most_buffer_bytes && buffer.pitch <= most_buffer_bytes,
+            "a buffer is impossibly large");
+    std::uint64_t room = most_buffer_bytes;
     for (const std::uint64_t extent : buffer.shape) {
       require(extent <= room, "a buffer has an impossible shape");
       room /= std::max<std::uint64_t>(extent, 1);

@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::uint32_t blocks = 3;
 constexpr std::uint32_t block_threads = 40;
-constexpr std::uint32_t buffer_bytes = 512;
+constexpr std::uint32_t raced_bytes = 512;
 constexpr std::array<LaneMask, 2> warp_lanes = {all_lanes, 0xFF};
 
 std::uint32_t number_of(ThreadId thread) { return thread.block * block_threads + thread.thread; }
@@ -147,7 +147,7 @@ class Trial {
  public:
   explicit Trial(std::uint32_t seed)
       : random_(seed),
-        data_(run_.add_buffer("data", seed % 3 == 0 ? Space::shared : Space::global, buffer_bytes)),
+        data_(run_.add_buffer("data", seed % 3 == 0 ? Space::shared : Space::global, raced_bytes)),
         flags_(run_.add_buffer("flags", seed % 6 == 0 ? Space::shared : Space::global, 8)),
         mixes_widths_(seed % 4 == 1),
         observer_(run_.launch({blocks}, {block_threads})) {}
@@ -210,7 +210,7 @@ class Trial {
         random_.below(7));
     step.lanes = random_.lanes(warp_lanes.at(step.warp.warp));
     if (mixes_widths_) step.width = 1 << random_.below(5);
-    random_.place(step, buffer_bytes);
+    random_.place(step, raced_bytes);
     return step;
   }
 

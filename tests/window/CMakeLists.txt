@@ -8,6 +8,7 @@ target_link_libraries(window_driver PUBLIC stridelab_window)
 
 stridelab_test(window lesson_test.cpp picture_test.cpp teaching_test.cpp worker_test.cpp USES window_driver)
 add_dependencies(test_window stridelab)
+set_target_properties(test_window PROPERTIES UNITY_BUILD OFF)
 set_tests_properties(window PROPERTIES SKIP_RETURN_CODE 77)
 
 # Not a test, since it measures time.
