@@ -11,7 +11,7 @@ namespace stridelab::views {
 namespace {
 
 constexpr float line_height = 19;
-constexpr float size = 12;
+constexpr float text_size = 12;
 
 std::string variable_text(const View& view, const ElementType& type, std::int64_t bits) {
   if (type.encoding == Encoding::pointer) {
@@ -53,7 +53,7 @@ void draw_variables(Drawing& drawing, const View& view, ThreadId thread, std::si
   if (!values || values->empty()) {
     const char* why =
         view.recording.optimized ? "An optimised build has no variables." : "No variables were kept here.";
-    drawing.text({{line.x, line.center().y}, fitted(why, line.width, size), theme.muted, size});
+    drawing.text({{line.x, line.center().y}, fitted(why, line.width, text_size), theme.muted, text_size});
     return;
   }
   // Pointers seldom change, so they are the ones to go if room is short.
@@ -64,8 +64,8 @@ void draw_variables(Drawing& drawing, const View& view, ThreadId thread, std::si
   for (const auto& [id, bits] : ordered) {
     const Variable& variable = view.recording.variables[id];
     const std::string words = fitted(variable.name + " = " + variable_text(view, variable.type, bits),
-                                     area.width - 10, size, Font::mono);
-    const float width = text_width(words, size, Font::mono) + 10;
+                                     area.width - 10, text_size, Font::mono);
+    const float width = text_width(words, text_size, Font::mono) + 10;
     if (width > line.width) {
       if (area.height < line_height + 2) return;
       area.cut_top(3);
@@ -74,7 +74,7 @@ void draw_variables(Drawing& drawing, const View& view, ThreadId thread, std::si
     const Rect chip = line.cut_left(width);
     line.cut_left(4);
     drawing.add(Box{chip, theme.raised, 4});
-    drawing.text({chip.center(), words, theme.text, size, Font::mono, Align::center});
+    drawing.text({chip.center(), words, theme.text, text_size, Font::mono, Align::center});
   }
 }
 
@@ -109,15 +109,15 @@ void draw_accesses(Drawing& drawing, const View& view, ThreadId thread, std::siz
     const Rect line = area.cut_top(line_height);
     const Color color = outside ? view.theme.bad : view.theme.text;
     drawing.text({{line.x, line.center().y},
-                  fitted(words, line.width, size, Font::mono),
+                  fitted(words, line.width, text_size, Font::mono),
                   place < done ? color : mix(color, view.theme.panel, 0.55F),
-                  size,
+                  text_size,
                   Font::mono});
     drawing.hits.push_back({line, AccessTarget{touch.access()}});
   }
   if (!any) {
     drawing.text({top, launch.trace().has_all_accesses ? "It touched no memory." : "It was not traced.",
-                  view.theme.muted, size});
+                  view.theme.muted, text_size});
   }
 }
 
@@ -141,14 +141,15 @@ void draw_thread(Drawing& drawing, const View& view, Rect area) {
   drawing.text(
       {{title.x, y},
        fitted(fmt::format("lane {} of warp {}", thread.thread % warp_size, thread.thread / warp_size),
-              title.width, size),
+              title.width, text_size),
        theme.muted,
-       size});
+       text_size});
   for (const auto& [axis, sum] : global_index_sums(launch, thread)) {
     const Rect line = area.cut_top(line_height);
     std::string words = fmt::format("blockIdx.{0} * blockDim.{0} + threadIdx.{0} = {1}", axis, sum);
-    if (text_width(words, size, Font::mono) > line.width) words = fmt::format("global {} = {}", axis, sum);
-    drawing.text({{line.x, line.center().y}, words, theme.accent, size, Font::mono});
+    if (text_width(words, text_size, Font::mono) > line.width)
+      words = fmt::format("global {} = {}", axis, sum);
+    drawing.text({{line.x, line.center().y}, words, theme.accent, text_size, Font::mono});
   }
   area.cut_top(5);
   const auto accesses = view.launch->accesses_of(thread);

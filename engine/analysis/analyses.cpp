@@ -13,7 +13,6 @@
 
 namespace stridelab {
 namespace analysis {
-namespace {
 
 /// What lasts from one launch to the next.
 struct RunState {
@@ -133,7 +132,6 @@ class LaunchObserver final : public Observer {
   std::vector<LineActivity> activity_;
 };
 
-}  // namespace
 }  // namespace analysis
 
 struct Analyses::State {

@@ -1,7 +1,7 @@
 add_library(fake_driver MODULE fake_driver.cpp fake_driver_rest.cpp)
 target_include_directories(fake_driver PRIVATE ${PROJECT_SOURCE_DIR}/engine)
 target_link_libraries(fake_driver PRIVATE CUDA::toolkit)
-set_target_properties(fake_driver PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1)
+set_target_properties(fake_driver PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1 UNITY_BUILD OFF)
 
 stridelab_test(gpu device_test.cpp driver_test.cpp simulated_card.cpp USES stridelab_study)
 add_dependencies(test_gpu fake_driver)

@@ -18,11 +18,11 @@ namespace {
 using Values = std::map<std::string, std::int64_t>;
 using enum FindingKind;
 
-const fs::path folder = STRIDELAB_SOURCE_DIR "/kernels";
+const fs::path kernels = STRIDELAB_SOURCE_DIR "/kernels";
 
 /// The run goes through a file, so that real recordings are seen to be saved whole and to be accepted.
 Recording run(const std::string& id, const Values& values = {}) {
-  const Compilation compilation = compile({.files = {folder / (id + ".cu")}});
+  const Compilation compilation = compile({.files = {kernels / (id + ".cu")}});
   REQUIRE_MESSAGE(compilation.program, compilation.log);
   CHECK_MESSAGE(compilation.diagnostics.empty(), compilation.log);
   const Recording fresh = run_program(*compilation.program, {.parameters = values});
@@ -59,7 +59,7 @@ TEST_CASE("each demonstration prints and finds what it should") {
       {"divergence", {"128 of 128 elements are right.\n"}},
       {"two-streams", {"64 of 64 pairs are right.\n"}},
   };
-  for (const Demonstration& demonstration : load_demonstrations(folder)) {
+  for (const Demonstration& demonstration : load_demonstrations(kernels)) {
     CAPTURE(demonstration.id);
     REQUIRE(expected.contains(demonstration.id));
     const Recording recording = run(demonstration.id);
