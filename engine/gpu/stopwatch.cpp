@@ -18,9 +18,10 @@ MeasuredTime measure(auto once) {
   for (std::size_t done = 0; done < warm_ups && spent_ms < enough_ms; ++done)
     spent_ms += static_cast<double>(once()) / 1e6;
   std::vector<double> times;
-  for (spent_ms = 0; times.size() < fewest || (times.size() < most && spent_ms < enough_ms);
-       spent_ms += times.back()) {
+  spent_ms = 0;
+  while (times.size() < fewest || (times.size() < most && spent_ms < enough_ms)) {
     times.push_back(static_cast<double>(once()) / 1e6);
+    spent_ms += times.back();
   }
   std::ranges::sort(times);
   return {times[times.size() / 2], times.front(), times.back(), static_cast<std::uint32_t>(times.size())};

@@ -18,7 +18,7 @@ constexpr std::string_view signature = "\x89Stridelab\r\n";
 constexpr char format = 1;
 
 // Several times what a run's budget of detail allows.
-constexpr std::uint64_t most_bytes = std::uint64_t{1} << 30;
+constexpr std::uint64_t most_recording_bytes = std::uint64_t{1} << 30;
 
 bool starts_with_signature(const fs::path& path) {
   const UniqueFd file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
@@ -29,9 +29,9 @@ bool starts_with_signature(const fs::path& path) {
 Recording parse(std::string_view rest) {
   if (rest.empty()) throw storage::Damaged("it ends too soon");
   if (rest.front() != format) throw storage::TooNew();
-  const std::optional<std::string> bytes = inflated(rest.substr(1), most_bytes);
+  const std::optional<std::string> bytes = inflated(rest.substr(1), most_recording_bytes);
   if (!bytes) throw storage::Damaged("part of it is missing or changed");
-  auto recording = storage::Decoder::decode<Recording>(*bytes, most_bytes);
+  auto recording = storage::Decoder::decode<Recording>(*bytes, most_recording_bytes);
   storage::validate(recording);
   return recording;
 }
@@ -48,7 +48,7 @@ Recording load_recording(const fs::path& path) {
   if (!starts_with_signature(path))
     throw Error(fmt::format("{} is not a Stridelab recording.", path.string()));
   try {
-    if (fs::file_size(path) > most_bytes) throw storage::Damaged("it is larger than any run");
+    if (fs::file_size(path) > most_recording_bytes) throw storage::Damaged("it is larger than any run");
     const std::string file = read_file(path);
     return parse(std::string_view(file).substr(std::min(signature.size(), file.size())));
   } catch (const storage::Damaged& damage) {

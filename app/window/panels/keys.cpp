@@ -38,8 +38,8 @@ struct Group {
   std::vector<Binding> bindings;
 };
 
-constexpr ImGuiKeyChord ctrl(ImGuiKey key) { return ImGuiMod_Ctrl | key; }
-constexpr ImGuiKeyChord shift(ImGuiKey key) { return ImGuiMod_Shift | key; }
+constexpr ImGuiKeyChord ctrl(ImGuiKey key) { return ImGuiKeyChord{ImGuiMod_Ctrl} | ImGuiKeyChord{key}; }
+constexpr ImGuiKeyChord shift(ImGuiKey key) { return ImGuiKeyChord{ImGuiMod_Shift} | ImGuiKeyChord{key}; }
 
 template <class Enum>
 void cycle(Enum& value, std::size_t count) {

@@ -57,6 +57,7 @@ Role role_of(const std::string& parameter) {
 std::vector<Control> controls_for(const views::View& view, const RunSettings& settings, const Lesson* lesson,
                                   bool all_axes) {
   std::vector<Control> controls;
+  controls.reserve(view.recording.parameters.size());
   for (const Parameter& parameter : view.recording.parameters)
     controls.push_back(control_for(parameter, settings, lesson));
   const bool decided =

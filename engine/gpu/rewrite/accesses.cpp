@@ -53,7 +53,7 @@ class AccessWriter {
   /// It is logged first, so that no load that sees it can have an earlier ticket.
   void store() {
     const std::vector<Value> stored = operands(access_.elements);
-    note(is_ordered() ? ordered : Noting{}, stored);
+    note(is_ordered() ? std::uint32_t{ordered} : 0U, stored);
     writer_.emit("st{} [{}], {}", modifiers(), real_, as_operand(stored));
   }
 

@@ -29,6 +29,7 @@ Operands gather(Builder& builder, std::span<const ptx::Operand> results,
 void conform(Builder& builder, const ptx::Function& callee, Operands& operands) {
   std::vector<Width> inputs;
   std::vector<Width> outputs;
+  inputs.reserve(callee.parameters.size());
   for (const ptx::Declaration& parameter : callee.parameters) {
     inputs.push_back(parameter.is_array ? Width::b64 : width_of(parameter.type));
   }
