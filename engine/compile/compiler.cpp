@@ -1,6 +1,7 @@
 #include "compile/compiler.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "compile/cache.hpp"
 #include "compile/diagnostics.hpp"
@@ -8,6 +9,7 @@
 #include "compile/nvcc.hpp"
 #include "compile/source_text.hpp"
 #include "support/files.hpp"
+#include "support/text.hpp"
 
 namespace stridelab {
 namespace {
@@ -57,12 +59,22 @@ Compilation failure(const Stage& stage, const BuildResult& result) {
   return compilation;
 }
 
+/// Only a first guess, which saves an attempt.
+bool seems_to_have_device_lambda(const Stage::File& file) {
+  return std::ranges::any_of(std::array{"] __device__", "]__device__", "] __host__", "]__host__"},
+                             [&](const char* words) { return contains(file.source.text, words); });
+}
+
 /// Whether another dialect might answer the compiler's complaints. If so, `dialect` becomes it.
 bool widen(Dialect& dialect, const Stage& stage, const BuildResult& result) {
   const std::vector<SourceFile> sources = gather_sources(stage, result.headers, {}).sources;
   const auto diagnostics = parse_diagnostics(stage.translate(result.log), sources);
   if (!dialect.outdated && !outdated_spellings(diagnostics, sources).empty()) {
     dialect.outdated = true;
+    return true;
+  }
+  if (!result.succeeded && !dialect.device_lambdas && contains(result.log, "extended-lambda")) {
+    dialect.device_lambdas = true;
     return true;
   }
   if (result.succeeded || dialect.cpp20 || !mentions_cpp20(sources)) return false;
@@ -102,7 +114,7 @@ Compilation compile(const CompileRequest& request, const std::stop_token& stop) 
   const TemporaryFolder scratch(cache.scratch_folder());
   const fs::path folder = fs::canonical(scratch.path());
   stage.lay_out(folder);
-  Dialect dialect;
+  Dialect dialect{.device_lambdas = std::ranges::any_of(stage.files(), seems_to_have_device_lambda)};
   std::string outdated_log;
   while (true) {
     const auto start = fs::file_time_type::clock::now();

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <future>
 
+#include "compile/phases.hpp"
 #include "support/files.hpp"
 #include "support/subprocess.hpp"
 #include "support/text.hpp"
@@ -22,39 +24,104 @@ bool is_cuda(const Stage& stage, const Stage::File& file) {
   return !plain || &file == &stage.files().front() || contains(file.source.text, "<<<");
 }
 
+/// Both nvcc's rules and g++'s, given -MP, have each header on a line of its own.
 void collect_headers(const Stage& stage, const fs::path& make_rule, Words& headers) {
   std::error_code ignored;
   if (!fs::exists(make_rule, ignored)) return;
   const std::string rule = read_file(make_rule);
   for (std::string_view line : split(rule, '\n')) {
-    if (line.ends_with('\\')) line.remove_suffix(1);
+    if (line.ends_with('\\') || line.ends_with(':')) line.remove_suffix(1);
     std::string name(trimmed(line));
     std::erase(name, '\\');  // Make's escape for a space.
     if (!stage.locate(name).empty() && std::ranges::count(headers, name) == 0) headers.push_back(name);
   }
 }
 
+/// In nvcc's own form. It keeps the static kernels and unnamed namespaces of two files apart.
+std::string module_id(std::string name) {
+  const auto hash = static_cast<std::uint32_t>(std::hash<std::string>()(name));
+  std::ranges::replace_if(name, [](char letter) { return letter == '.' || letter == '-'; }, '_');
+  return fmt::format("_{0:08x}_{1}_{2}_{0:08x}", hash, name.size(), name);
+}
+
 class Builder {
  public:
-  Builder(const Words& wrapper, const fs::path& folder, const std::stop_token& stop)
-      : wrapper_(wrapper), folder_(folder), stop_(stop) {}
+  Builder(const Words& wrapper, const Stage& stage, const fs::path& folder, const std::stop_token& stop)
+      : wrapper_(wrapper), stage_(stage), folder_(folder), stop_(stop) {}
 
-  bool run(const Words& tool, std::string& log) const {
+  const BuildResult& result() const { return result_; }
+
+  void compile(Words nvcc, const Stage::File& file) {
+    append(nvcc, {"-c", file.name, "-o", file.name + ".o"});
+    if (is_cuda(stage_, file)) {
+      nvcc.insert(nvcc.begin() + 1, {"-x", "cu"});
+      if (const auto phases = plan(nvcc, file)) return compile_in_phases(*phases, file);
+    }
+    append(nvcc, {"-MMD", "-MP", "-MF", file.name + ".d"});
+    take(run(nvcc, stop_));
+    collect_headers(stage_, folder_ / (file.name + ".d"), result_.headers);
+  }
+
+  void link(const Words& linker) {
+    if (result_.succeeded) take(run(linker, stop_));
+  }
+
+ private:
+  CommandResult run(const Words& tool, const std::stop_token& stop) const {
     // An activated conda environment adds flags through these, which the cache would not see.
     Command command{wrapper_,
                     folder_,
                     {"NVCC_PREPEND_FLAGS=", "NVCC_APPEND_FLAGS=", "CPATH=", "CPLUS_INCLUDE_PATH=", "LC_ALL=C",
                      "TMPDIR=" + folder_.string()}};
     append(command.arguments, tool);
-    const CommandResult result = run_command(command, stop_);
-    log += result.output;
-    return result.exit_code == 0;
+    return run_command(command, stop);
   }
 
- private:
+  CommandResult run_script(const Phases& phases, const std::string& script,
+                           const std::stop_token& stop) const {
+    Words shell = {"/usr/bin/env"};
+    append(shell, phases.environment);
+    append(shell, {"/bin/sh", "-c", script});
+    return run(shell, stop);
+  }
+
+  /// Whether it succeeded.
+  bool take(const CommandResult& step) {
+    result_.log += step.output;
+    result_.succeeded &= step.exit_code == 0;
+    return step.exit_code == 0;
+  }
+
+  std::optional<Phases> plan(Words nvcc, const Stage::File& file) const {
+    const std::string parts = file.name + ".parts";
+    fs::create_directory(folder_ / parts);
+    append(nvcc, {"--dryrun", "--keep", "--keep-dir", parts});
+    const CommandResult dry_run = run(nvcc, stop_);
+    return dry_run.exit_code == 0 ? split_into_phases(dry_run.output) : std::nullopt;
+  }
+
+  void compile_in_phases(const Phases& phases, const Stage::File& file) {
+    write_scratch_file(folder_ / phases.module_id_file, module_id(file.name));
+    std::stop_source device_stop;
+    const std::stop_callback pass_on(stop_, [&] { device_stop.request_stop(); });
+    auto device = std::async(std::launch::async,
+                             [&] { return run_script(phases, phases.device, device_stop.get_token()); });
+    // As under nvcc, the host's errors are the only ones shown: the device would repeat them.
+    if (take(run_script(phases, phases.host, stop_))) {
+      if (take(device.get())) take(run_script(phases, phases.join, stop_));
+    } else {
+      device_stop.request_stop();
+      device.wait();
+    }
+    for (const std::string& rule : phases.rule_files)
+      collect_headers(stage_, folder_ / rule, result_.headers);
+  }
+
   const Words& wrapper_;
+  const Stage& stage_;
   const fs::path& folder_;
   const std::stop_token& stop_;
+  BuildResult result_{.succeeded = true};
 };
 
 }  // namespace
@@ -62,8 +129,8 @@ class Builder {
 Words nvcc_flags(const CompileRequest& request, const Stage& stage) {
   // Only PTX is made, and it is embedded as plain text. Host code is never optimised, as is nvcc's default,
   // since buffers are named from its variables.
-  Words flags = {"-arch=compute_75",  "-code=compute_75",         "--no-compress",      "-g",
-                 "--extended-lambda", "--expt-relaxed-constexpr", "-Xcompiler=-fopenmp"};
+  Words flags = {"-arch=compute_75",         "-code=compute_75",   "--no-compress", "-g",
+                 "--expt-relaxed-constexpr", "-Xcompiler=-fopenmp"};
   flags.emplace_back(request.optimized ? "-lineinfo" : "-G");
   for (const Stage::Link& link : stage.links()) {
     flags.push_back((link.for_quotes_only ? "-Xcompiler=-iquote" : "-I") + link.name);
@@ -78,25 +145,20 @@ BuildResult build_program(const Toolchain& toolchain, const CompileRequest& requ
   append(nvcc, nvcc_flags(request, stage));
   if (dialect.cpp20) nvcc.emplace_back("-std=c++20");
   if (dialect.outdated) append(nvcc, {"-include", "stridelab_outdated.h"});
+  if (dialect.device_lambdas) nvcc.emplace_back("--extended-lambda");
 
-  const Builder builder(request.wrapper, folder, stop);
-  BuildResult result{.succeeded = true};
+  Builder builder(request.wrapper, stage, folder, stop);
   // A fixed address makes return addresses equal to those in the debug information.
   Words link = {toolchain.host_compiler, "-no-pie", "-o", std::string(executable_name)};
   for (const Stage::File& file : stage.files()) {
-    const std::string object = file.name + ".o";
-    Words command = nvcc;
-    if (is_cuda(stage, file)) append(command, {"-x", "cu"});
-    append(command, {"-c", file.name, "-o", object, "-MMD", "-MF", file.name + ".d"});
-    result.succeeded &= builder.run(command, result.log);
-    collect_headers(stage, folder / (file.name + ".d"), result.headers);
-    link.push_back(object);
+    builder.compile(nvcc, file);
+    link.push_back(file.name + ".o");
   }
   // The whole client is linked, since lab.h refers to it only weakly.
   append(link, {"-Wl,--whole-archive", toolchain.client_library, "-Wl,--no-whole-archive", "-Wl,--as-needed",
                 "-fopenmp", "-pthread"});
-  result.succeeded = result.succeeded && builder.run(link, result.log);
-  return result;
+  builder.link(link);
+  return builder.result();
 }
 
 }  // namespace stridelab

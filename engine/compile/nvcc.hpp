@@ -13,7 +13,8 @@ namespace stridelab {
 /// What a program may need beyond nvcc's defaults.
 struct Dialect {
   bool cpp20 = false;
-  bool outdated = false;  ///< Restore the spellings that CUDA has dropped.
+  bool device_lambdas = false;  ///< Allowing them makes a small program take half as long again to compile.
+  bool outdated = false;        ///< Restore the spellings that CUDA has dropped.
 };
 
 struct BuildResult {

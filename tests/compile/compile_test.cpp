@@ -4,6 +4,7 @@
 
 #include "compile/compiler.hpp"
 #include "compile/diagnostics.hpp"
+#include "compile/phases.hpp"
 #include "compile/source_text.hpp"
 #include "compile/stage.hpp"
 #include "runtime/run.hpp"
@@ -105,6 +106,53 @@ TEST_CASE("a compile error has the student's path and line, and names a pasted q
   CHECK(compilation.diagnostics[0].line == 3);
   CHECK(contains(compilation.diagnostics[0].message, "curly quote"));
   CHECK(contains(compilation.log, file.string()));
+}
+
+TEST_CASE("nvcc's steps are split into the host's and the device's") {
+  const std::string steps = R"steps(#$ PATH=/a b/bin
+#$ g++ -D__CUDA_ARCH__=750 -E "a.cu" -o "a.cpp1.ii"
+#$ g++ -E "a.cu" -o "a.cpp4.ii"
+#$ cudafe++ --gen_module_id_file --module_id_file_name "a.id" "a.cpp4.ii"
+#$ "$CICC_PATH/cicc" -ftz=0 "a.cpp1.ii" -o "a.ptx"
+#$ fatbinary --create="a.fatbin"
+#$ g++ -c "a.cudafe1.cpp" -o "a.o"
+)steps";
+  const std::optional<Phases> phases = split_into_phases(steps);
+  REQUIRE(phases);
+  CHECK(phases->environment == std::vector<std::string>{"PATH=/a b/bin"});
+  CHECK(phases->host == R"(g++ -E "a.cu" -o "a.cpp4.ii" -MD -MP -MF "a.cpp4.ii.d" && )"
+                        R"(cudafe++ --module_id_file_name "a.id" "a.cpp4.ii")");
+  CHECK(phases->device.ends_with(R"(-o "a.ptx" && fatbinary --create="a.fatbin")"));
+  CHECK(phases->join == R"(g++ -c "a.cudafe1.cpp" -o "a.o")");
+  CHECK(phases->module_id_file == "a.id");
+  CHECK_FALSE(split_into_phases(steps + "#$ postlink \"a.o\"\n"));
+  CHECK_FALSE(split_into_phases("nvcc warning : something new\n" + steps));
+}
+
+TEST_CASE("two files may have private kernels of one name, and a device lambda may hide in a macro") {
+  const Folder folder;
+  const std::string kernel =
+      "namespace { template <class F> __global__ void put(int* v, F f) { *v += f(); } }\n";
+  folder.write("one.h", "#ifdef __CUDA_ARCH__\n#include \"device.h\"\n#else\n#define ONE 0\n#endif");
+  folder.write("device.h", "#define ONE 1");
+  const Compilation compilation = compile({.files = {folder.write("a.cu", kernel + R"(#include <cstdio>
+    #include "one.h"
+    #define ON_DEVICE __device__
+    void other(int* v);
+    __managed__ int total;
+    int main() {
+      put<<<1, 1>>>(&total, [] ON_DEVICE() { return ONE; });
+      other(&total);
+      cudaDeviceSynchronize();
+      printf("%d", total);
+    })"),
+                                                     folder.write("b.cu", kernel + R"(
+    struct Ten { __device__ int operator()() { return 10; } };
+    void other(int* v) { put<<<1, 1>>>(v, Ten{}); })")}});
+  CHECK(output_of(compilation) == "11");
+  // A header that only the device's side reads must be watched too.
+  CHECK(std::ranges::count(compilation.program->sources, (folder.path() / "device.h").string(),
+                           &SourceFile::path) == 1);
 }
 
 TEST_CASE("diagnostics are read from nvcc, GCC and the linker") {

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace stridelab {
+
+/// nvcc reads a file twice, for the host and for the device, one after the other. These are its own commands,
+/// as shell scripts that can be run side by side.
+struct Phases {
+  std::vector<std::string> environment;  ///< NAME=VALUE.
+  std::string host;
+  std::string device;
+  std::string join;  ///< Makes the object file, once both have succeeded.
+  /// nvcc has one side invent a name for the module and write it here for the other. Write it beforehand.
+  std::string module_id_file;
+  std::vector<std::string> rule_files;  ///< Where each side lists the headers that it read, as make rules.
+};
+
+/// From what `nvcc --dryrun --keep -c` prints. Nothing if this toolkit works in a way that is not known here.
+std::optional<Phases> split_into_phases(std::string_view dry_run);
+
+}  // namespace stridelab
