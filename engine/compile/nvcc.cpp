@@ -62,8 +62,13 @@ class Builder {
     collect_headers(stage_, folder_ / (file.name + ".d"), result_.headers);
   }
 
+  /// gold is three times as quick as the default linker, whose complaints are the ones that a student would
+  /// see.
   void link(const Words& linker) {
-    if (result_.succeeded) take(run(linker, stop_));
+    if (!result_.succeeded) return;
+    Words with_gold = linker;
+    with_gold.emplace_back("-fuse-ld=gold");
+    if (run(with_gold, stop_).exit_code != 0) take(run(linker, stop_));
   }
 
  private:
