@@ -27,15 +27,27 @@ bool write_in_place(const fs::path& path, std::string_view contents) {
   return file && write_all(file.get(), contents);
 }
 
-bool write_and_rename(const fs::path& path, std::string_view contents, const struct stat* existing) {
-  const fs::path draft = path.parent_path() / fmt::format(".{}.{}.tmp", path.filename().string(), ::gettid());
-  const UniqueFd file(::open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+bool write_to_disk(const UniqueFd& file, std::string_view contents, const struct stat* existing) {
   if (!file) return false;
   if (existing != nullptr) ::fchmod(file.get(), existing->st_mode);
-  if (write_all(file.get(), contents) && ::fsync(file.get()) == 0 &&
-      ::rename(draft.c_str(), path.c_str()) == 0) {
-    return true;
+  return write_all(file.get(), contents) && ::fsync(file.get()) == 0;
+}
+
+/// Where the file system allows, the draft has no name until it is whole, so a kill leaves nothing behind.
+bool write_draft(const fs::path& draft, std::string_view contents, const struct stat* existing) {
+  const fs::path folder = draft.has_parent_path() ? draft.parent_path() : ".";
+  if (const UniqueFd nameless(::open(folder.c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666)); nameless) {
+    if (!write_to_disk(nameless, contents, existing)) return false;
+    const std::string handle = fmt::format("/proc/self/fd/{}", nameless.get());
+    if (::linkat(AT_FDCWD, handle.c_str(), AT_FDCWD, draft.c_str(), AT_SYMLINK_FOLLOW) == 0) return true;
   }
+  return write_to_disk(UniqueFd(::open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)),
+                       contents, existing);
+}
+
+bool write_and_rename(const fs::path& path, std::string_view contents, const struct stat* existing) {
+  const fs::path draft = path.parent_path() / fmt::format(".{}.{}.tmp", path.filename().string(), ::gettid());
+  if (write_draft(draft, contents, existing) && ::rename(draft.c_str(), path.c_str()) == 0) return true;
   const int cause = errno;
   ::unlink(draft.c_str());
   errno = cause;
