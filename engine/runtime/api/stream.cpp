@@ -110,6 +110,25 @@ void synchronize_event(Runtime& runtime, Handle event) {
   synchronize(runtime, runtime.objects.events[event].recorded.value_or(Clock{}));
 }
 
+Finding made_up_time(bool on_a_gpu) {
+  Finding note{.kind = FindingKind::simulated_time, .severity = Severity::note};
+  if (on_a_gpu) {
+    note.title = "This time is not the GPU's";
+    note.what =
+        "cudaEventElapsedTime gave a number that the lab made up: the kernel ran with the lab's checks, "
+        "which slow it.";
+    note.why = "It is no guide to what is fast.";
+    note.hint =
+        "With --optimized the lab times each untouched kernel and copy on the card, and reports those times.";
+  } else {
+    note.title = "This time is not a GPU's";
+    note.what = "cudaEventElapsedTime gave a number made from the instructions run and the bytes copied.";
+    note.why = "It grows with the work, but it is no guide to what is fast on a GPU.";
+    note.hint = "Compare the counters instead.";
+  }
+  return note;
+}
+
 void elapsed_time(Runtime& runtime, Remote<float> result, Handle first, Handle second) {
   const Event& start = runtime.objects.events[first];
   const Event& stop = runtime.objects.events[second];
@@ -121,13 +140,7 @@ void elapsed_time(Runtime& runtime, Remote<float> result, Handle first, Handle s
       fail(cudaErrorInvalidResourceHandle, "One of the events was created with cudaEventDisableTiming.");
   }
   runtime.store(result, static_cast<float>(static_cast<std::int64_t>(stop.time - start.time)) / 1e6F);
-  runtime.report(
-      {.kind = FindingKind::simulated_time,
-       .severity = Severity::note,
-       .title = "This time is not a GPU's",
-       .what = "cudaEventElapsedTime gave a number made from the instructions run and the bytes copied.",
-       .why = "It grows with the work, but it is no guide to what is fast on a GPU.",
-       .hint = "Compare the counters instead."});
+  runtime.report(made_up_time(runtime.options.make_device != nullptr));
 }
 
 void launch_host_function(Runtime& runtime, Handle stream, std::uint64_t function, std::uint64_t data) {
