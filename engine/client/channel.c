@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "client/client.h"
+#include "client/mailbox.h"
 #include "device/address_space.h"
 
 enum { initialization_error = 3, lost_lab_status = 125 };
@@ -22,20 +23,29 @@ static char text_area[2 * client_text_bytes];
 static uint32_t threads_seen;
 static _Thread_local uint32_t thread_number; /* Plus one. */
 static int forked;
+static struct Mailbox* mailbox;
+static struct Watcher watcher;
 
 static void give_up(const char* reason) {
   fprintf(stderr, "stridelab: %s: %s\n", reason, strerror(errno));
   _exit(lost_lab_status);
 }
 
+static size_t size_of(const struct Message* message) {
+  return offsetof(struct Message, frames) + message->frame_count * sizeof(struct Frame);
+}
+
 void stridelab_send(struct Message* message) {
-  const size_t size = offsetof(struct Message, frames) + message->frame_count * sizeof(struct Frame);
-  while (send(client_channel_fd, message, size, MSG_NOSIGNAL) < 0) {
-    if (errno != EINTR) give_up("this program runs only under `stridelab run`");
+  while (send(client_channel_fd, message, size_of(message), MSG_NOSIGNAL) < 0) {
+    if (errno != EINTR) give_up("the lab has gone");
   }
 }
 
-static struct Order receive(void) {
+static struct Order ask(struct Message* message) {
+  open_slot(&mailbox->order_slot, &watcher);
+  memcpy(&mailbox->message, message, size_of(message));
+  if (!fill_slot(&mailbox->message_slot)) stridelab_send(message);
+  if (watch_slot(&mailbox->order_slot, &watcher)) return mailbox->order;
   struct Order order;
   ssize_t size = 0;
   do {
@@ -65,11 +75,10 @@ struct Order stridelab_exchange(struct Message* message) {
   pthread_mutex_lock(&channel);
   if (thread_number == 0) thread_number = ++threads_seen;
   message->thread = thread_number - 1;
-  stridelab_send(message);
-  struct Order order = receive();
-  for (; order.kind >= order_map; order = receive()) {
+  struct Order order = ask(message);
+  while (order.kind >= order_map) {
     struct Message done = {.kind = message_done, .words = {carry_out(&order) ? 0 : errno}};
-    stridelab_send(&done);
+    order = ask(&done);
   }
   pthread_mutex_unlock(&channel);
   errno = programs_errno;
@@ -88,6 +97,8 @@ __attribute__((constructor(101))) static void connect_to_lab(void) {
   void* const begin = (void*)STRIDELAB_DEVICE_BEGIN;
   /* Under a cap on address space this fails. The range is far from all that the system maps, so go on. */
   if (mmap(begin, STRIDELAB_DEVICE_END - STRIDELAB_DEVICE_BEGIN, PROT_NONE, flags, -1, 0) != begin) errno = 0;
+  mailbox = mmap(NULL, sizeof *mailbox, PROT_READ | PROT_WRITE, MAP_SHARED, client_memory_fd, 0);
+  if (mailbox == MAP_FAILED) give_up("this program runs only under `stridelab run`");
   fcntl(client_channel_fd, F_SETFD, FD_CLOEXEC);
   fcntl(client_memory_fd, F_SETFD, FD_CLOEXEC);
   pthread_atfork(NULL, NULL, leave_channel);
@@ -104,6 +115,6 @@ uint64_t stridelab_call(const char* name, const uint64_t* registers, const struc
   memcpy(message.words, registers, client_register_words * sizeof(uint64_t));
   memcpy(message.words + client_register_words, stack, sizeof *stack);
   strncpy(message.name, name, sizeof message.name - 1);
-  stridelab_trace_stack(&message);
+  stridelab_trace_call(&message);
   return stridelab_exchange(&message).words[0];
 }

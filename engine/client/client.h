@@ -6,8 +6,9 @@
 
 void stridelab_catch_signals(void);
 
-/* Fills in the calling thread's stack. */
-void stridelab_trace_stack(struct Message* message);
+/* These fill in the calling thread's stack. */
+void stridelab_trace_call(struct Message* message);
+void stridelab_trace_signal(struct Message* message);
 /* Sends a message, carries out the lab's orders, and returns the one that ends the exchange. */
 struct Order stridelab_exchange(struct Message* message);
 /* Sends a message without waiting for another thread's exchange to end. For last words only. */

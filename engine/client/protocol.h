@@ -1,6 +1,6 @@
 /* What passes between a program's process and the lab. The client knows nothing of CUDA: it sends each call's
  * name and raw arguments, and does as it is told until the call returns. The lab reads and writes whatever
- * the arguments point to. Each message is one packet on a socket. */
+ * the arguments point to. Each message is one packet, on a socket or in the mailbox. */
 #pragma once
 
 #include <stdint.h>

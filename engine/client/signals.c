@@ -4,25 +4,12 @@
 #include <stddef.h>
 #include <ucontext.h>
 #include <unistd.h>
-#include <unwind.h>
 
 #include "client/client.h"
 
-enum { dwarf_frame_pointer = 6, page_fault_was_write = 2, trap_flag = 0x100 };
+enum { page_fault_was_write = 2, trap_flag = 0x100 };
 
 static char signal_stack[1 << 16]; /* So that a stack overflow can be reported. */
-
-static _Unwind_Reason_Code add_frame(struct _Unwind_Context* context, void* argument) {
-  struct Message* message = argument;
-  int interrupted = 0;
-  const uint64_t pc = _Unwind_GetIPInfo(context, &interrupted);
-  if (pc == 0 || message->frame_count == client_most_frames) return _URC_END_OF_STACK;
-  message->frames[message->frame_count++] =
-      (struct Frame){interrupted ? pc : pc - 1, _Unwind_GetGR(context, dwarf_frame_pointer)};
-  return _URC_NO_REASON;
-}
-
-void stridelab_trace_stack(struct Message* message) { _Unwind_Backtrace(add_frame, message); }
 
 static void die_of(int number) {
   signal(number, SIG_DFL);
@@ -35,7 +22,7 @@ static void on_fault(int number, siginfo_t* info, void* context) {
       .kind = message_signal,
       .words = {number, (uint64_t)info->si_addr, (registers[REG_ERR] & page_fault_was_write) != 0,
                 registers[REG_RSP], registers[REG_RIP]}};
-  stridelab_trace_stack(&message);
+  stridelab_trace_signal(&message);
   if (number == SIGXCPU) {
     stridelab_send(&message);
     while (1) pause();

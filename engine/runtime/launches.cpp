@@ -33,12 +33,15 @@ void apply_override(Runtime& runtime, Launch& launch) {
 
 std::vector<std::byte> read_parameters(Runtime& runtime, const KernelInfo& kernel,
                                        Remote<std::uint64_t> arguments) {
+  std::vector<std::uint64_t> addresses(kernel.parameters.size());
+  if (!runtime.host.read(arguments.address, std::as_writable_bytes(std::span(addresses)))) {
+    Runtime::fail_for_pointer(arguments.address);
+  }
   std::vector<std::byte> bytes;
   for (std::size_t i = 0; i < kernel.parameters.size(); ++i) {
     const KernelParameter& parameter = kernel.parameters[i];
     bytes.resize(std::max<std::size_t>(bytes.size(), parameter.offset + parameter.size));
-    const std::uint64_t address = runtime.load(arguments + i);
-    if (!runtime.host.read(address, std::span(bytes).subspan(parameter.offset, parameter.size))) {
+    if (!runtime.host.read(addresses[i], std::span(bytes).subspan(parameter.offset, parameter.size))) {
       fail(cudaErrorInvalidValue, fmt::format("Entry {} of its list of arguments points at nothing.", i),
            "The list holds the address of each argument, even of one that is a pointer.");
     }

@@ -45,8 +45,9 @@ Runtime::Runtime(const Program& compiled, const RunOptions& chosen, const std::s
         command({order_protect, {address, bytes, static_cast<std::uint64_t>(protection)}});
       }) {
   recording.device = device->properties().name;
-  // A stream that is created later can overlap work that was issued earlier, so this must be known now.
-  ledger.may_use_streams = std::ranges::any_of(program.sources, [](const SourceFile& source) {
+  // A stream that is created later can overlap work that was issued earlier. Keeping what every launch
+  // touched would slow all programs, so that is done from the start only for those that speak of streams.
+  ledger.may_create_streams = std::ranges::any_of(program.sources, [](const SourceFile& source) {
     return contains(source.text, "Stream") || contains(source.text, "Graph") ||
            contains(source.text, "cuda::stream");
   });
@@ -93,7 +94,8 @@ std::uint64_t Runtime::command(const Order& order) {
 }
 
 bool Runtime::work_can_overlap() const {
-  return ledger.may_use_streams || ledger.has_shared_memory || !ledger.registered.empty();
+  return timeline.has_several_streams() || ledger.may_create_streams || ledger.has_shared_memory ||
+         !ledger.registered.empty();
 }
 
 bool Runtime::share(const Allocation& allocation) {

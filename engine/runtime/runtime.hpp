@@ -59,7 +59,7 @@ struct Ledger {
   std::map<std::string, std::uint64_t> texts;  ///< Strings that have been lent to the program.
   std::optional<std::string> overridden_kernel;
   bool crash_explained = false;
-  bool may_use_streams = false;
+  bool may_create_streams = false;
   bool has_shared_memory = false;
 };
 

@@ -39,6 +39,7 @@ class Timeline {
   void stream_waits(std::uint32_t stream, const Clock& clock) { streams_[stream].clock.join(clock); }
   void host_waits(const Clock& clock) { host_.join(clock); }
 
+  bool has_several_streams() const { return streams_.size() > 1; }
   const Clock& host() const { return host_; }
   const Clock& everything() const { return everything_; }
 

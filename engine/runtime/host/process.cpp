@@ -27,18 +27,21 @@ std::chrono::nanoseconds processor_time(pid_t pid) {
   return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
 }
 
-bool is_well_formed(const Message& message, std::size_t size) {
-  return size >= offsetof(Message, frames) && message.frame_count <= client_most_frames &&
-         size == offsetof(Message, frames) + message.frame_count * sizeof(Frame) &&
-         message.kind >= message_hello && message.kind <= message_stepped &&
-         message.name[client_name_bytes - 1] == '\0';
+bool is_well_formed(const Message& message) {
+  return message.frame_count <= client_most_frames && message.kind >= message_hello &&
+         message.kind <= message_stepped && message.name[client_name_bytes - 1] == '\0';
+}
+
+bool is_whole(const Message& message, std::size_t size) {
+  return size >= offsetof(Message, frames) &&
+         size == offsetof(Message, frames) + message.frame_count * sizeof(Frame);
 }
 
 }  // namespace
 
 ProgramProcess::ProgramProcess(const Program& program, const RunOptions& options, int shared_memory,
                                std::stop_token stop)
-    : options_(options), stop_(std::move(stop)) {
+    : options_(options), stop_(std::move(stop)), mailbox_(shared_memory) {
   std::array<int, 2> ends{};
   if (::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     throw_system_error("Cannot make a channel to the program");
@@ -75,6 +78,10 @@ Message ProgramProcess::receive() {
   while (true) {
     // Checked before reading too, since a program that never stops calling is never waited for.
     if (Clock::now() >= next_check_) check_limits(idle_since);
+    if (const std::optional<Message> message = mailbox_.collect()) {
+      if (!is_well_formed(*message)) throw RunEnded{Cause::nonsense};
+      return *message;
+    }
     wait_for_activity();
     if (const std::optional<Message> message = read_message()) return *message;
   }
@@ -102,7 +109,7 @@ std::optional<Message> ProgramProcess::read_message() {
     channel_.reset();
     return std::nullopt;
   }
-  if (!is_well_formed(message, size)) throw RunEnded{Cause::nonsense};
+  if (!is_whole(message, size) || !is_well_formed(message)) throw RunEnded{Cause::nonsense};
   if (program_pid_ == 0) {
     const cmsghdr* credentials = CMSG_FIRSTHDR(&header);
     ucred sender{};
@@ -140,6 +147,7 @@ void ProgramProcess::check_limits(Clock::time_point idle_since) {
 
 // A program that does not read its orders must not be able to block the lab.
 void ProgramProcess::send(const Order& order) {
+  if (mailbox_.post(order)) return;
   if (::send(channel_.get(), &order, sizeof order, MSG_NOSIGNAL | MSG_DONTWAIT) < 0 && errno == EAGAIN) {
     throw RunEnded{Cause::nonsense};
   }

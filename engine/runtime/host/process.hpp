@@ -4,7 +4,7 @@
 #include <optional>
 #include <stop_token>
 
-#include "client/protocol.h"
+#include "runtime/host/mailbox_end.hpp"
 #include "runtime/run.hpp"
 #include "support/subprocess.hpp"
 
@@ -51,6 +51,7 @@ class ProgramProcess {
 
   const RunOptions& options_;
   std::stop_token stop_;
+  MailboxEnd mailbox_;
   UniqueFd channel_;
   UniqueFd output_pipe_;
   std::optional<Subprocess> child_;

@@ -1,0 +1,68 @@
+/* A short cut past the socket. Waking a process costs more than a small launch does, so each side watches
+ * shared memory for a moment before it sleeps. A packet that comes later goes by the socket. */
+#pragma once
+
+#include <stdbool.h>
+#include <time.h>
+
+#include "client/protocol.h"
+
+enum { slot_closed, slot_open, slot_full };
+enum { watch_nanoseconds = 80000, most_waits_unwatched = 256 };
+
+/* At the start of the shared memory file, where no allocation lies. */
+struct Mailbox {
+  __attribute__((aligned(64))) uint32_t message_slot;
+  struct Message message;
+  __attribute__((aligned(64))) uint32_t order_slot;
+  struct Order order;
+};
+
+/* One side's own. Watching is waste while the other side is slow or has no core, so each miss doubles the
+ * number of waits that are slept through. */
+struct Watcher {
+  bool watching;
+  uint32_t waits_to_skip;
+  uint32_t skip_after_miss;
+};
+
+/* The receiver calls this before it sends the packet that will be answered. */
+static inline void open_slot(uint32_t* slot, struct Watcher* watcher) {
+  watcher->watching = watcher->waits_to_skip == 0;
+  if (watcher->watching) {
+    __atomic_store_n(slot, slot_open, __ATOMIC_SEQ_CST);
+  } else {
+    --watcher->waits_to_skip;
+  }
+}
+
+static inline bool change_open_slot(uint32_t* slot, uint32_t state) {
+  return __sync_bool_compare_and_swap(slot, slot_open, state);
+}
+
+/* The sender calls this once it has written the packet. If false, it must use the socket. */
+static inline bool fill_slot(uint32_t* slot) { return change_open_slot(slot, slot_full); }
+
+static inline int64_t nanoseconds_now(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return now.tv_sec * 1000000000LL + now.tv_nsec;
+}
+
+/* Whether the packet is in the mailbox. If false, it will come by the socket. */
+static inline bool watch_slot(uint32_t* slot, struct Watcher* watcher) {
+  if (!watcher->watching) return false;
+  watcher->watching = false;
+  const int64_t deadline = nanoseconds_now() + watch_nanoseconds;
+  while (__atomic_load_n(slot, __ATOMIC_ACQUIRE) == slot_open && nanoseconds_now() < deadline) {
+    __builtin_ia32_pause();
+  }
+  if (!change_open_slot(slot, slot_closed)) {
+    watcher->skip_after_miss = 0;
+    return true;
+  }
+  watcher->waits_to_skip = watcher->skip_after_miss;
+  if (watcher->skip_after_miss < most_waits_unwatched)
+    watcher->skip_after_miss = 2 * watcher->skip_after_miss + 1;
+  return false;
+}
