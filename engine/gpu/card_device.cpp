@@ -108,6 +108,10 @@ class CardDevice final : public Device {
     LaunchResult result = launcher_.launch(kernel.on_card, request, watch);
     if (!result.hardware) return result;
     result.hardware->multiprocessors = facts_.multiprocessors;
+    result.hardware->limits = {facts_.threads_per_multiprocessor, facts_.blocks_per_multiprocessor,
+                               facts_.registers_per_multiprocessor, facts_.shared_bytes_per_multiprocessor};
+    result.hardware->shared_bytes =
+        kernel.on_card.checked.layout.info.static_shared_bytes + request.dynamic_shared_bytes;
     result.hardware->why_untimed = obstacle;
     if (is_timed && !result.abandoned) {
       stopwatch_->time_kernel(module, kernel.function->name, request, watch, *result.hardware);

@@ -28,6 +28,14 @@ struct MeasuredTime {
   double gb_per_s() const { return median_ms > 0 ? static_cast<double>(bytes) / median_ms / 1e6 : 0; }
 };
 
+/// What one multiprocessor can hold at once. Whichever runs out first decides a launch's occupancy.
+struct MultiprocessorLimits {
+  std::uint32_t threads = 0;
+  std::uint32_t blocks = 0;
+  std::uint32_t registers = 0;
+  std::uint32_t shared_bytes = 0;
+};
+
 struct HardwareRun {
   std::uint32_t multiprocessors = 0;
   std::vector<BlockRun> blocks;  ///< In order of their numbers. A large launch keeps only its first.
@@ -35,10 +43,13 @@ struct HardwareRun {
 
   std::optional<MeasuredTime> timing;
   std::string why_untimed;  ///< Empty if it was timed, or if timing was not asked for.
-  /// Of the untouched kernel, if it was timed.
+  /// Of the untouched, optimised kernel, if timing was asked for. Otherwise these three are 0.
   std::uint32_t registers = 0;
   std::uint32_t blocks_per_multiprocessor = 0;
   double occupancy = 0;  ///< The share of a multiprocessor's warps that those blocks fill.
+
+  std::uint32_t shared_bytes = 0;  ///< For each block: static and dynamic.
+  MultiprocessorLimits limits;     ///< All 0 in a recording that was saved without them.
 };
 
 }  // namespace stridelab

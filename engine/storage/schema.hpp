@@ -79,7 +79,10 @@ template <> inline constexpr auto fields<BlockRun> = std::tuple{
 template <> inline constexpr auto fields<HardwareRun> = std::tuple{
     &HardwareRun::multiprocessors, &HardwareRun::blocks, &HardwareRun::checked_ms, &HardwareRun::timing,
     &HardwareRun::why_untimed, &HardwareRun::registers, &HardwareRun::blocks_per_multiprocessor,
-    &HardwareRun::occupancy};
+    &HardwareRun::occupancy, &HardwareRun::shared_bytes, &HardwareRun::limits};
+template <> inline constexpr auto fields<MultiprocessorLimits> = std::tuple{
+    &MultiprocessorLimits::threads, &MultiprocessorLimits::blocks, &MultiprocessorLimits::registers,
+    &MultiprocessorLimits::shared_bytes};
 template <> inline constexpr auto fields<MeasuredTime> = std::tuple{
     &MeasuredTime::median_ms, &MeasuredTime::fastest_ms, &MeasuredTime::slowest_ms, &MeasuredTime::repeats,
     &MeasuredTime::bytes, &MeasuredTime::peak_gb_per_s};
