@@ -167,12 +167,20 @@ class Describer {
       finding.title = subject + " never ends";
       finding.what = fmt::format("{} can make no more progress, so the lab stopped {}.", thread_, launch);
       finding.why = "On a GPU the program would hang at its next wait for the device.";
-    } else {
-      finding.title = subject + " did not end in time";
-      finding.what = fmt::format("{} was still running after {}, so the lab stopped {}.", thread_,
-                                 counted(timeout.instructions, "warp instruction"), launch);
-      finding.why =
-          "If it is endless, the program would hang on a GPU. If it is only long, try a smaller size.";
+      return finding;
+    }
+    finding.title = subject + " did not end in time";
+    finding.why =
+        "If it is endless, the program would hang on a GPU. If it is only long, try a smaller size.";
+    finding.what = fmt::format("{} was still running after {}, so the lab stopped {}.", thread_,
+                               counted(timeout.instructions, "warp instruction"), launch);
+    // A real GPU that is stopped by the clock has no count, and no thread to blame.
+    if (timeout.instructions == 0) {
+      finding.thread.reset();
+      finding.what = fmt::format(
+          "{} was still running when its time on the GPU ran out, so the lab stopped it.", launch);
+      finding.hint =
+          "Do some threads wait at a barrier, or for a value, that no running thread will reach or write?";
     }
     return finding;
   }

@@ -14,7 +14,8 @@ namespace {
 
 class Simulator final : public Device {
  public:
-  explicit Simulator(DeviceContext context) : context_(std::move(context)), heap_(context_.memory) {}
+  Simulator(DeviceContext context, SimulatorOptions options)
+      : context_(std::move(context)), options_(options), heap_(context_.memory) {}
 
   const DeviceProperties& properties() const override { return properties_; }
 
@@ -39,12 +40,14 @@ class Simulator final : public Device {
 
   LaunchResult launch(const LaunchRequest& request, Observer& observer) override {
     sim::Launch launch{context_, heap_, kernels_.at(request.kernel), request, observer};
-    sim::run_launch(launch, {.launch = ++launches_, .multiprocessors = properties_.multiprocessors});
+    sim::run_launch(launch, {.launch = ++launches_, .multiprocessors = properties_.multiprocessors},
+                    options_);
     return std::move(launch.result);
   }
 
  private:
   DeviceContext context_;
+  SimulatorOptions options_;
   DeviceProperties properties_{.name = "Stridelab simulator"};
   sim::Heap heap_;
   std::deque<sim::LoadedModule> modules_;
@@ -55,8 +58,8 @@ class Simulator final : public Device {
 
 }  // namespace
 
-std::unique_ptr<Device> make_simulator(DeviceContext context) {
-  return std::make_unique<Simulator>(std::move(context));
+std::unique_ptr<Device> make_simulator(DeviceContext context, SimulatorOptions options) {
+  return std::make_unique<Simulator>(std::move(context), options);
 }
 
 }  // namespace stridelab

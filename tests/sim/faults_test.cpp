@@ -63,6 +63,19 @@ TEST_CASE("the budget ends any other loop, and blames the one that has run longe
   CHECK_FALSE(std::get<fault::Timeout>(rig.seen.faults[0].detail).certain);
 }
 
+TEST_CASE("with no budget, a grid may be of any size so long as its blocks keep ending") {
+  Rig rig("faults", Build::as_written, {.stall_budget = 10'000});
+  rig.request.instruction_budget = UINT64_MAX;
+  const LaunchResult large = rig.run("nothing", {5000}, {64});
+  CHECK_FALSE(large.abandoned);
+  CHECK(large.instructions > 100'000);
+
+  const LaunchResult endless = rig.run("long_work", {5000}, {32}, 20);
+  CHECK(endless.abandoned);
+  CHECK(endless.instructions < 11'000);
+  CHECK(rig.seen.faults.at(0).line.line == rig.line("long work"));
+}
+
 TEST_CASE("the largest grid runs out of budget, not of memory") {
   Rig rig("faults", Build::optimized);
   rig.request.instruction_budget = 1'000'000;

@@ -31,15 +31,16 @@ std::vector<Seen> Recorder::to(std::string_view name) const {
   return found;
 }
 
-Rig::Rig(const std::string& name, Build build) : Rig(compiled_ptx(name, build)) {
+Rig::Rig(const std::string& name, Build build, SimulatorOptions options)
+    : Rig(compiled_ptx(name, build), options) {
   source_ = read_file(STRIDELAB_SOURCE_DIR "/tests/sim/kernels/" + name + ".cu");
 }
 
-Rig::Rig(std::string ptx) {
+Rig::Rig(std::string ptx, SimulatorOptions options) {
   const auto source_index = [](std::string_view path) {
     return path.ends_with(".cu") ? std::optional<std::uint32_t>(0) : std::nullopt;
   };
-  device = make_simulator({memory, variables, textures, source_index});
+  device = make_simulator({memory, variables, textures, source_index}, options);
   module = device->load_module(std::move(ptx));
   output = memory.allocate({.name = "out", .bytes = out_ints * sizeof(int)});
   std::memset(output->data, 0, output->size);

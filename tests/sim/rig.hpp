@@ -54,8 +54,8 @@ inline constexpr std::array builds{Build::as_written, Build::optimized};
 class Rig {
  public:
   /// From kernels/NAME.cu.
-  Rig(const std::string& name, Build build);
-  explicit Rig(std::string ptx);
+  Rig(const std::string& name, Build build, SimulatorOptions options = {});
+  explicit Rig(std::string ptx, SimulatorOptions options = {});
 
   LaunchResult run(std::string_view kernel, Dim3 grid, Dim3 block, int n = 0);
   std::vector<int> out(std::size_t count) const;

@@ -43,8 +43,9 @@ bool is_ready(const Warp& warp) {
 /// and more are let in only while those that are there wait for something.
 class Scheduler {
  public:
-  Scheduler(Launch& launch, const WarpFacts& facts)
+  Scheduler(Launch& launch, const WarpFacts& facts, const SimulatorOptions& options)
       : launch_(launch),
+        options_(options),
         request_(launch.request),
         interpreter_(launch),
         residents_(launch, completed(facts, launch, interpreter_.regions())),
@@ -132,6 +133,7 @@ class Scheduler {
     }
     residents_.end_block(block);
     ++ended_;
+    last_ending_ = launch_.result.instructions;
     return false;
   }
 
@@ -157,14 +159,21 @@ class Scheduler {
   void poll(const Warp& warp) {
     const std::uint64_t instructions = launch_.result.instructions;
     if (request_.stop.stop_requested()) launch_.abandon();
-    if (instructions >= request_.instruction_budget) {
+    if (instructions >= deadline()) {
       time_out(launch_, warp, *std::ranges::min_element(warp.paths, {}, &Path::step), false);
     }
     if (request_.progress && instructions >= instructions_between_polls) request_.progress(ended_);
-    next_poll_ = std::min(instructions + instructions_between_polls, request_.instruction_budget);
+    next_poll_ = std::min(instructions + instructions_between_polls, deadline());
+  }
+
+  /// The count of instructions at which the launch is given up, unless a block ends first.
+  std::uint64_t deadline() const {
+    const bool is_bounded = request_.instruction_budget != UINT64_MAX;
+    return is_bounded ? request_.instruction_budget : last_ending_ + options_.stall_budget;
   }
 
   Launch& launch_;
+  const SimulatorOptions& options_;
   const LaunchRequest& request_;
   Interpreter interpreter_;
   Residents residents_;
@@ -174,12 +183,15 @@ class Scheduler {
   std::optional<std::mt19937_64> random_;
   std::vector<Block*> resident_;
   std::uint64_t ended_ = 0;
+  std::uint64_t last_ending_ = 0;  ///< The count of instructions when a block last ended.
   std::uint64_t rounds_waited_ = 0;
   std::uint64_t next_poll_ = 0;
 };
 
 }  // namespace
 
-void run_launch(Launch& launch, WarpFacts facts) { Scheduler(launch, facts).run(); }
+void run_launch(Launch& launch, WarpFacts facts, const SimulatorOptions& options) {
+  Scheduler(launch, facts, options).run();
+}
 
 }  // namespace stridelab::sim

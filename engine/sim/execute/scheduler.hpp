@@ -1,12 +1,13 @@
 #pragma once
 
 #include "sim/execute/launch.hpp"
+#include "sim/simulator.hpp"
 #include "sim/special_registers.hpp"
 
 namespace stridelab::sim {
 
 /// Runs all of a launch's blocks, and leaves the outcome in `launch.result`.
 /// `facts` needs only what the request does not say: the device's, and the launch's number.
-void run_launch(Launch& launch, WarpFacts facts);
+void run_launch(Launch& launch, WarpFacts facts, const SimulatorOptions& options);
 
 }  // namespace stridelab::sim
