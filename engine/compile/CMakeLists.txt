@@ -5,9 +5,3 @@ stridelab_library(compile
 add_dependencies(stridelab_compile stridelab_client)
 set_source_files_properties(toolchain.cpp PROPERTIES COMPILE_DEFINITIONS
   "STRIDELAB_BUILT_WITH_NVCC=\"${CUDAToolkit_NVCC_EXECUTABLE}\";STRIDELAB_BUILT_WITH_CXX=\"${CMAKE_CXX_COMPILER}\"")
-
-# glibc has iconv, but where GNU's libiconv is installed too, as under conda, its header is the one found.
-find_library(iconv_library iconv)
-if(iconv_library)
-  target_link_libraries(stridelab_compile PRIVATE ${iconv_library})
-endif()

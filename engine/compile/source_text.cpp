@@ -1,12 +1,10 @@
 #include "compile/source_text.hpp"
 
 #include <fmt/format.h>
-#include <iconv.h>
 
-#include <algorithm>
 #include <array>
-#include <memory>
 
+#include "support/encoding.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 
@@ -14,32 +12,6 @@ namespace stridelab {
 namespace {
 
 constexpr std::uintmax_t most_source_bytes = std::uintmax_t{16} << 20;
-
-std::optional<std::string> to_utf8(std::string bytes, const char* encoding) {
-  iconv_t handle = ::iconv_open("UTF-8", encoding);
-  if (handle == reinterpret_cast<iconv_t>(-1)) return std::nullopt;
-  const std::unique_ptr<void, int (*)(iconv_t)> closer(handle, ::iconv_close);
-  std::string text(3 * bytes.size(), '\0');
-  char* from = bytes.data();
-  char* to = text.data();
-  std::size_t unread = bytes.size();
-  std::size_t room = text.size();
-  if (::iconv(handle, &from, &unread, &to, &room) == static_cast<std::size_t>(-1)) return std::nullopt;
-  text.resize(text.size() - room);
-  return text;
-}
-
-std::optional<std::string> decode(const std::string& bytes) {
-  // Code starts with an ASCII character, so a zero beside it gives away UTF-16 that has no mark.
-  const bool long_enough = bytes.size() >= 2;
-  if (bytes.starts_with("\xFF\xFE") || (long_enough && bytes[1] == '\0')) return to_utf8(bytes, "UTF-16LE");
-  if (bytes.starts_with("\xFE\xFF") || (long_enough && bytes[0] == '\0')) return to_utf8(bytes, "UTF-16BE");
-  if (std::ranges::all_of(bytes, [](unsigned char byte) { return byte < 0x80; })) return bytes;
-  for (const char* encoding : {"UTF-8", "WINDOWS-1252", "ISO-8859-1"}) {
-    if (auto text = to_utf8(bytes, encoding)) return text;
-  }
-  return std::nullopt;
-}
 
 std::string with_plain_newlines(std::string_view text) {
   std::string plain;
@@ -82,8 +54,8 @@ std::string read_source(const fs::path& path) {
   if (fs::exists(path, unknown) && !fs::is_regular_file(path, unknown)) {
     throw Error(fmt::format("{} is not a file. Name the program's .cu file.", path.string()));
   }
-  const std::optional<std::string> text = decode(read_file(path));
-  if (!text || text->find('\0') != std::string::npos) {
+  const std::optional<std::string> text = decode_text(read_file(path));
+  if (!text) {
     throw Error(fmt::format("{} is not text. Name the program's .cu file.", path.string()));
   }
   constexpr std::string_view byte_order_mark = "\uFEFF";

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "grading/text.hpp"
+#include "support/encoding.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"

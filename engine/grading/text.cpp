@@ -1,7 +1,6 @@
 #include "grading/text.hpp"
 
 #include <fmt/format.h>
-#include <iconv.h>
 #include <xxhash.h>
 
 #include <algorithm>
@@ -21,30 +20,6 @@ locale_t utf8_locale() {
 
 Utf8Locale::Utf8Locale() : previous_(::uselocale(utf8_locale())) {}
 Utf8Locale::~Utf8Locale() { ::uselocale(previous_); }
-
-std::optional<std::string> recoded(std::string_view bytes, const std::string& from, const std::string& to) {
-  iconv_t converter = ::iconv_open(to.c_str(), from.c_str());
-  if (converter == reinterpret_cast<iconv_t>(-1)) return std::nullopt;
-  std::string result(4 * bytes.size(), '\0');
-  char* source = const_cast<char*>(bytes.data());
-  char* target = result.data();
-  std::size_t left = bytes.size();
-  std::size_t spare = result.size();
-  ::iconv(converter, &source, &left, &target, &spare);
-  ::iconv_close(converter);
-  if (left != 0) return std::nullopt;
-  return result.substr(0, result.size() - spare);
-}
-
-std::string encoding_of(std::string_view bytes) {
-  std::vector<std::string> candidates = {"UTF-8", "WINDOWS-1252"};
-  if (bytes.starts_with("\xFF\xFE") || bytes.find('\0') == 1) candidates = {"UTF-16LE"};
-  if (bytes.starts_with("\xFE\xFF") || bytes.starts_with('\0')) candidates = {"UTF-16BE"};
-  for (const std::string& encoding : candidates) {
-    if (recoded(bytes, encoding, "UTF-8")) return encoding;
-  }
-  return "ISO-8859-1";
-}
 
 std::string lowered(std::string_view text) {
   std::string result(text);

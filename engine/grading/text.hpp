@@ -1,7 +1,6 @@
 #pragma once
 
 #include <clocale>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,11 +19,6 @@ class Utf8Locale {
  private:
   locale_t previous_;
 };
-
-/// Empty if the bytes are not valid in `from`, or cannot be written in `to`.
-std::optional<std::string> recoded(std::string_view bytes, const std::string& from, const std::string& to);
-/// The first that fits of UTF-16, UTF-8, Windows-1252 and Latin-1, by its name in iconv.
-std::string encoding_of(std::string_view bytes);
 
 /// Only ASCII letters change.
 std::string lowered(std::string_view text);

@@ -2,7 +2,7 @@
 
 #include <doctest/doctest.h>
 
-#include "grading/text.hpp"
+#include "support/encoding.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 

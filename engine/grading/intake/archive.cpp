@@ -10,6 +10,7 @@
 #include <memory>
 
 #include "grading/text.hpp"
+#include "support/encoding.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"

@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "grading/text.hpp"
+#include "support/encoding.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -30,10 +31,7 @@ std::string searchable(std::string text) {
 }
 
 bool is_text(std::string_view bytes) {
-  if (bytes.starts_with("%PDF") || bytes.starts_with("{\\rtf")) return false;
-  if (bytes.find('\0') == std::string_view::npos) return true;
-  const std::string encoding = encoding_of(bytes);
-  return encoding.starts_with("UTF-16") && recoded(bytes, encoding, "UTF-8")->find('\0') == std::string::npos;
+  return !bytes.starts_with("%PDF") && !bytes.starts_with("{\\rtf") && decode_text(bytes);
 }
 
 // Some of these are zips, and some quote a program, but none is one.

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "grading/text.hpp"
+#include "support/encoding.hpp"
 #include "support/text.hpp"
 
 namespace stridelab::grading {
