@@ -8,5 +8,7 @@ foreach(checks ${all_checks})
   target_compile_options(lesson_${name} PRIVATE -O0)
   set_target_properties(lesson_${name} PROPERTIES
     PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${STRIDELAB_LIB_DIR}/lessons)
+  add_custom_command(TARGET lesson_${name} POST_BUILD
+    COMMAND ${CMAKE_COMMAND} -E copy ${checks} ${STRIDELAB_LIB_DIR}/lessons/${name}.cpp VERBATIM)
   add_dependencies(stridelab_course lesson_${name})
 endforeach()

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "grading/pack.hpp"
+#include "grading/new_lesson.hpp"
 
 namespace stridelab::cli {
 namespace {

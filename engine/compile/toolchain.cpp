@@ -3,21 +3,50 @@
 #include <fmt/format.h>
 
 #include <cstdlib>
+#include <vector>
 
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/installation.hpp"
+#include "support/subprocess.hpp"
+#include "support/text.hpp"
 
 namespace stridelab {
 namespace {
 
-fs::path find_tool(std::string_view description, const char* variable, const char* built_with) {
-  const char* chosen = std::getenv(variable);
-  const fs::path path = chosen != nullptr && *chosen != '\0' ? chosen : built_with;
+struct Tool {
+  const char* description;
+  const char* variable;
+  const char* built_with;
+  const char* usual_name;
+};
+
+std::string value_of(const char* variable) {
+  const char* value = std::getenv(variable);
+  return value == nullptr ? "" : value;
+}
+
+// A package puts the compilers beside the lab. A lab that was carried to another machine takes what is there.
+std::vector<fs::path> places_of(const Tool& tool) {
+  if (const std::string chosen = value_of(tool.variable); !chosen.empty()) return {chosen};
+  const fs::path built_with = tool.built_with;
+  std::vector<fs::path> places = {built_with,
+                                  installation::executable().replace_filename(built_with.filename())};
+  const std::string search_path = value_of("PATH") + ":/usr/local/cuda/bin";
+  for (const std::string_view folder : split(search_path, ':')) {
+    if (folder.starts_with('/')) places.push_back(fs::path(folder) / tool.usual_name);
+  }
+  return places;
+}
+
+fs::path find_tool(const Tool& tool) {
+  const std::vector<fs::path> places = places_of(tool);
   std::error_code ignored;
-  if (fs::is_regular_file(path, ignored)) return fs::absolute(path);
-  throw Error(fmt::format("{} is not at {}. Run ./lab to install it, or set {} to its path.", description,
-                          path.string(), variable));
+  for (const fs::path& place : places) {
+    if (fs::is_regular_file(place, ignored)) return fs::absolute(place);
+  }
+  throw Error(fmt::format("{} is not at {}. Run ./lab to install it, or set {} to its path.",
+                          tool.description, places.front().string(), tool.variable));
 }
 
 std::string stamp(const fs::path& tool) {
@@ -32,10 +61,27 @@ std::string Toolchain::identity() const {
   return stamp(nvcc) + stamp(host_compiler) + read_file(client_library);
 }
 
+// From "Cuda compilation tools, release 13.0, V13.0.88".
+std::string nvcc_version(const fs::path& nvcc) {
+  const std::string text = run_command({{nvcc, "--version"}}).output;
+  const std::size_t at = text.find(", V");
+  if (at == std::string::npos) {
+    throw Error(fmt::format("{} does not give a version as nvcc does. Set STRIDELAB_NVCC to nvcc's path.",
+                            nvcc.string()));
+  }
+  return text.substr(at + 3, text.find('\n', at) - at - 3);
+}
+
+fs::path find_nvcc() {
+  return find_tool({"The CUDA compiler", "STRIDELAB_NVCC", STRIDELAB_BUILT_WITH_NVCC, "nvcc"});
+}
+
+fs::path find_host_compiler() {
+  return find_tool({"The C++ compiler", "STRIDELAB_CXX", STRIDELAB_BUILT_WITH_CXX, "g++"});
+}
+
 Toolchain find_toolchain() {
-  return {find_tool("The CUDA compiler", "STRIDELAB_NVCC", STRIDELAB_BUILT_WITH_NVCC),
-          find_tool("The C++ compiler", "STRIDELAB_CXX", STRIDELAB_BUILT_WITH_CXX),
-          installation::library_folder() / "libstridelab_client.a"};
+  return {find_nvcc(), find_host_compiler(), installation::library_folder() / "libstridelab_client.a"};
 }
 
 }  // namespace stridelab

@@ -15,8 +15,13 @@ struct Toolchain {
   std::string identity() const;
 };
 
-/// $STRIDELAB_NVCC and $STRIDELAB_CXX if they are set, else those that the lab was built with.
-/// Throws an Error that gives the remedy if one is missing.
+/// $STRIDELAB_NVCC or $STRIDELAB_CXX if it is set. Else the compiler that the lab was built with or, where
+/// that has gone, one beside the lab or in PATH. Each throws an Error that gives the remedy if there is none.
+std::filesystem::path find_nvcc();
+std::filesystem::path find_host_compiler();
 Toolchain find_toolchain();
+
+/// "13.0.88". Throws an Error if the program is no nvcc.
+std::string nvcc_version(const std::filesystem::path& nvcc);
 
 }  // namespace stridelab

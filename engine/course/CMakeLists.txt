@@ -7,6 +7,5 @@ stridelab_library(course
 target_link_libraries(stridelab_course PRIVATE nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
 add_dependencies(stridelab_course stridelab_checks)
 
-set_source_files_properties(checks_module.cpp PROPERTIES COMPILE_DEFINITIONS STRIDELAB_CXX="${CMAKE_CXX_COMPILER}")
 # These read a few small files, and optimising their libraries takes long.
 set_source_files_properties(toml_table.cpp workspace.cpp PROPERTIES COMPILE_OPTIONS -O0)

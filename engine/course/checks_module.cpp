@@ -5,6 +5,7 @@
 
 #include <set>
 
+#include "compile/toolchain.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/installation.hpp"
@@ -15,15 +16,18 @@ namespace {
 
 fs::path checks_library() { return installation::library_folder() / "libstridelab_checks.so"; }
 
+// Beside each module is the source that it was built from. Dates would not survive the copying of an
+// installed lab.
 std::optional<fs::path> built_with_the_lab(const Lesson& lesson) {
   const fs::path name = lesson.folder.filename();
-  fs::path module = installation::library_folder() / "lessons" / (name.string() + ".so");
+  const fs::path built = installation::library_folder() / "lessons" / name;
   std::error_code absent;
   const bool current =
       fs::equivalent(lesson.folder, installation::share_folder() / "lessons" / name, absent) &&
-      fs::last_write_time(module, absent) >= fs::last_write_time(lesson.folder / "checks.cpp", absent);
-  if (!current || absent) return std::nullopt;
-  return module;
+      fs::exists(built.string() + ".cpp", absent) &&
+      read_file(built.string() + ".cpp") == read_file(lesson.folder / "checks.cpp");
+  if (!current) return std::nullopt;
+  return built.string() + ".so";
 }
 
 // Covers the lesson's own sources, and the library that they are compiled against.
@@ -53,9 +57,9 @@ std::optional<fs::path> checks_module(const Lesson& lesson, const std::stop_toke
   const TemporaryFolder draft(folder);
   const fs::path source = lesson.folder / "checks.cpp";
   const CommandResult built =
-      run_command({.arguments = {fs::exists(STRIDELAB_CXX) ? STRIDELAB_CXX : "c++", "-std=c++20", "-shared",
-                                 "-fPIC", "-I", installation::library_folder() / "include", source,
-                                 checks_library(), "-o", draft.path() / "checks.so"}},
+      run_command({.arguments = {find_host_compiler(), "-std=c++20", "-shared", "-fPIC", "-I",
+                                 installation::library_folder() / "include", source, checks_library(), "-o",
+                                 draft.path() / "checks.so"}},
                   stop);
   if (stop.stop_requested()) return std::nullopt;
   if (built.exit_code != 0)

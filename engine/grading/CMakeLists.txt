@@ -8,11 +8,13 @@ target_include_directories(confine PRIVATE ..)
 target_link_libraries(confine PRIVATE PkgConfig::libseccomp)
 target_compile_definitions(confine PRIVATE STRIDELAB_BUBBLEWRAP="${STRIDELAB_BUBBLEWRAP}")
 target_compile_options(confine PRIVATE -O0 -fno-sanitize=all)
+# It starts dozens of times for each submission, and loading the C++ library would be a third of that time.
+target_link_options(confine PRIVATE -static-libstdc++ -static-libgcc)
 set_target_properties(confine PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${STRIDELAB_LIB_DIR})
 
 stridelab_library(grading
-  batch.cpp csv.cpp gradebook.cpp grader.cpp pack.cpp platform_results.cpp rubric.cpp stored.cpp tables.cpp
-  text.cpp worker.cpp
+  batch.cpp csv.cpp gradebook.cpp grader.cpp new_lesson.cpp pack.cpp platform_results.cpp rubric.cpp stored.cpp
+  tables.cpp templates.cpp text.cpp worker.cpp
   intake/archive.cpp intake/collector.cpp intake/naming.cpp intake/submission.cpp
   sandbox/sandbox.cpp sandbox/watchdog.cpp
   USES stridelab_course stridelab_storage)

@@ -30,14 +30,6 @@ std::string digest_of_files(const std::vector<fs::path>& files) {
   return digest({digests});
 }
 
-// From "Cuda compilation tools, release 13.0, V13.0.88".
-std::string nvcc_version() {
-  const std::string text = run_command({{find_toolchain().nvcc, "--version"}}).output;
-  const std::size_t at = text.find(", V");
-  if (at == std::string::npos) throw Error("The CUDA compiler does not give its version: " + text);
-  return text.substr(at + 3, text.find('\n', at) - at - 3);
-}
-
 void give_to(std::uint32_t user, const fs::path& folder) {
   std::vector<fs::path> paths(fs::recursive_directory_iterator(folder), {});
   paths.push_back(folder);
@@ -80,11 +72,11 @@ Grader::Grader(Lesson lesson, Rubric rubric, Sandbox sandbox, Settings settings)
   const std::string text = digest_of_files(lesson_files(lesson_));
   versions_ = {.lab = fmt::format("{} ({})", STRIDELAB_VERSION, lab.substr(0, short_digest)),
                .lesson = fmt::format("{} ({})", lesson_.version, text.substr(0, short_digest)),
-               .nvcc = nvcc_version()};
+               .nvcc = nvcc_version(find_nvcc())};
   basis_ = {{"the lab", digest({lab, read_file(find_toolchain().client_library)})},
             {"the lesson", text},
             {"nvcc", versions_.nvcc},
-            {"the sandbox", sandbox_.kind() == "none" ? "off" : "on"},
+            {"the sandbox", sandbox_.hides_files() ? "on" : "off"},
             {"the hidden cases", digest({fmt::format("{} {}", rubric_.seed, rubric_.hidden_cases)})}};
 }
 
@@ -108,6 +100,17 @@ void Grader::prove_ready(const std::stop_token& stop) const {
   }
 }
 
+// The job's folder is the worker's cache, so no program can come from a compiler that ran outside the
+// sandbox.
+void Grader::share_cache(const Submission& submission, const fs::path& folder) const {
+  const fs::path cache = installation::cache_folder();
+  fs::create_directory_symlink(cache / "checks", folder / "checks");
+  // A regrade need not compile again. Only a lone file is sure to mean the same for every student.
+  if (submission.files.size() > 1 || settings_.user != 0 || !sandbox_.hides_files()) return;
+  fs::create_directories(cache / "graded-programs");
+  fs::create_directory_symlink(cache / "graded-programs", folder / "programs");
+}
+
 void Grader::lay_out(const Submission& submission, const fs::path& folder) const {
   for (const char* part : {job_folder::submission, job_folder::scratch, job_folder::result}) {
     fs::create_directory(folder / part);
@@ -118,9 +121,7 @@ void Grader::lay_out(const Submission& submission, const fs::path& folder) const
     fs::create_directories(path.parent_path(), name_is_taken);
     if (fs::is_directory(path.parent_path()) && !fs::exists(path)) write_scratch_file(path, file.contents);
   }
-  // The folder is also the worker's cache, so no program can come from a compiler that ran outside the
-  // sandbox.
-  fs::create_directory_symlink(installation::cache_folder() / "checks", folder / "checks");
+  share_cache(submission, folder);
   store(Job{lesson_.folder, submission.files.front().path, sandbox_.kind(), rubric_.seed,
             rubric_.hidden_cases, settings_.user},
         folder / job_folder::job);

@@ -55,6 +55,7 @@ class Grader {
                 const std::stop_token& stop) const;
 
  private:
+  void share_cache(const Submission& submission, const std::filesystem::path& folder) const;
   void lay_out(const Submission& submission, const std::filesystem::path& folder) const;
   Verdict run_job(const std::filesystem::path& folder, const std::stop_token& stop) const;
 

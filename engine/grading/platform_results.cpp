@@ -100,20 +100,19 @@ void write_classroom50_result(const fs::path& file, const Lesson& lesson, const 
     score += passed ? points : 0;
     most += points;
   }
-  write_file_atomically(file,
-                        text_of({{"schema", "classroom50/result/v1"},
-                                 {"classroom", variable({"CLASSROOM"}, "local")},
-                                 {"assignment", variable({"ASSIGNMENT"}, lesson.id)},
-                                 {"assignment_type", variable({"ASSIGNMENT_TYPE", "MODE"}, "individual")},
-                                 {"owner", variable({"OWNER", "USERNAME", "USER"}, "local")},
-                                 {"submission", variable({"SUBMISSION_TAG"}, "submit/local")},
-                                 {"commit", variable({"COMMIT_URL"}, "local")},
-                                 {"release", variable({"RELEASE_URL"}, "local")},
-                                 {"review", variable({"REVIEW_URL", "COMMIT_URL"}, "local")},
-                                 {"datetime", utc_now()},
-                                 {"score", score},
-                                 {"max-score", most},
-                                 {"tests", tests}}));
+  write_file_atomically(file, text_of({{"schema", "classroom50/result/v1"},
+                                       {"classroom", variable({"CLASSROOM"}, "local")},
+                                       {"assignment", variable({"ASSIGNMENT"}, lesson.id)},
+                                       {"assignment_type", variable({"ASSIGNMENT_TYPE"}, "individual")},
+                                       {"owner", variable({"OWNER", "USERNAME"}, "local")},
+                                       {"submission", variable({"SUBMISSION_TAG"}, "submit/local")},
+                                       {"commit", variable({"COMMIT_URL"}, "local")},
+                                       {"release", variable({"RELEASE_URL"}, "local")},
+                                       {"review", variable({"REVIEW_URL", "COMMIT_URL"}, "local")},
+                                       {"datetime", utc_now()},
+                                       {"score", score},
+                                       {"max-score", most},
+                                       {"tests", tests}}));
 }
 
 }  // namespace stridelab::grading

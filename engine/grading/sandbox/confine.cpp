@@ -82,11 +82,17 @@ void enter_landlock(const Request& request) {
   ::close(rules);
 }
 
+// The one that the lab was built with, or that of the package that it came in, or the system's.
+std::string bubblewrap_for(const fs::path& self) {
+  for (const fs::path& path : {fs::path(STRIDELAB_BUBBLEWRAP), self.parent_path() / "../../bin/bwrap"}) {
+    if (::access(path.c_str(), X_OK) == 0) return path;
+  }
+  return "bwrap";
+}
+
 [[noreturn]] void enter_bubblewrap(const Request& request) {
   const std::string self = fs::read_symlink("/proc/self/exe");
-  const bool packaged = ::access(STRIDELAB_BUBBLEWRAP, X_OK) == 0;
-  Words words = {packaged ? STRIDELAB_BUBBLEWRAP : "bwrap", "--unshare-all", "--die-with-parent",
-                 "--cap-drop", "ALL"};
+  Words words = {bubblewrap_for(self), "--unshare-all", "--die-with-parent", "--cap-drop", "ALL"};
   for (const std::string& path : request.readable) words.insert(words.end(), {"--ro-bind", path, path});
   words.insert(words.end(),
                {"--ro-bind", self, self, "--bind", request.scratch, request.scratch, "--proc", "/proc"});

@@ -48,16 +48,23 @@ bool is_within(const fs::path& path, const fs::path& folder) {
 
 Sandbox::Sandbox(std::string kind) : kind_(std::move(kind)), readable_(system_files()) {}
 
-Sandbox Sandbox::first_working(const std::vector<std::string>& kinds) {
+std::string Sandbox::fault() const {
   const TemporaryFolder scratch;
+  Command probe{program_wrapper(scratch.path())};
+  probe.arguments.emplace_back("/bin/true");
+  const CommandResult result = run_command(probe);
+  if (result.exit_code == 0) return {};
+  return result.output.empty() ? fmt::format("It ended with status {}", result.exit_code)
+                               : std::string(trimmed(result.output));
+}
+
+Sandbox Sandbox::first_working(const std::vector<std::string>& kinds) {
   std::string reasons;
   for (const std::string& kind : kinds) {
     Sandbox sandbox(kind);
-    Command probe{sandbox.program_wrapper(scratch.path())};
-    probe.arguments.emplace_back("/bin/true");
-    const CommandResult result = run_command(probe);
-    if (result.exit_code == 0) return sandbox;
-    reasons += fmt::format("  {}: {}\n", kind, trimmed(result.output));
+    const std::string fault = sandbox.fault();
+    if (fault.empty()) return sandbox;
+    reasons += fmt::format("  {}: {}\n", kind, fault);
   }
   throw Error(fmt::format(
       "No sandbox works on this machine, so nothing was graded.\n{}"
@@ -66,7 +73,7 @@ Sandbox Sandbox::first_working(const std::vector<std::string>& kinds) {
 }
 
 void Sandbox::require_hidden(const fs::path& secret) const {
-  if (kind_ == "none") return;
+  if (!hides_files()) return;
   for (const fs::path& folder : readable_) {
     if (!is_within(fs::weakly_canonical(fs::absolute(secret)), fs::canonical(folder))) continue;
     throw Error(fmt::format("{} is inside {}, which submissions need to read. Move it elsewhere.",

@@ -15,6 +15,9 @@ class Sandbox {
   static Sandbox first_working(const std::vector<std::string>& kinds);
 
   const std::string& kind() const { return kind_; }
+  bool hides_files() const { return kind_ != "none"; }
+  /// Tries it, and gives the reason if it does not work here.
+  std::string fault() const;
   /// Throws an Error if `secret` is among the system's files, which every submission may read.
   void require_hidden(const std::filesystem::path& secret) const;
 

@@ -17,8 +17,6 @@ ln -sfn "$tools" $home/tools
 cp -r lab $home
 chmod -R a+rX $home/lab
 chmod a+x $home/lab/bin/* $home/lab/lib/stridelab/confine
-# The lab uses compiled checks only if they are no older than their source.
-touch $home/lab/lib/stridelab/lessons/*
 # Submissions run as another user, who must not see the rubric.
 chmod 700 .
 
