@@ -1,4 +1,4 @@
-stridelab_test(grading gradebook_test.cpp intake_test.cpp USES stridelab_grading)
+stridelab_test(grading gradebook_test.cpp intake_test.cpp watchdog_test.cpp USES stridelab_grading)
 
 foreach(suite Class Hostile Authoring)
   string(TOLOWER ${suite} name)

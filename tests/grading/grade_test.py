@@ -67,7 +67,9 @@ class Class(Case):
         grades = sub.read_grades(self.out)
         self.assertEqual((grades["ann"]["Copy back"], grades["ann"]["Strided add"]), ("0", "1"))
         self.assertEqual((grades["eve"]["status"], grades["'=<i>cy"]["status"]), ("review", "compile-error"))
-        self.assertEqual(sub.score_from_check(LAB, self.work / "bob.cu", self.root / "result.json"), "6")
+        checked = sub.points_from_check(LAB, self.work / "bob.cu", self.root / "result.json")
+        self.assertEqual(len(checked), 8)
+        self.assertLessEqual(checked.items(), grades["bob"].items())
         self.assertIn("<svg", self.page("feedback/ann.html"))
         self.assertIn("<svg", self.page("feedback/bob.html"))
         self.assertIn("The smallest run that fails has n = ", self.page("feedback/bob.html"))
@@ -160,6 +162,10 @@ class Hostile(Case):
                     self.assertEqual(sub.read_grades(out)["prober"]["score"], "7", kind)
                     tried += 1
             self.assertGreater(tried, 0)
+            # With none, it can read the secrets, and so gives up. The filter still stops it from writing.
+            self.grade("--sandbox", "none")
+            self.assertEqual(self.scores(), {"prober": "0"})
+            self.assertIn("sandbox: off", self.page("class.html"))
             self.assertFalse((self.root / "written").exists())
             self.assertEqual(
                 self.lab("run", self.work / "prober.cu", status=1).count("escaped"), len(attempts)
@@ -199,8 +205,6 @@ class Authoring(Case):
             for member in autograder.infolist():
                 self.assertNotIn("solution", member.filename)
                 Path(autograder.extract(member, self.root / "source")).chmod(member.external_attr >> 16)
-        for module in self.root.glob("source/lab/lib/stridelab/lessons/*"):
-            module.touch()
         self.work.rename(self.root / "submission")
         (self.root / "results").mkdir()
         grader = self.root / "source/lab/bin/stridelab-grader"

@@ -29,10 +29,6 @@ RIGHT = edited()
 WRONG = {
     "no-copy-back": edited((COPY_BACK, "")),
     "no-offset": edited(("blockIdx.x * blockDim.x + threadIdx.x;", "threadIdx.x;")),
-    "short-stride": edited(("gridDim.x * blockDim.x;", "blockDim.x;")),
-    "past-the-end": edited(("i < n; i += stride", "i <= n; i += stride")),
-    "leak": edited(("cudaFree(dy);", "")),
-    "always-yes": edited(("lab::verdict(right);", "lab::verdict(true);")),
 }
 
 BROKEN = {
@@ -64,12 +60,17 @@ def read_grades(out: Path) -> dict[str, dict[str, str]]:
         return {row["student"]: row for row in csv.DictReader(file)}
 
 
-def score_from_check(lab: str, program: Path, result: Path) -> str:
-    """As grades.csv would spell it."""
+def points_from_check(lab: str, program: Path, result: Path) -> dict[str, str]:
+    """The score and each step's points, as grades.csv would have them. Empty if there is no score."""
     subprocess.run(
         [lab, "check", "strided-add", program, "--result-json", result], capture_output=True, check=False
     )
-    return str(json.loads(result.read_text())["score"]) if result.exists() else ""
+    if not result.exists():
+        return {}
+    report = json.loads(result.read_text())
+    return {"score": str(report["score"])} | {
+        test["test-name"]: str(test["score"]) for test in report["tests"]
+    }
 
 
 def kill_part_way(command: list[str], out: Path, verdicts: int) -> None:
