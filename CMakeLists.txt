@@ -12,6 +12,7 @@ add_subdirectory(engine)
 add_subdirectory(lessons)
 add_subdirectory(app)
 add_subdirectory(bench)
+include(cmake/Install.cmake)
 
 if(STRIDELAB_TESTS)
   enable_testing()

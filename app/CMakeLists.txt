@@ -5,12 +5,15 @@ foreach(part views editor export grading)
 endforeach()
 
 add_executable(stridelab main.cpp
-  cli/arguments.cpp cli/check_command.cpp cli/device_arguments.cpp cli/export_command.cpp cli/grade_command.cpp
+  cli/arguments.cpp cli/check_command.cpp cli/completion.cpp cli/device_arguments.cpp cli/doctor_checks.cpp
+  cli/doctor_command.cpp cli/export_command.cpp cli/grade_command.cpp
   cli/lessons_command.cpp cli/new_command.cpp cli/open_command.cpp cli/pack_command.cpp
   cli/program_arguments.cpp cli/run_command.cpp cli/sweep_command.cpp cli/sweep_plot.cpp cli/terminal.cpp
   cli/validate_command.cpp cli/watch_command.cpp)
 target_compile_definitions(stridelab PRIVATE STRIDELAB_VERSION="${PROJECT_VERSION}"
                                              STRIDELAB_GUI=$<BOOL:${STRIDELAB_GUI}>)
+set_source_files_properties(cli/doctor_checks.cpp PROPERTIES
+  COMPILE_DEFINITIONS STRIDELAB_CUDA_MAJOR="${CUDAToolkit_VERSION_MAJOR}")
 target_link_libraries(stridelab PRIVATE
   CLI11::CLI11 nlohmann_json::nlohmann_json stridelab_course stridelab_export stridelab_grading_pages
   stridelab_report stridelab_runtime stridelab_storage stridelab_study)

@@ -3,6 +3,8 @@
 
 #include "cli/check_command.hpp"
 #include "cli/commands.hpp"
+#include "cli/completion.hpp"
+#include "cli/doctor_command.hpp"
 #include "cli/export_command.hpp"
 #include "cli/grade_command.hpp"
 #include "cli/lessons_command.hpp"
@@ -23,13 +25,17 @@ std::vector<Subcommand> add_commands(Parser& parser) {
   return {add_open_command(parser),     add_run_command(parser),   add_lessons_command(parser),
           add_check_command(parser),    add_watch_command(parser), add_export_command(parser),
           add_sweep_command(parser),    add_grade_command(parser), add_new_command(parser),
-          add_validate_command(parser), add_pack_command(parser)};
+          add_validate_command(parser), add_pack_command(parser),  add_doctor_command(parser)};
 }
 
 int run_command_line(std::vector<std::string> words) {
   Parser parser("Stridelab runs a CUDA program, with or without a GPU, and shows what its threads did.",
                 "stridelab " STRIDELAB_VERSION);
   const std::vector<Subcommand> commands = add_commands(parser);
+  if (!words.empty() && words.front() == "--complete") {
+    print_completions(parser, {words.begin() + 1, words.end()});
+    return static_cast<int>(ExitStatus::ok);
+  }
   if (const auto status = parser.parse(std::move(words), "open")) return *status;
   for (const Subcommand& command : commands) {
     if (command.arguments.chosen()) return static_cast<int>(command.execute());

@@ -3,8 +3,10 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <charconv>
+#include <span>
 
 #include "cli/commands.hpp"
+#include "support/text.hpp"
 
 namespace stridelab::cli {
 namespace {
@@ -18,6 +20,40 @@ std::string whole_number_fault(const std::string& word) {
 
 bool is_general_option(const std::string& word) {
   return word == "-h" || word == "--help" || word == "--version";
+}
+
+std::vector<std::string> option_names(const CLI::App& command) {
+  std::vector<std::string> names;
+  for (const CLI::Option* option : command.get_options()) {
+    for (const std::string& name : option->get_lnames()) names.push_back("--" + name);
+  }
+  return names;
+}
+
+// CLI11 gives them only as its help does: ":{sim,gpu}".
+std::vector<std::string> choices_of(const CLI::Option& option) {
+  const std::string type = option.get_type_name();
+  const std::size_t brace = type.find('{');
+  if (brace == std::string::npos || !type.ends_with('}')) return {};
+  const auto choices = split(std::string_view(type).substr(brace + 1, type.size() - brace - 2), ',');
+  return {choices.begin(), choices.end()};
+}
+
+/// The option or positional argument that the last word is a value of, if any.
+const CLI::Option* being_typed(const CLI::App& command, std::span<const std::string> words) {
+  const auto positionals = command.get_options([](const CLI::Option* one) { return one->get_positional(); });
+  const CLI::Option* awaiting = nullptr;
+  std::size_t filled = 0;
+  for (const std::string& word : words.first(words.size() - 1)) {
+    if (std::exchange(awaiting, nullptr) != nullptr) continue;
+    if (!word.starts_with('-')) {
+      ++filled;
+    } else if (const CLI::Option* named = command.get_option_no_throw(word)) {
+      if (named->get_items_expected_min() > 0) awaiting = named;
+    }
+  }
+  if (awaiting != nullptr) return awaiting;
+  return filled < positionals.size() ? positionals[filled] : nullptr;
 }
 
 }  // namespace
@@ -67,6 +103,24 @@ Parser::~Parser() = default;
 
 Arguments Parser::subcommand(const std::string& name, const std::string& description) {
   return Arguments(*app_->add_subcommand(name, description));
+}
+
+std::vector<std::string> Parser::completions(const std::vector<std::string>& words,
+                                             const std::function<std::vector<std::string>()>& lessons) const {
+  if (words.empty()) return {};
+  const CLI::App* command = words.size() == 1 ? app_.get() : app_->get_subcommand_no_throw(words.front());
+  if (command == nullptr) return {};
+  std::vector<std::string> candidates;
+  if (words.back().starts_with('-')) {
+    candidates = option_names(*command);
+  } else if (words.size() == 1) {
+    for (const CLI::App* one : command->get_subcommands({})) candidates.push_back(one->get_name());
+  } else if (const CLI::Option* option = being_typed(*command, std::span(words).subspan(1))) {
+    const bool wants_lesson = option->check_name("LESSON") || option->check_name("WHAT");
+    candidates = wants_lesson ? lessons() : choices_of(*option);
+  }
+  std::erase_if(candidates, [&](const std::string& one) { return !one.starts_with(words.back()); });
+  return candidates;
 }
 
 std::optional<int> Parser::parse(std::vector<std::string> words, const std::string& fallback) {

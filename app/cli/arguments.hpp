@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -54,6 +55,10 @@ class Parser {
   /// With no subcommand, `fallback` is meant. Returns an exit status if the lab has nothing more to do: the
   /// help or a usage error has been printed.
   std::optional<int> parse(std::vector<std::string> words, const std::string& fallback);
+  /// What the last of `words`, which a shell's user is still typing, could become. `lessons` gives the ids.
+  /// Where a file is wanted there is nothing, and the shell offers its own.
+  std::vector<std::string> completions(const std::vector<std::string>& words,
+                                       const std::function<std::vector<std::string>()>& lessons) const;
   /// What followed "--".
   const std::vector<std::string>& passed_on() const { return passed_on_; }
 

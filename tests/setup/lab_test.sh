@@ -232,6 +232,17 @@ test_bench_is_given_the_build_folder() {
   same "$(calls "run $checkout/build$")" 1
 }
 
+test_install_goes_into_the_home_folder_or_where_it_is_told() {
+  lab 0 install
+  same "$(calls "cmake --install $checkout/build --prefix $mock/home/.local$")" 1
+  lab 0 install "class room"
+  mentions "$err" "$mock/class room/bin/stridelab"
+  lab 2 install --help
+  touch "$mock/fail-cmake"
+  lab 2 install
+  mentions "$err" "Could not install"
+}
+
 passed=0 failed=0
 for name in $(compgen -A function test_); do
   # In the background, since bash ignores 'set -e' inside a condition.

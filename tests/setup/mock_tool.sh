@@ -35,7 +35,7 @@ case $name in
     ;;
   cmake)
     echo "flags: ${CXXFLAGS-none}" >>"$MOCK/calls"
-    touch "$(option -S "$@")/build/build.ninja"
+    [[ $1 == --install ]] || touch "$(option -S "$@")/build/build.ninja"
     pause_or_fail
     ;;
   ninja)
