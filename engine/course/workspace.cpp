@@ -1,6 +1,8 @@
 #include "course/workspace.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/file.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -8,6 +10,7 @@
 
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/unique_fd.hpp"
 
 namespace stridelab {
 namespace {
@@ -28,6 +31,16 @@ void make_folder(const fs::path& folder) {
   std::error_code error;
   fs::create_directories(folder, error);
   if (error) throw Error(fmt::format("Cannot make the folder {}: {}", folder.string(), error.message()));
+}
+
+// Other labs wait until this is closed, or its process dies. Where a folder cannot be locked, as on some
+// network drives, each write is still whole. Where it cannot be made, the write that follows says so.
+UniqueFd take_turn(const fs::path& folder) {
+  std::error_code ignored;
+  fs::create_directories(folder, ignored);
+  UniqueFd lock(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  while (lock && ::flock(lock.get(), LOCK_EX) != 0 && errno == EINTR) continue;
+  return lock;
 }
 
 // A link that leads nowhere still takes up its name.
@@ -58,21 +71,29 @@ json entry_for(const LessonProgress& progress) {
 Workspace::Workspace(const fs::path& folder)
     : folder_(fs::absolute(folder.empty() ? default_folder() : folder)) {
   load();
+  progress_ = stored_;
 }
 
 fs::path Workspace::path_of(const Lesson& lesson) const { return folder_ / (lesson.id + ".cu"); }
 
 fs::path Workspace::open(const Lesson& lesson) const {
   fs::path path = path_of(lesson);
-  if (!is_taken(path)) {
+  const UniqueFd turn = take_turn(folder_);
+  if (is_taken(path)) return path;
+  const std::string starter = read_file(lesson.starter);
+  try {
     make_folder(folder_);
-    write_file_atomically(path, read_file(lesson.starter));
+    write_file_atomically(path, starter);
+  } catch (const Error& error) {
+    throw Error(fmt::format("{}. The lesson needs a file of your own there, or in another --workspace.",
+                            error.what()));
   }
   return path;
 }
 
 std::optional<fs::path> Workspace::reset(const Lesson& lesson) const {
   const fs::path path = open(lesson);
+  const UniqueFd turn = take_turn(folder_);
   const std::string starter = read_file(lesson.starter);
   const std::string work = read_file(path);
   if (work == starter) return std::nullopt;
@@ -102,30 +123,29 @@ LessonProgress Workspace::progress(const Lesson& lesson) const {
 }
 
 void Workspace::set_current_lesson(const Lesson& lesson) {
-  update([&](Progress& all) { all.current_lesson = lesson.id; });
+  update([id = lesson.id](Progress& all) { all.current_lesson = id; });
 }
 
 void Workspace::record_check(const Lesson& lesson, const CheckResult& result) {
   if (result.status != CheckResult::Status::checked || result.steps.size() != lesson.steps.size()) return;
-  update([&](Progress& all) {
-    LessonProgress& known = all.lessons[lesson.id];
-    known.steps_passed = result.steps_passed();
-    known.completed = known.completed || result.passed();
+  update([id = lesson.id, steps = result.steps_passed(), passed = result.passed()](Progress& all) {
+    LessonProgress& known = all.lessons[id];
+    known.steps_passed = steps;
+    known.completed = known.completed || passed;
   });
 }
 
 std::size_t Workspace::show_hint(const Lesson& lesson, std::size_t step) {
   const Step& hinted = lesson.steps.at(step);
-  std::size_t count = 0;
-  update([&](Progress& all) {
-    std::size_t& shown = all.lessons[lesson.id].hints_shown[hinted.title];
-    count = shown = std::min(shown + 1, hinted.hints.size());
+  update([id = lesson.id, title = hinted.title, hints = hinted.hints.size()](Progress& all) {
+    std::size_t& shown = all.lessons[id].hints_shown[title];
+    shown = std::min(shown + 1, hints);
   });
-  return count;
+  return progress_.lessons[lesson.id].hints_shown[hinted.title];
 }
 
 void Workspace::record_prediction(const Lesson& lesson, std::size_t choice) {
-  update([&](Progress& all) { all.lessons[lesson.id].prediction = choice; });
+  update([id = lesson.id, choice](Progress& all) { all.lessons[id].prediction = choice; });
 }
 
 void Workspace::load() {
@@ -140,7 +160,7 @@ void Workspace::load() {
       for (const auto& [id, entry] : file.at("lessons").get_ref<const json::object_t&>()) {
         read.lessons[id] = lesson_from(entry);
       }
-      progress_ = std::move(read);
+      stored_ = std::move(read);
       return;
     }
     cause = path.string() + " was written by a newer Stridelab";
@@ -159,16 +179,25 @@ void Workspace::save() const {
   for (const auto& [id, known] : progress_.lessons) lessons[id] = entry_for(known);
   const json file = {
       {"format", progress_format}, {"current_lesson", progress_.current_lesson}, {"lessons", lessons}};
-  make_folder(folder_);
-  write_file_atomically(folder_ / progress_name,
-                        file.dump(2, ' ', false, json::error_handler_t::replace) + "\n");
+  try {
+    make_folder(folder_);
+    write_file_atomically(folder_ / progress_name,
+                          file.dump(2, ' ', false, json::error_handler_t::replace) + "\n");
+  } catch (const Error& error) {
+    throw Error(fmt::format("Your progress is not saved. {}", error.what()));
+  }
 }
 
-void Workspace::update(const std::function<void(Progress&)>& change) {
+void Workspace::update(Change change) {
+  unsaved_.push_back(std::move(change));
+  const UniqueFd turn = take_turn(folder_);
   load();
-  const Progress before = progress_;
-  change(progress_);
-  if (problem_.empty() && progress_ != before) save();
+  progress_ = stored_;
+  for (const Change& unsaved : unsaved_) unsaved(progress_);
+  if (!problem_.empty()) return;
+  if (progress_ != stored_) save();
+  stored_ = progress_;
+  unsaved_.clear();
 }
 
 }  // namespace stridelab

@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "course/check.hpp"
 #include "course/lesson.hpp"
@@ -23,7 +24,8 @@ struct LessonProgress {
 
 /// The folder with a student's files, one for each lesson, and their progress. Every change is written at
 /// once and atomically, on top of what the folder holds then, so a window and a terminal can share it.
-/// A change that cannot be written throws an Error.
+/// A change that cannot be written throws an Error. Progress then counts all the same, and is written with
+/// the next change that can be.
 class Workspace {
  public:
   /// An empty path means $STRIDELAB_WORKSPACE, or else stridelab-workspace in the home folder.
@@ -59,11 +61,15 @@ class Workspace {
     bool operator==(const Progress&) const = default;
   };
 
+  using Change = std::function<void(Progress&)>;
+
   void load();
   void save() const;
-  void update(const std::function<void(Progress&)>& change);
+  void update(Change change);
 
   std::filesystem::path folder_;
+  Progress stored_;              ///< As the folder last held it.
+  std::vector<Change> unsaved_;  ///< What `progress_` has on top of that.
   Progress progress_;
   std::string problem_;
 };
