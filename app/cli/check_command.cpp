@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "cli/course_arguments.hpp"
 #include "cli/device_arguments.hpp"
 #include "course/doctest_options.hpp"
@@ -33,9 +31,8 @@ ExitStatus status_of(const CheckResult& result) {
 }
 
 void print_what_is_next(const Lesson& lesson, const CheckResult& result, const std::filesystem::path& file) {
-  const auto next = std::ranges::find_if(
-      result.steps, [](const StepResult& step) { return step.outcome != Outcome::passed; });
-  if (next == result.steps.end()) {
+  const StepResult* next = result.next_step();
+  if (next == nullptr) {
     if (result.steps.size() == lesson.steps.size())
       fmt::print("\n{}", render_debrief(lesson, output_style()));
     return;
@@ -51,7 +48,7 @@ void save_progress(Workspace& workspace, const Lesson& lesson, const CheckResult
     workspace.record_check(lesson, result);
     if (!workspace.problem().empty()) fmt::print(stderr, "{}\n", workspace.problem());
   } catch (const Error& error) {
-    fmt::print(stderr, "Your progress was not saved. {}\n", error.what());
+    fmt::print(stderr, "{}\n", error.what());
   }
 }
 

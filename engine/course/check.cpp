@@ -24,6 +24,12 @@ std::size_t CheckResult::steps_passed() const {
 
 bool CheckResult::passed() const { return !steps.empty() && steps_passed() == steps.size(); }
 
+const StepResult* CheckResult::next_step() const {
+  const auto found =
+      std::ranges::find_if(steps, [](const StepResult& step) { return step.outcome != Outcome::passed; });
+  return found == steps.end() || status != Status::checked ? nullptr : &*found;
+}
+
 CheckResult check_file(const Lesson& lesson, const std::filesystem::path& file, const CheckOptions& options,
                        const std::stop_token& stop) {
   const DoctestRequest doctest = read_doctest_options(options.doctest_arguments);

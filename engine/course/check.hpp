@@ -45,6 +45,8 @@ struct CheckResult {
 
   std::size_t steps_passed() const;
   bool passed() const;
+  /// The first that has not passed. Null if there is none, or the status is not `checked`.
+  const StepResult* next_step() const;
 };
 
 /// Compiles a program and runs the lesson's test cases on it. It may be called from any thread; doctest runs

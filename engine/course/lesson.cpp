@@ -17,16 +17,19 @@ namespace {
 
 constexpr std::int64_t lesson_format = 1;
 
-std::string one_of(const TomlTable& table, std::string_view key, const std::vector<std::string>& choices) {
-  std::string value = table.text(key, choices.front());
+std::string one_of(const TomlTable& table, std::string_view key, const std::vector<std::string>& choices,
+                   const std::string& fallback) {
+  std::string value = table.text(key, fallback);
   if (std::ranges::find(choices, value) == choices.end())
     table.reject(key, "must be one of " + listed(choices));
   return value;
 }
 
 Step read_step(const TomlTable& table) {
-  table.allow_only({"title", "text", "hints"});
-  Step step{.title = table.text("title"), .text = unwrapped(table.text("text"))};
+  table.allow_only({"title", "kernel", "text", "hints"});
+  Step step{.title = table.text("title"),
+            .text = unwrapped(table.text("text")),
+            .kernel = table.text("kernel", "")};
   for (const std::string& hint : table.texts("hints")) step.hints.push_back(unwrapped(hint));
   return step;
 }
@@ -38,19 +41,23 @@ Slider read_slider(const TomlTable& table) {
   return slider;
 }
 
-OpeningView read_opening(const TomlTable& table) {
-  table.allow_only({"view", "colour", "kernel", "columns"});
-  return {.view = one_of(table, "view", {"map", "flow", "warp"}),
-          .colour = one_of(table, "colour", {"block", "thread", "warp", "pass", "count", "sector", "value"}),
-          .kernel = table.text("kernel", ""),
-          .columns = table.text("columns", "")};
+LessonPicture read_picture(const TomlTable& table, const LessonPicture& usual) {
+  table.allow_only({"view", "colour", "kernel", "buffer", "columns"});
+  return {.view = one_of(table, "view", {"map", "flow", "warp"}, usual.view),
+          .colour = one_of(table, "colour", {picture_colours.begin(), picture_colours.end()}, usual.colour),
+          .kernel = table.text("kernel", usual.kernel),
+          .buffer = table.text("buffer", usual.buffer),
+          .columns = table.text("columns", usual.columns)};
 }
 
-Question read_question(const TomlTable& table) {
-  table.allow_only({"text", "set", "choices", "answer", "explanation"});
-  Question question{.text = unwrapped(table.text("text")),
-                    .choices = table.texts("choices"),
-                    .explanation = unwrapped(table.text("explanation"))};
+Question read_question(const TomlTable& table, const Lesson& lesson) {
+  table.allow_only({"text", "file", "set", "picture", "choices", "answer", "explanation"});
+  Question question{
+      .text = unwrapped(table.text("text")),
+      .program = table.has("file") ? lesson.folder / table.text("file") : lesson.solution,
+      .picture = table.has("picture") ? read_picture(table.table("picture"), lesson.opening) : lesson.opening,
+      .choices = table.texts("choices"),
+      .explanation = unwrapped(table.text("explanation"))};
   const auto answer = std::ranges::find(question.choices, table.text("answer"));
   if (answer == question.choices.end()) table.reject("answer", "must repeat one of the `choices`");
   question.answer = answer - question.choices.begin();
@@ -89,11 +96,11 @@ Lesson read_lesson(const fs::path& folder) {
                 .minutes = static_cast<int>(file.number("minutes")),
                 .title = file.text("title"),
                 .why = unwrapped(file.text("why")),
-                .question = read_question(file.table("question")),
                 .debrief = unwrapped(file.text("debrief")),
                 .folder = fs::canonical(folder)};
   name_after_folder(lesson);
-  if (file.has("opening")) lesson.opening = read_opening(file.table("opening"));
+  if (file.has("opening")) lesson.opening = read_picture(file.table("opening"), {});
+  lesson.question = read_question(file.table("question"), lesson);
   for (const TomlTable& slider : file.tables("sliders")) lesson.sliders.push_back(read_slider(slider));
   for (const TomlTable& table : file.tables("step")) {
     Step step = read_step(table);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <map>
@@ -18,6 +19,7 @@ struct Step {
   std::string title;  ///< Also the name of its test case.
   std::string text;
   std::vector<std::string> hints;  ///< Each gives away more than the last. A lesson may offer none.
+  std::string kernel;  ///< Whose launch to show while the student is at this step; empty for the opening one.
 };
 
 /// The range of one of the program's lab::param values.
@@ -27,18 +29,25 @@ struct Slider {
   std::int64_t most = 1;
 };
 
-/// What the window shows first.
-struct OpeningView {
+inline constexpr auto picture_colours =
+    std::to_array<std::string_view>({"block", "thread", "warp", "pass", "count", "sector", "value"});
+
+/// A way to look at a run.
+struct LessonPicture {
   std::string view = "map";      ///< "map", "flow" or "warp".
-  std::string colour = "block";  ///< "block", "thread", "warp", "pass", "count", "sector" or "value".
+  std::string colour = "block";  ///< One of `picture_colours`.
   std::string kernel;            ///< Whose launch to show; empty for the first.
+  std::string buffer;            ///< The one to draw large; empty for the one that is written.
   std::string columns;  ///< The parameter that gives the length of a row; empty if there are no rows.
 };
 
-/// The student predicts the picture, and then sees it by setting `parameters`.
+/// The student predicts the picture, and then sees it: a run of `program` with `parameters`.
 struct Question {
   std::string text;
+  std::filesystem::path
+      program;  ///< The solution, unless the lesson names another file. A hand-out may lack it.
   ParameterValues parameters;
+  LessonPicture picture;
   std::vector<std::string> choices;
   std::size_t answer = 0;  ///< Index into `choices`.
   std::string explanation;
@@ -53,7 +62,7 @@ struct Lesson {
   std::string why;
   std::vector<Step> steps;
   std::vector<Slider> sliders;
-  OpeningView opening;
+  LessonPicture opening;
   Question question;
   std::string debrief;  ///< Shown beside the solution, once every step has passed.
 

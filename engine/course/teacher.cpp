@@ -1,10 +1,12 @@
 #include "course/teacher.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "course/prose.hpp"
+#include "support/words.hpp"
 
 namespace stridelab {
 namespace {
@@ -76,13 +78,24 @@ std::vector<std::vector<int>> common_lines(const std::vector<std::string_view>& 
   return common;
 }
 
+// Takes what fits in a column from the front of `line`: whole words, unless that leaves it half empty.
+std::string_view cut_column(std::string_view& line, std::size_t width) {
+  std::size_t end = line.size();
+  if (end > width) {
+    const std::size_t space = line.rfind(' ', width);
+    end = space != std::string_view::npos && space > width / 2 ? space : width;
+    while (end > 1 && (line[end] & 0xc0) == 0x80) --end;  // Not inside a UTF-8 letter.
+  }
+  const std::string_view column = line.substr(0, end);
+  line.remove_prefix(end);
+  return column;
+}
+
 // Long lines go on in the rows below.
 std::string two_columns(std::string_view left, char between, std::string_view right, std::size_t width) {
   std::string rows;
   do {
-    rows += fmt::format("{:{}} {} {}\n", left.substr(0, width), width, between, right.substr(0, width));
-    left.remove_prefix(std::min(width, left.size()));
-    right.remove_prefix(std::min(width, right.size()));
+    rows += fmt::format("{:{}} {} {}\n", cut_column(left, width), width, between, cut_column(right, width));
   } while (!left.empty() || !right.empty());
   return rows;
 }
@@ -144,6 +157,42 @@ std::string render_prediction(const Lesson& lesson, std::size_t choice, Terminal
 
 std::string render_debrief(const Lesson& lesson, TerminalStyle style) {
   return painted(bold, "What to take away", style) + "\n\n" + paragraphs(lesson.debrief, 2, style);
+}
+
+std::string render_values(const std::vector<Parameter>& parameters) {
+  std::string text;
+  for (const Parameter& parameter : parameters)
+    text += fmt::format("{}{} = {}", text.empty() ? "" : ", ", parameter.name, parameter.value);
+  return text;
+}
+
+std::string render_sliders(const Lesson& lesson) {
+  if (lesson.sliders.empty()) return "This lesson has no sliders.";
+  std::vector<std::string> ranges;
+  ranges.reserve(lesson.sliders.size());
+  for (const Slider& slider : lesson.sliders)
+    ranges.push_back(fmt::format("{} ({} to {})", slider.name, slider.least, slider.most));
+  const Slider& first = lesson.sliders.front();
+  return fmt::format("You can set {} by typing, say, {}={}.", listed(ranges), first.name,
+                     (first.least + first.most) / 2);
+}
+
+std::string render_commands(const Lesson& lesson) {
+  return fmt::format(
+      "  Enter       the step that you are at\n"
+      "  h           its next hint\n"
+      "  m           your program's output, findings and map\n"
+      "  m COLOUR    the map by {}\n"
+      "  m NAME      the map of another kernel or array; you may give several words\n"
+      "  m lanes     the sectors or banks that a warp's lanes use\n"
+      "  m flow      shared memory, from one barrier to the next\n"
+      "  NAME=VALUE  set a slider, and see the run\n"
+      "  p           the question; answer it with a number from 1 to {}\n"
+      "  s           the solution beside your code, once every step has passed\n"
+      "  r           bring the starter back, and keep your version\n"
+      "  n           the next lesson\n"
+      "  q           quit\n",
+      fmt::join(picture_colours, ", "), lesson.question.choices.size());
 }
 
 std::string render_side_by_side(std::string_view yours, std::string_view solution, TerminalStyle style) {

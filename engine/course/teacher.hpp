@@ -19,6 +19,12 @@ std::string render_step(const Lesson& lesson, std::size_t step, std::size_t hint
 std::string render_question(const Lesson& lesson, TerminalStyle style);
 std::string render_prediction(const Lesson& lesson, std::size_t choice, TerminalStyle style);
 std::string render_debrief(const Lesson& lesson, TerminalStyle style);
+/// "n = 50, threads = 16".
+std::string render_values(const std::vector<Parameter>& parameters);
+/// The lesson's sliders, and how to set one in a terminal.
+std::string render_sliders(const Lesson& lesson);
+/// All that a student can type.
+std::string render_commands(const Lesson& lesson);
 /// Two programs in two columns, with a mark between the lines that differ.
 std::string render_side_by_side(std::string_view yours, std::string_view solution, TerminalStyle style);
 

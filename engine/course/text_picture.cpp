@@ -1,89 +1,98 @@
 #include "course/text_picture.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
-#include <bit>
-#include <utility>
+#include <set>
+
+#include "course/text_views.hpp"
+#include "support/error.hpp"
 
 namespace stridelab {
 namespace {
 
-constexpr std::size_t most_rows = 12;
-
-struct Cell {
-  std::optional<ThreadId> writer;
-  bool shared = false;
-};
-
-const Launch* opening_launch(const Recording& recording, const OpeningView& view) {
-  const auto named = std::ranges::find(recording.launches, view.kernel, &Launch::kernel);
-  if (named != recording.launches.end()) return &*named;
-  return recording.launches.empty() ? nullptr : &recording.launches.front();
+// The student may name a buffer that only another kernel uses.
+const Launch* pictured_launch(const Recording& recording, const LessonPicture& picture) {
+  const auto fit = [&](const Launch& launch) {
+    return std::pair(use_of(recording, launch, picture.buffer) != nullptr, launch.kernel == picture.kernel);
+  };
+  const auto best = std::ranges::max_element(recording.launches, {}, fit);
+  return best == recording.launches.end() ? nullptr : &*best;
 }
 
-std::optional<BufferId> most_written(const Recording& recording, const Launch& launch) {
+const BufferUse* most_written(const Recording& recording, const Launch& launch, bool shared) {
   const auto writes = [&](const BufferUse& use) {
     const Space space = recording.buffers[use.buffer].space;
-    return space == Space::shared || space == Space::local ? 0 : use.writes + use.atomics;
+    return space == Space::local || (space == Space::shared) != shared ? 0 : use.writes + use.atomics;
   };
   const auto most = std::ranges::max_element(launch.uses, {}, writes);
-  if (most == launch.uses.end() || writes(*most) == 0) return std::nullopt;
-  return most->buffer;
+  return most == launch.uses.end() || writes(*most) == 0 ? nullptr : &*most;
 }
 
-std::vector<Cell> cells_of(const Launch& launch, BufferId id, const Buffer& buffer, std::size_t count) {
-  std::vector<Cell> cells(count);
-  for (const TracedAccess& access : launch.trace.accesses) {
-    if (access.buffer != id || access.op == Op::read) continue;
-    for_each_lane(access.lanes & ~access.outside, [&](std::uint32_t lane) {
-      const auto index = static_cast<std::size_t>(buffer.index_of(launch.trace.at(access.offsets, lane)));
-      if (index >= count) return;
-      Cell& cell = cells[index];
-      cell.shared = cell.shared || (cell.writer && cell.writer != access.warp.thread(lane));
-      cell.writer = access.warp.thread(lane);
-    });
-  }
-  return cells;
+std::uint64_t row_length(const Recording& recording, const Buffer& buffer, const LessonPicture& picture) {
+  if (buffer.pitch != 0) return buffer.pitch / buffer.type.size;
+  if (buffer.shape.size() > 1) return buffer.shape.back();
+  const auto length = std::ranges::find(recording.parameters, picture.columns, &Parameter::name);
+  const bool fits = length != recording.parameters.end() && length->value > 0 &&
+                    buffer.elements() % static_cast<std::uint64_t>(length->value) == 0;
+  return fits ? length->value : 0;
 }
 
-std::string label(const Cell& cell, std::size_t width, TerminalStyle style) {
-  if (!cell.writer || cell.shared) return fmt::format("{:>{}}", cell.shared ? "many" : "-", width);
-  constexpr std::array colours = {36, 33, 35, 32, 34};
-  std::string text =
-      fmt::format("{:>{}}", fmt::format("{}.{}", cell.writer->block, cell.writer->thread), width);
-  return style.color ? fmt::format("\033[{}m{}\033[0m", colours.at(cell.writer->block % colours.size()), text)
-                     : text;
+std::string launch_picture(const Recording& recording, const Launch& launch, const LessonPicture& picture,
+                           TerminalStyle style) {
+  const BufferUse* named = use_of(recording, launch, picture.buffer);
+  if (picture.view == "warp" && !launch.uses.empty()) return lanes_as_text(recording, launch, named, style);
+
+  std::string text;
+  if (const BufferUse* tile = most_written(recording, launch, true);
+      tile != nullptr && picture.view == "flow")
+    text = rounds_as_text(recording, launch, tile->buffer, style) + "\n";
+  const BufferUse* use = named != nullptr ? named : most_written(recording, launch, false);
+  if (use == nullptr)
+    return text + fmt::format("  {} writes no result, so there is no map.\n", spelling(launch));
+  return text + map_as_text(recording, launch, *use, picture.colour,
+                            row_length(recording, recording.buffers[use->buffer], picture), style);
 }
 
 }  // namespace
 
-std::string text_picture(const Recording& recording, const OpeningView& view, TerminalStyle style) {
-  const Launch* launch = opening_launch(recording, view);
-  const std::optional<BufferId> id = launch == nullptr ? std::nullopt : most_written(recording, *launch);
-  if (!id) return "  No kernel writes anything, so there is no map.\n";
-  const Buffer& buffer = recording.buffers[*id];
+const BufferUse* use_of(const Recording& recording, const Launch& launch, std::string_view buffer) {
+  const auto found = std::ranges::find_if(launch.uses, [&](const BufferUse& use) {
+    return !buffer.empty() && recording.buffers[use.buffer].name == buffer;
+  });
+  return found == launch.uses.end() ? nullptr : &*found;
+}
 
-  const std::size_t width = std::max<std::size_t>(
-      fmt::formatted_size(" {}.{}", launch->grid.count() - 1, launch->block.count() - 1), 5);
-  const std::size_t fit = std::max<std::size_t>(std::max(style.columns - 8, 0) / width, 1);
-  const auto row_length = std::ranges::find(recording.parameters, view.columns, &Parameter::name);
-  const bool has_rows = row_length != recording.parameters.end() && row_length->value > 0 &&
-                        std::cmp_less_equal(row_length->value, fit);
-  const std::size_t columns = has_rows ? row_length->value : std::bit_floor(fit);
-  const std::vector<Cell> cells =
-      cells_of(*launch, *id, buffer, std::min(buffer.elements(), columns * most_rows));
+std::string text_picture(const Recording& recording, const LessonPicture& picture, TerminalStyle style) {
+  const Launch* launch = pictured_launch(recording, picture);
+  if (launch == nullptr) return "  No kernel is launched, so there is no map.\n";
+  return launch_picture(recording, *launch, picture, style) + streams_as_text(recording, style);
+}
 
-  std::string text = fmt::format("  {} in {}, each element as the block.thread that wrote it:\n", buffer.name,
-                                 spelling(*launch));
-  for (std::size_t index = 0; index < cells.size(); ++index) {
-    if (index % columns == 0) text += fmt::format("\n{:5} |", index);
-    text += label(cells[index], width, style);
+LessonPicture changed_by(LessonPicture picture, std::string_view word, const Recording& recording) {
+  std::set<std::string_view> kernels, buffers;
+  for (const Launch& launch : recording.launches) {
+    kernels.insert(launch.kernel);
+    for (const BufferUse& use : launch.uses) buffers.insert(recording.buffers[use.buffer].name);
   }
-  if (cells.size() < buffer.elements())
-    text += fmt::format("\n        and {} more", buffer.elements() - cells.size());
-  return text + "\n";
+  if (word == "flow" || word == "lanes") {
+    picture.view = word == "flow" ? "flow" : "warp";
+  } else if (std::ranges::count(picture_colours, word) != 0) {
+    picture.view = "map";
+    picture.colour = word;
+  } else if (kernels.contains(word)) {
+    picture.kernel = word;
+    picture.buffer.clear();
+  } else if (buffers.contains(word)) {
+    picture.buffer = word;
+  } else {
+    throw Error(fmt::format(
+        "There is no '{}' to draw. Choose from these:\n  kernels: {}\n  arrays:  {}\n  colours: {}\n"
+        "  views:   flow lanes",
+        word, fmt::join(kernels, " "), fmt::join(buffers, " "), fmt::join(picture_colours, " ")));
+  }
+  return picture;
 }
 
 }  // namespace stridelab

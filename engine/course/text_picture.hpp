@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "course/lesson.hpp"
 #include "recording/recording.hpp"
@@ -8,8 +9,15 @@
 
 namespace stridelab {
 
-/// The start of the array that a lesson's opening launch writes most, each element shown as the block and
-/// thread that wrote it.
-std::string text_picture(const Recording& recording, const OpeningView& view, TerminalStyle style);
+/// What the window would draw, for a terminal. Where the run lacks the picture's kernel or buffer, it takes
+/// the first launch, and the buffer that was written most.
+std::string text_picture(const Recording& recording, const LessonPicture& picture, TerminalStyle style);
+
+/// `picture` as a student's word changes it: a kernel, a buffer, a colour, "flow" or "lanes".
+/// Throws an Error that lists the words which this run offers.
+LessonPicture changed_by(LessonPicture picture, std::string_view word, const Recording& recording);
+
+/// Null if the launch touches no buffer of that name.
+const BufferUse* use_of(const Recording& recording, const Launch& launch, std::string_view buffer);
 
 }  // namespace stridelab

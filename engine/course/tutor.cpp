@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
 
 #include "course/prose.hpp"
 #include "course/teacher.hpp"
@@ -11,6 +12,7 @@
 #include "runtime/run.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/text.hpp"
 
 namespace stridelab {
 namespace {
@@ -19,6 +21,24 @@ using namespace std::chrono_literals;
 
 constexpr Limits picture_limits{
     .instructions = 100'000'000, .host_time = 5s, .host_idle_time = 5s, .output_bytes = 1 << 16};
+
+std::vector<std::string_view> words_in(std::string_view text) {
+  std::vector<std::string_view> words = split(trimmed(text), ' ');
+  std::erase(words, "");
+  return words;
+}
+
+/// A command is typed whole or as its first letter, so that a stray word such as "run" resets nothing.
+bool means(std::string_view typed, std::string_view command) {
+  const auto lower = [](unsigned char letter) { return static_cast<char>(std::tolower(letter)); };
+  return std::ranges::equal(typed, typed.size() == 1 ? command.substr(0, 1) : command, {}, lower);
+}
+
+std::optional<std::int64_t> whole_number(std::string_view text) {
+  std::int64_t number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
+}
 
 }  // namespace
 
@@ -36,10 +56,12 @@ void Tutor::begin(const Lesson& lesson) {
   lesson_ = &lesson;
   checked_text_.reset();
   result_ = {};
+  sliders_.clear();
   attempt([&] { workspace_.set_current_lesson(lesson); });
   say_(render_introduction(lesson, style_));
-  attempt([&] { show_solutions_picture({}); });
+  attempt([&] { show_picture(lesson.solution, {}, lesson.opening); });
   say_(fmt::format("\nOpen {} in your editor. It is checked each time you save.\n", file.string()));
+  if (!lesson.sliders.empty()) say_(wrapped(render_sliders(lesson), 0, style_.columns));
 }
 
 void Tutor::look_for_changes() {
@@ -65,90 +87,126 @@ void Tutor::check() {
     return;
   }
   say_("\n" + render_debrief(*lesson_, style_));
-  if (!workspace_.progress(*lesson_).prediction) say_("\n" + render_question(*lesson_, style_));
+  if (!workspace_.progress(*lesson_).prediction) show_question();
 }
 
 bool Tutor::obey(std::string_view command) {
-  const std::size_t start = command.find_first_not_of(" \t\r");
-  const char letter = start == std::string_view::npos
-                          ? ' '
-                          : static_cast<char>(std::tolower(static_cast<unsigned char>(command[start])));
-  if (letter == 'q') return false;
-  attempt([&] { act(letter); });
+  if (means(trimmed(command), "quit")) return false;
+  attempt([&] { act(trimmed(command)); });
   if (checked_text_) prompt();
   return true;
 }
 
-void Tutor::act(char letter) {
-  switch (letter) {
-    case 'h': show_hint(); break;
-    case 'm': show_run(); break;
-    case 'n': go_on(); break;
-    case 'p': say_("\n" + render_question(*lesson_, style_) + "\nType the number of your answer.\n"); break;
-    case 'r': reset(); break;
-    case 's': show_solution(); break;
-    case ' ': show_next_step(); break;
-    default:
-      if (letter < '1' || letter - '0' > std::ssize(lesson_->question.choices))
-        throw Error("That is not one of the commands.");
-      predict(letter - '1');
+void Tutor::act(std::string_view command) {
+  const std::string_view verb = command.substr(0, command.find(' '));
+  const std::int64_t choice = whole_number(command).value_or(0);
+  if (command.empty()) {
+    show_next_step();
+  } else if (contains(command, "=")) {
+    set_sliders(command);
+  } else if (choice >= 1 && choice <= std::ssize(lesson_->question.choices)) {
+    predict(choice - 1);
+  } else if (means(verb, "map")) {
+    show_run(command.substr(verb.size()));
+  } else if (means(command, "hint")) {
+    show_hint();
+  } else if (means(command, "next")) {
+    go_on();
+  } else if (means(command, "predict")) {
+    show_question();
+  } else if (means(command, "reset")) {
+    reset();
+  } else if (means(command, "solution")) {
+    show_solution();
+  } else {
+    say_("\n" + render_commands(*lesson_));
   }
 }
 
-const StepResult* Tutor::next_step() const {
-  const auto found = std::ranges::find_if(
-      result_.steps, [](const StepResult& step) { return step.outcome != Outcome::passed; });
-  return found == result_.steps.end() || result_.status != CheckResult::Status::checked ? nullptr : &*found;
-}
-
 void Tutor::show_next_step() const {
-  const StepResult* step = next_step();
+  const StepResult* step = result_.next_step();
   if (step == nullptr) return;
   say_("\n" + render_step(*lesson_, step->number - 1, workspace_.progress(*lesson_).hints_shown[step->title],
                           style_));
 }
 
 void Tutor::show_hint() {
-  const StepResult* step = next_step();
+  const StepResult* step = result_.next_step();
   if (step == nullptr)
     throw Error(result_.passed() ? "Every step passes, so there is nothing to hint at."
                                  : "Hints follow once the program compiles and runs.");
-  if (workspace_.show_hint(*lesson_, step->number - 1) == 0) throw Error("This lesson gives no hints.");
+  if (lesson_->steps[step->number - 1].hints.empty()) throw Error("This lesson gives no hints.");
+  attempt([&] { workspace_.show_hint(*lesson_, step->number - 1); });
   show_next_step();
 }
 
-void Tutor::show_run() const {
-  if (!result_.compilation.program) throw Error("There is no run to show until the program compiles.");
-  const StepResult* step = next_step();
-  const bool failing = step != nullptr && step->recording;
-  const Recording recording =
-      failing ? *step->recording
-              : run_program(*result_.compilation.program, {.limits = picture_limits}, stop_);
-  say_(fmt::format("\nYour program's run{}:\n\n{}\n{}", failing ? ", with " + step->circumstances : "",
-                   recording.output, terminal_report(recording, style_)));
-  say_(text_picture(recording, lesson_->opening, style_));
+void Tutor::set_sliders(std::string_view assignments) {
+  // People write "n = 50, threads = 8", as the lab's own messages do.
+  std::string spaced(assignments);
+  std::ranges::replace_if(spaced, [](char letter) { return letter == '=' || letter == ','; }, ' ');
+  const std::vector<std::string_view> words = words_in(spaced);
+  ParameterValues values = sliders_;
+  for (std::size_t at = 0; at < words.size(); at += 2) {
+    const auto value = at + 1 < words.size() ? whole_number(words[at + 1]) : std::nullopt;
+    if (!value || std::ranges::count(lesson_->sliders, words[at], &Slider::name) == 0)
+      throw Error("Give a slider's name and a whole number. " + render_sliders(*lesson_));
+    values[std::string(words[at])] = *value;
+  }
+  sliders_ = std::move(values);
+  show_run({});
 }
 
-void Tutor::show_solutions_picture(const ParameterValues& parameters) const {
-  if (!fs::exists(lesson_->solution)) return;
-  const Compilation compilation = compile({.files = {lesson_->solution}}, stop_);
+void Tutor::show_run(std::string_view words) const {
+  if (!result_.compilation.program) throw Error("There is no run to show until the program compiles.");
+  const StepResult* step = result_.next_step();
+  const bool failing = step != nullptr && step->recording && sliders_.empty();
+  const Recording recording = failing
+                                  ? *step->recording
+                                  : run_program(*result_.compilation.program,
+                                                {.parameters = sliders_, .limits = picture_limits}, stop_);
+  LessonPicture picture = lesson_->opening;
+  if (step != nullptr && !lesson_->steps[step->number - 1].kernel.empty())
+    picture.kernel = lesson_->steps[step->number - 1].kernel;
+  if (picture.kernel != lesson_->opening.kernel) picture.buffer.clear();
+  for (const std::string_view word : words_in(words)) picture = changed_by(picture, word, recording);
+
+  const std::string values = failing ? step->circumstances : render_values(recording.parameters);
+  say_(fmt::format("\nYour program's run{}:\n\n", values.empty() ? "" : ", with " + values));
+  if (words.empty()) say_(fmt::format("{}\n{}\n", recording.output, terminal_report(recording, style_)));
+  say_(text_picture(recording, picture, style_));
+}
+
+void Tutor::show_picture(const fs::path& program, const ParameterValues& parameters,
+                         const LessonPicture& picture) const {
+  if (!fs::exists(program)) return;
+  const Compilation compilation = compile({.files = {program}}, stop_);
   if (!compilation.program) return;
   const Recording recording =
       run_program(*compilation.program, {.parameters = parameters, .limits = picture_limits}, stop_);
-  say_("\nThis is a run of the finished program:\n\n" + text_picture(recording, lesson_->opening, style_));
+  say_(fmt::format("\nThis is a run of {}:\n\n{}",
+                   program == lesson_->solution ? "the finished program" : "that program",
+                   text_picture(recording, picture, style_)));
+}
+
+void Tutor::show_question() const {
+  say_("\n" + render_question(*lesson_, style_) + "\nType the number of your answer.\n");
 }
 
 void Tutor::show_solution() const {
   if (!workspace_.progress(*lesson_).completed && !result_.passed())
     throw Error("The solution is shown once every step has passed.");
   if (!fs::exists(lesson_->solution)) throw Error("This course comes without its solutions.");
-  say_("\n" + render_side_by_side(checked_text_.value_or(""), read_file(lesson_->solution), style_));
+  // The compiler's copy is clean UTF-8, however the file was saved.
+  const auto& program = result_.compilation.program;
+  const std::string yours = program ? program->sources.front().text : checked_text_.value_or("");
+  say_("\n" + render_side_by_side(yours, read_file(lesson_->solution), style_));
 }
 
 void Tutor::predict(std::size_t choice) {
+  const Question& question = lesson_->question;
   say_("\n" + render_prediction(*lesson_, choice, style_));
-  workspace_.record_prediction(*lesson_, choice);
-  show_solutions_picture(lesson_->question.parameters);
+  attempt([&] { workspace_.record_prediction(*lesson_, choice); });
+  show_picture(question.program, question.parameters, question.picture);
 }
 
 void Tutor::reset() {
@@ -167,7 +225,7 @@ void Tutor::prompt() const {
   if (stop_.stop_requested()) return;
   say_(
       fmt::format("\nSave to check again, or type a letter and Enter:\n  {}  m map and findings  p predict  "
-                  "r reset  n next lesson  q quit\n",
+                  "r reset  n next lesson  ? more  q quit\n",
                   result_.passed() ? "s solution" : "h hint"));
 }
 

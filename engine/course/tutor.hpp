@@ -12,7 +12,7 @@
 namespace stridelab {
 
 /// The course as a conversation in text: it checks the student's file whenever that changes, and answers
-/// one-letter commands. The course and the workspace must outlive it.
+/// short commands. The course and the workspace must outlive it.
 class Tutor {
  public:
   using Voice = std::function<void(const std::string&)>;
@@ -29,11 +29,15 @@ class Tutor {
  private:
   void begin(const Lesson& lesson);
   void check();
-  void act(char letter);
+  void act(std::string_view command);
   void show_next_step() const;
   void show_hint();
-  void show_run() const;
-  void show_solutions_picture(const ParameterValues& parameters) const;
+  void set_sliders(std::string_view assignments);
+  /// `words` change the picture, as for `changed_by`.
+  void show_run(std::string_view words) const;
+  void show_picture(const std::filesystem::path& program, const ParameterValues& parameters,
+                    const LessonPicture& picture) const;
+  void show_question() const;
   void show_solution() const;
   void predict(std::size_t choice);
   void reset();
@@ -41,7 +45,6 @@ class Tutor {
   void prompt() const;
   /// Reports an Error and carries on, so that a full disk or a missing file does not end the session.
   void attempt(const std::function<void()>& action) const;
-  const StepResult* next_step() const;
 
   const Course& course_;
   Workspace& workspace_;
@@ -52,6 +55,7 @@ class Tutor {
   const Lesson* lesson_ = nullptr;
   std::optional<std::string> checked_text_;
   CheckResult result_;
+  ParameterValues sliders_;  ///< Those that the student has set in this lesson.
 };
 
 }  // namespace stridelab

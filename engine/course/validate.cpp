@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "course/known_answers.hpp"
+#include "course/text_picture.hpp"
 #include "runtime/run.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
@@ -19,12 +20,6 @@ namespace {
 constexpr std::uint64_t seeds = 3;
 constexpr std::size_t hints_a_step = 3;
 constexpr std::ptrdiff_t fewest_wrong_answers = 3;
-
-const StepResult* first_unpassed(const CheckResult& result) {
-  const auto found = std::ranges::find_if(
-      result.steps, [](const StepResult& step) { return step.outcome != Outcome::passed; });
-  return found == result.steps.end() ? nullptr : &*found;
-}
 
 std::string message_of(const StepResult& step) {
   return step.circumstances.empty() ? step.message
@@ -105,7 +100,7 @@ void try_right(const Lesson& lesson, const fs::path& file, const std::stop_token
   CheckResult result;
   for (std::uint64_t seed = 0; seed < seeds; ++seed) {
     result = checked(lesson, file, seed, stop);
-    if (const StepResult* step = first_unpassed(result)) {
+    if (const StepResult* step = result.next_step()) {
       throw Error(
           fmt::format("With seed {} it does not pass '{}'. {}", seed, step->title, message_of(*step)));
     }
@@ -114,10 +109,36 @@ void try_right(const Lesson& lesson, const fs::path& file, const std::stop_token
   require_clean(plain_run(result, lesson.question.parameters, stop), "Run with the question's values");
 }
 
+void require_picture(const Recording& recording, const LessonPicture& picture, std::string_view whose) {
+  const auto launch = std::ranges::find_if(recording.launches, [&](const Launch& candidate) {
+    return picture.kernel.empty() || candidate.kernel == picture.kernel;
+  });
+  if (launch == recording.launches.end())
+    throw Error(fmt::format("{} needs a launch of the kernel \"{}\".", whose, picture.kernel));
+  if (!picture.buffer.empty() && use_of(recording, *launch, picture.buffer) == nullptr) {
+    throw Error(fmt::format("{} names the buffer \"{}\", which {} never touches.", whose, picture.buffer,
+                            launch->kernel));
+  }
+}
+
+void try_pictures(const Lesson& lesson, const std::stop_token& stop) {
+  const auto run = [&](const fs::path& file, const ParameterValues& values) {
+    const Compilation compilation = compile({.files = {file}}, stop);
+    if (!compilation.program) throw Error(file.string() + " does not compile:\n" + compilation.log);
+    return run_program(*compilation.program, {.parameters = values}, stop);
+  };
+  const Recording finished = run(lesson.solution, {});
+  require_picture(finished, lesson.opening, "The opening picture");
+  for (const Step& step : lesson.steps)
+    require_picture(finished, {.kernel = step.kernel}, fmt::format("Step '{}'", step.title));
+  const Question& question = lesson.question;
+  require_picture(run(question.program, question.parameters), question.picture, "The question's picture");
+}
+
 std::string try_wrong(const Lesson& lesson, const KnownAnswer& answer, const fs::path& file,
                       const std::stop_token& stop) {
   const CheckResult result = checked(lesson, file, 0, stop);
-  const StepResult* step = first_unpassed(result);
+  const StepResult* step = result.next_step();
   if (step == nullptr) throw Error("It passes every step.");
   std::string message = message_of(*step);
   if (step->title != answer.step || step->outcome != Outcome::failed) {
@@ -176,6 +197,7 @@ void plan(const Lesson& lesson, std::vector<Task>& tasks, const std::stop_token&
   tasks.push_back(task("starter", [&] { return try_starter(lesson, stop); }));
   tasks.push_back(task("solution", [&] {
     try_right(lesson, lesson.solution, stop);
+    try_pictures(lesson, stop);
     return std::string();
   }));
   for (const KnownAnswer& answer : answers) {

@@ -12,7 +12,7 @@ int main() {
   const int threads = lab::param("threads", 8);
   const int n = blocks * threads;
 
-  // Memory that both the host and the device can use.
+  // Managed memory, which both the host and the device can use.
   int* cells = nullptr;
   cudaMallocManaged(&cells, n * sizeof(int));
 

@@ -1,4 +1,6 @@
-stridelab_test(course checking_test.cpp lesson_test.cpp workspace_test.cpp USES stridelab_course)
+stridelab_test(course checking_test.cpp lesson_test.cpp terminal_test.cpp workspace_test.cpp
+               USES stridelab_course)
+add_dependencies(test_course stridelab)
 
 # Proves every lesson of the lab's own course, on all cores.
 add_test(NAME lessons COMMAND stridelab validate)

@@ -1,7 +1,6 @@
 #include <utility>
 
 #include "course/check.hpp"
-#include "course/tutor.hpp"
 #include "course/validate.hpp"
 #include "small_course.hpp"
 #include "support/error.hpp"
@@ -123,35 +122,4 @@ TEST_CASE("validation notices a check that lets a wrong answer through") {
     }
   });
   CHECK(faulty == std::vector<std::string>{"wrong: no guard", "wrong: <= in the guard"});
-}
-
-TEST_CASE("a lesson can be taken in a terminal") {
-  const TemporaryFolder home;
-  const Course course;
-  const Lesson& lesson = course.lessons().front();
-  Workspace workspace(home.path());
-  std::string said;
-  Tutor tutor(course, workspace, {.columns = 1000}, [&](const std::string& text) { said += text; });
-  const auto hears = [&](std::string_view words) { return contains(std::exchange(said, {}), words); };
-
-  tutor.open("");
-  CHECK(hears("2.7"));
-  tutor.look_for_changes();
-  CHECK(hears("Step 1: Launch"));
-  tutor.look_for_changes();
-  CHECK(said.empty());
-  tutor.obey("h");
-  CHECK(hears(lesson.steps[0].hints[0]));
-  tutor.obey("s");
-  CHECK(hears("once every step has passed"));
-
-  write_file_atomically(workspace.path_of(lesson), read_file(lesson.solution));
-  tutor.look_for_changes();
-  CHECK(hears("3 of 3 steps pass"));
-  tutor.obey("2");
-  CHECK(hears("Yes."));
-  tutor.obey("n");
-  CHECK(Workspace(home.path()).current_lesson() == course.lessons()[1].id);
-  CHECK(workspace.progress(lesson).completed);
-  CHECK_FALSE(tutor.obey("q"));
 }

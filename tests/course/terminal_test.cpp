@@ -1,0 +1,105 @@
+// The course in a terminal.
+#include <algorithm>
+#include <utility>
+
+#include "course/text_picture.hpp"
+#include "course/tutor.hpp"
+#include "runtime/run.hpp"
+#include "small_course.hpp"
+#include "support/installation.hpp"
+#include "support/subprocess.hpp"
+#include "support/text.hpp"
+
+using namespace stridelab;
+
+namespace {
+
+std::string single_spaced(std::string text) {
+  const auto repeats =
+      std::ranges::unique(text, [](char one, char next) { return one == ' ' && next == ' '; });
+  text.erase(repeats.begin(), repeats.end());
+  return text;
+}
+
+}  // namespace
+
+TEST_CASE("a lesson can be taken in a terminal") {
+  const TemporaryFolder home;
+  const Course course;
+  const Lesson& lesson = course.lessons().front();
+  Workspace workspace(home.path());
+  std::string said;
+  Tutor tutor(course, workspace, {.columns = 1000}, [&](const std::string& text) { said += text; });
+  const auto hears = [&](std::string_view words) { return contains(std::exchange(said, {}), words); };
+  const auto answers = [&](std::string_view command, std::string_view words) {
+    return tutor.obey(command) && hears(words);
+  };
+
+  tutor.open("");
+  CHECK(hears("2.7"));
+  tutor.look_for_changes();
+  CHECK(hears("Step 1: Launch"));
+  tutor.look_for_changes();
+  CHECK(said.empty());
+  CHECK(answers("h", lesson.steps[0].hints[0]));
+  CHECK(answers(" Hint\r", "Hint 2 of 3"));
+  CHECK(answers("s", "once every step has passed"));
+
+  write_file_atomically(workspace.path_of(lesson), read_file(lesson.solution));
+  tutor.look_for_changes();
+  CHECK(hears("3 of 3 steps pass"));
+  CHECK(answers("2", "Yes."));
+  CHECK(answers("s", "The solution"));
+  CHECK(answers("blocks = 5, threads=2", "sign<<<5, 2>>>"));
+  CHECK(answers("m value", "4001"));
+  CHECK(answers("m nothing", "kernels: sign"));
+  for (const char* slip : {"n=3", "blocks=", "blocks=many"}) CHECK(answers(slip, "blocks (1 to 16)"));
+  for (const char* stray : {"run", "quite", "9"}) CHECK(answers(stray, "NAME=VALUE"));
+  CHECK(answers("r", "threads-and-blocks.1.cu"));
+
+  tutor.obey("n");
+  CHECK(Workspace(home.path()).current_lesson() == course.lessons()[1].id);
+  CHECK(workspace.progress(lesson).completed);
+  CHECK_FALSE(tutor.obey("q"));
+}
+
+TEST_CASE("a question's picture shows its answer") {
+  const Course course;
+  for (const auto& [id, words] : std::initializer_list<std::pair<const char*, const char*>>{
+           {"bounds-guard", "14 of 64 threads idle"},
+           {"block-and-grid-stride", "32 | 3 3 3 3 3 3 3 3\n"},
+           {"coalescing", "reads particles: 32 lanes in 16 sectors"},
+           {"atomics", "0 | 1\n"},
+           {"reduction", "2 | 224 228 232 236 - -"},
+           {"transpose", "reads tile: 32 lanes in 32 banks\n 0 | 0 1 2 3 4 5 "},
+           {"streams", "Stream 4: copy to data → wait for an event in stream 1 → scale"},
+           {"memory-test", "7 of 128 elements read"}}) {
+    const Question& question = course.lesson(id).question;
+    const Recording recording = run_program(compile({.files = {question.program}}).program.value(),
+                                            {.parameters = question.parameters});
+    const std::string picture = single_spaced(text_picture(recording, question.picture, {}));
+    CHECK_MESSAGE(contains(picture, words), picture);
+  }
+}
+
+TEST_CASE("watch checks what an editor saves by renaming, and lessons then shows the progress") {
+  const TemporaryFolder home;
+  const Course course;
+  const char* const script = R"(
+    wait_for() { for _ in $(seq 1200); do grep -qs "$1" said && return; sleep 0.1; done; }
+    {
+      wait_for '0 of 3 steps pass'
+      cp "$solution" draft && mv draft threads-and-blocks.cu
+      wait_for '3 of 3 steps pass'
+      echo q
+    } | "$lab" watch --workspace . >said && "$lab" lessons --workspace . && "$lab" lessons --json)";
+  const CommandResult result = run_command({{"sh", "-c", script},
+                                            home.path(),
+                                            {"lab=" + installation::executable().string(),
+                                             "solution=" + course.lessons().front().solution.string()}});
+  CHECK(result.exit_code == 0);
+  CHECK(contains(read_file(home.path() / "said"), "What to take away"));
+  CHECK(contains(single_spaced(result.output), "1 threads-and-blocks Threads and blocks 10 min done\n"));
+  CHECK(contains(single_spaced(result.output), "24 bug-hunt Bug hunt 30 min\n"));
+  CHECK(contains(result.output, R"("id": "bug-hunt")"));
+}
