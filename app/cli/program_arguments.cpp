@@ -63,6 +63,7 @@ void ProgramArguments::declare(Arguments& arguments) {
   arguments.text("--grid", "X[,Y[,Z]]", grid_, "Launch with this many blocks");
   arguments.text("--block", "X[,Y[,Z]]", block_, "Launch with this many threads in a block");
   arguments.text("--kernel", "NAME", kernel_, "The kernel that --grid and --block apply to; else the first");
+  arguments.number("--threads", "N", threads_, "Simulate on this many cores, not on all. No result changes");
   arguments.number("--max-instructions", "N", instructions_,
                    "Stop a launch after this many warp instructions");
   arguments.number("--max-host-seconds", "N", host_seconds_, "Stop host code after this much processor time");
@@ -80,6 +81,7 @@ std::optional<Program> ProgramArguments::compile_files(const std::vector<std::st
 }
 
 RunOptions ProgramArguments::run_options() const {
+  constexpr std::uint64_t most_threads = 256;
   constexpr std::uint64_t a_year = 365 * 24 * 3600;
   RunOptions options{.seed = seed_,
                      .shape = {kernel_, parse_shape("--grid", grid_), parse_shape("--block", block_)}};
@@ -88,6 +90,7 @@ RunOptions ProgramArguments::run_options() const {
     const auto [name, value] = parse_setting(setting);
     options.parameters[name] = value;
   }
+  options.threads = std::min(threads_, most_threads);
   options.limits.instructions = instructions_;
   options.limits.host_time = std::chrono::seconds(std::min(host_seconds_, a_year));
   return options;

@@ -33,6 +33,7 @@ class ProgramArguments {
   std::string grid_;
   std::string block_;
   std::string kernel_;
+  std::uint64_t threads_ = 0;
   std::uint64_t instructions_ = Limits{}.instructions;
   std::uint64_t host_seconds_ = Limits{}.host_time / std::chrono::seconds(1);
 };

@@ -25,8 +25,8 @@ struct ShapeOverride {
 };
 
 struct Limits {
-  /// Warp instructions for one launch.
-  std::uint64_t instructions = 8'000'000'000;
+  /// Warp instructions for one launch. By default it is stopped only once its blocks have stopped ending.
+  std::uint64_t instructions = UINT64_MAX;
   /// Processor time that the host code may use. Waiting for the device or for input does not count.
   std::chrono::milliseconds host_time{60'000};
   /// Where output is captured: how long the host code may be idle, and how much it may print.
@@ -67,6 +67,7 @@ struct RunOptions {
   /// Makes the device. Empty for the simulator.
   std::function<std::unique_ptr<Device>(DeviceContext)> make_device;
   std::uint64_t seed = 0;
+  unsigned threads = 0;  ///< For the simulator; 0 for one on each core. No result depends on it.
   std::map<std::string, std::int64_t> parameters;  ///< For lab::param.
   ShapeOverride shape;
 

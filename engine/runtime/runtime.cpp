@@ -16,8 +16,9 @@ std::unique_ptr<Device> make_device(Runtime& runtime) {
   DeviceContext context{
       runtime.memory, runtime.recording.variables, runtime.objects.textures.all(),
       [&program = runtime.program](std::string_view path) { return program.source_index(path); }};
-  return runtime.options.make_device ? runtime.options.make_device(std::move(context))
-                                     : make_simulator(std::move(context));
+  return runtime.options.make_device
+             ? runtime.options.make_device(std::move(context))
+             : make_simulator(std::move(context), {.threads = runtime.options.threads});
 }
 
 }  // namespace
