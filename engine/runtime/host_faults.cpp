@@ -148,7 +148,7 @@ std::optional<Finding> explain_stop(const Runtime& runtime, RunEnded::Cause caus
     case RunEnded::Cause::host_time:
       return timeout("The host code runs too long",
                      fmt::format("The host code was still running after {}.", seconds(limits.host_time)),
-                     endless);
+                     "Is this line in a loop that never ends, or in a function that calls itself for ever?");
     case RunEnded::Cause::host_idle:
       return timeout("The host code is stuck waiting",
                      fmt::format("The host code did nothing for {}.", seconds(limits.host_idle_time)),

@@ -3,6 +3,7 @@
 #include "runtime/allocations.hpp"
 #include "runtime/api/api.hpp"
 #include "runtime/work.hpp"
+#include "support/text.hpp"
 
 namespace stridelab::runtime {
 namespace {
@@ -16,6 +17,15 @@ template <Space Where>
 void allocate_in(Runtime& runtime, Result result, std::uint64_t bytes) {
   if (!result) Runtime::fail_for_pointer(0);
   allocate(runtime, result, {.space = Where, .bytes = bytes});
+}
+
+/// For any pointer but void**, cudaMallocHost is a template that calls this. Messages use the student's word.
+void host_alloc(Runtime& runtime, Result result, std::uint64_t bytes) {
+  Call& call = runtime.caller.call;
+  if (contains(runtime.program.sources[call.line.file].line(call.line.line), "cudaMallocHost")) {
+    call.function = "cudaMallocHost";
+  }
+  allocate_in<Space::pinned>(runtime, result, bytes);
 }
 
 /// The sizes are in bytes, rows and slices. Gives the pitch.
@@ -183,7 +193,7 @@ std::span<const ApiFunction> memory_functions() {
       api<allocate_in<Space::global>>("cudaMalloc", CallKind::allocate),
       api<allocate_in<Space::managed>>("cudaMallocManaged", CallKind::allocate),
       api<allocate_in<Space::pinned>>("cudaMallocHost", CallKind::allocate),
-      api<allocate_in<Space::pinned>>("cudaHostAlloc", CallKind::allocate),
+      api<host_alloc>("cudaHostAlloc", CallKind::allocate),
       api<malloc_pitch>("cudaMallocPitch", CallKind::allocate),
       api<malloc_3d>("cudaMalloc3D", CallKind::allocate),
       api<malloc_async>("cudaMallocAsync", CallKind::allocate),
