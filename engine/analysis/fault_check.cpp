@@ -152,6 +152,16 @@ class Describer {
     return finding;
   }
 
+  Finding operator()(const fault::UnsetVariable& unset) const {
+    const std::string& name = scope_.recording().variables[unset.variable].name;
+    Finding finding = start(FindingKind::uninitialized_read);
+    finding.title = fmt::format("{} uses {} before it has a value", capitalized(line_), name);
+    finding.what = fmt::format("{} came to {} without having given {} a value.", thread_, line_, name);
+    finding.why = "A variable does not start at zero, though on a GPU it may happen to.";
+    finding.hint = fmt::format("Give {} a value where it is declared.", name);
+    return finding;
+  }
+
   Finding operator()(const fault::Timeout& timeout) const {
     const bool in_loop = !timeout.loop.empty();
     Finding finding =
@@ -230,7 +240,8 @@ void FaultCheck::faulted(const Fault& fault) {
     seen.finding.count = 0;
   }
   const auto* stray = std::get_if<fault::StrayAccess>(&fault.detail);
-  seen.finding.count += stray != nullptr ? stray->threads : 1;
+  const auto* unset = std::get_if<fault::UnsetVariable>(&fault.detail);
+  seen.finding.count += stray != nullptr ? stray->threads : unset != nullptr ? unset->threads : 1;
 }
 
 void FaultCheck::finish() {

@@ -52,7 +52,9 @@ struct Pair {
   }
 
   bool is_same_mistake_again() const {
-    if (!cause_came_first) return cause.severity < echo.severity && same_launch();
+    // nvcc's warning of an unset variable belongs to no launch.
+    const bool is_foretold = !echo.launch && cause.line == echo.line;
+    if (!cause_came_first) return cause.severity < echo.severity && (same_launch() || is_foretold);
     switch (echo.kind) {
       case out_of_bounds:
         return same_thread() || (same_buffer() && (same_launch() || cause.index == echo.index));

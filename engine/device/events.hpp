@@ -103,6 +103,11 @@ struct BadFree {
   std::uint64_t address = 0;
 };
 struct StackOverflow {};
+/// One of the student's scalar variables was used before it had a value.
+struct UnsetVariable {
+  VariableId variable = 0;
+  std::uint32_t threads = 1;
+};
 /// The instruction budget ran out, or the threads can make no more progress.
 struct Timeout {
   std::uint64_t instructions = 0;
@@ -120,7 +125,7 @@ struct Fault {
   ThreadId thread;
   SourceLine line;
   std::variant<fault::StrayAccess, fault::BarrierMismatch, fault::BadWarpMask, fault::Assertion,
-               fault::BadFree, fault::StackOverflow, fault::Timeout, fault::Unsupported>
+               fault::BadFree, fault::StackOverflow, fault::Timeout, fault::Unsupported, fault::UnsetVariable>
       detail;
 };
 
