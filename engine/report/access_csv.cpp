@@ -5,19 +5,13 @@
 #include <iterator>
 #include <string>
 
+#include "report/csv_field.hpp"
 #include "support/error.hpp"
 
 namespace stridelab {
 namespace {
 
 constexpr std::size_t batch_bytes = 1 << 16;
-
-std::string csv_field(const std::string& text) {
-  if (text.find_first_of(",\"\r\n") == std::string::npos) return text;
-  std::string field = "\"";
-  for (const char letter : text) field.append(letter == '"' ? 2 : 1, letter);
-  return field + '"';
-}
 
 void flush(fmt::memory_buffer& rows, std::FILE* file) {
   if (std::fwrite(rows.data(), 1, rows.size(), file) != rows.size() || std::fflush(file) != 0) {

@@ -3,6 +3,8 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
+#include "report/hardware_facts.hpp"
+
 namespace stridelab {
 namespace {
 
@@ -75,6 +77,45 @@ Json use_json(const Recording& recording, const BufferUse& use) {
   return object;
 }
 
+Json timing_json(const std::optional<MeasuredTime>& time) {
+  if (!time) return {};
+  return {{"median_ms", time->median_ms},
+          {"fastest_ms", time->fastest_ms},
+          {"slowest_ms", time->slowest_ms},
+          {"repeats", time->repeats},
+          {"bytes", time->bytes},
+          {"gb_per_s", time->gb_per_s()},
+          {"peak_gb_per_s", time->peak_gb_per_s > 0 ? Json(time->peak_gb_per_s) : Json()}};
+}
+
+Json hardware_json(const HardwareRun& run) {
+  const auto if_known = [&](auto figure) { return run.registers > 0 ? Json(figure) : Json(); };
+  return {{"multiprocessors", run.multiprocessors},
+          {"multiprocessors_used", multiprocessors_used(run)},
+          {"limits",
+           {{"threads", run.limits.threads},
+            {"blocks", run.limits.blocks},
+            {"registers", run.limits.registers},
+            {"shared_bytes", run.limits.shared_bytes}}},
+          {"shared_bytes", run.shared_bytes},
+          {"registers", if_known(run.registers)},
+          {"blocks_per_multiprocessor", if_known(run.blocks_per_multiprocessor)},
+          {"occupancy", if_known(run.occupancy)},
+          {"checked_ms", run.checked_ms},
+          {"timing", timing_json(run.timing)},
+          {"why_untimed", run.why_untimed.empty() ? Json() : Json(run.why_untimed)}};
+}
+
+Json copy_json(const Recording& recording, const Call* call) {
+  Json object;
+  object["function"] = call->function;
+  add_line(object, recording, call->line);
+  object["source"] = recording.buffers.at(call->source->buffer).name;
+  object["target"] = recording.buffers.at(call->target->buffer).name;
+  object["timing"] = timing_json(call->timing);
+  return object;
+}
+
 Json launch_json(const Recording& recording, const Launch& launch) {
   const Call& call = recording.calls.at(launch.call);
   Json object;
@@ -97,6 +138,7 @@ Json launch_json(const Recording& recording, const Launch& launch) {
   }
   object["buffers"] = Json::array();
   for (const BufferUse& use : launch.uses) object["buffers"].push_back(use_json(recording, use));
+  object["hardware"] = launch.hardware ? hardware_json(*launch.hardware) : Json();
   return object;
 }
 
@@ -137,6 +179,12 @@ std::string json_report(const Recording& recording) {
   append_list(text, recording, recording.findings, finding_json);
   text += ",\n \"launches\":";
   append_list(text, recording, recording.launches, launch_json);
+  std::vector<const Call*> copies;
+  for (const Call& call : recording.calls) {
+    if (is_timed_copy(call)) copies.push_back(&call);
+  }
+  text += ",\n \"timed_copies\":";
+  append_list(text, recording, copies, copy_json);
   text += "}\n";
   return text;
 }

@@ -111,6 +111,33 @@ TEST_CASE("the JSON report keeps its contract, whatever bytes the text has") {
   CHECK(nlohmann::json::parse(json_report({}))["findings"].empty());
 }
 
+TEST_CASE("the JSON report has a real GPU's times, and null where nothing was measured") {
+  Recording recording = overrun();
+  CHECK(nlohmann::json::parse(json_report(recording))["launches"][0].at("hardware").is_null());
+
+  HardwareRun& run = recording.launches[0].hardware.emplace();
+  run = {.multiprocessors = 4, .blocks{{0, 3}, {1, 3}}, .why_untimed = "a reason", .limits{.threads = 1024}};
+  auto hardware = nlohmann::json::parse(json_report(recording))["launches"][0]["hardware"];
+  CHECK(hardware["multiprocessors_used"] == 1);
+  CHECK(hardware["limits"]["threads"] == 1024);
+  CHECK(hardware["why_untimed"] == "a reason");
+  CHECK(hardware.at("timing").is_null());
+  CHECK(hardware.at("occupancy").is_null());
+
+  run = {
+      .timing{{.median_ms = 2, .bytes = 8'000'000, .peak_gb_per_s = 10}}, .registers = 8, .occupancy = 0.5};
+  recording.calls.push_back(
+      {.line = {0, 1}, .source = Place{}, .target = Place{}, .timing{{.median_ms = 7}}});
+  const auto report = nlohmann::json::parse(json_report(recording));
+  hardware = report["launches"][0]["hardware"];
+  CHECK(hardware["timing"]["gb_per_s"] == 4);
+  CHECK(hardware["timing"]["peak_gb_per_s"] == 10);
+  CHECK(hardware["occupancy"] == 0.5);
+  REQUIRE(report["timed_copies"].size() == 1);
+  CHECK(report["timed_copies"][0]["target"] == "y");
+  CHECK(report["timed_copies"][0]["timing"]["median_ms"] == 7);
+}
+
 TEST_CASE("the accesses have a row for each element, those out of bounds too") {
   Recording recording = overrun();
   const std::string csv = csv_of(recording);
