@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <charconv>
 #include <memory>
 #include <set>
@@ -62,6 +63,14 @@ void print_point(const SweepPoint& point) {
   std::fflush(stdout);
 }
 
+/// With two programs, a setting may be meant for only one, so this is no error.
+void mention_unused_settings(const std::string& file, const RunOptions& options, const SweepPoint& point) {
+  for (const auto& [name, value] : options.parameters) {
+    if (point.problem.empty() && std::ranges::count(point.parameters, name, &Parameter::name) == 0)
+      fmt::print(stderr, "--set has no effect on {}: it has no lab::param called '{}'.\n", file, name);
+  }
+}
+
 /// The GPU's name, or none if the sweep is to be simulated.
 std::optional<std::string> choose_gpu(const DeviceArguments& device) {
   if (device.name() == "sim") return std::nullopt;
@@ -101,6 +110,7 @@ ExitStatus sweep(SweepArguments& arguments, const std::vector<std::string>& pass
           sweep_point(*program, options, arguments.axis, value, interruption.token()));
       if (interruption.token().stop_requested()) return ExitStatus::failed;
       if (value == values.front()) {
+        mention_unused_settings(file, options, point);
         fmt::print("{} ({})\n{:>10} {:>10} {:>8} {:>13} {:>13}\n", file, device, arguments.axis, "ms", "GB/s",
                    "requests", "sectors");
       }

@@ -17,37 +17,6 @@ using namespace views;
 constexpr float panel_width = 400;
 constexpr float page_height = 400;
 
-struct Measure {
-  const char* title;
-  std::optional<double> (*of)(const SweepPoint&);
-  bool has_peak = false;
-};
-
-using Reading = std::optional<double>;
-
-constexpr Measure duration{
-    "Time (ms)", [](const SweepPoint& p) { return p.time ? Reading(p.time->median_ms) : Reading(); }};
-constexpr Measure bandwidth{
-    "Bandwidth (GB/s)", [](const SweepPoint& p) { return p.time ? Reading(p.time->gb_per_s()) : Reading(); },
-    true};
-constexpr Measure sectors{"Global sectors (32 bytes each)", [](const SweepPoint& p) {
-                            return Reading(p.counters.global_load_sectors + p.counters.global_store_sectors);
-                          }};
-constexpr Measure requests{
-    "Global requests", [](const SweepPoint& p) {
-      return Reading(p.counters.global_load_requests + p.counters.global_store_requests);
-    }};
-constexpr Measure wavefronts{
-    "Shared wavefronts", [](const SweepPoint& p) {
-      return Reading(p.counters.shared_load_wavefronts + p.counters.shared_store_wavefronts);
-    }};
-
-std::string short_number(double number) {
-  if (number >= 1e9) return fmt::format("{:.3g}G", number / 1e9);
-  if (number >= 1e6) return fmt::format("{:.3g}M", number / 1e6);
-  return number >= 1e4 ? fmt::format("{:.3g}k", number / 1e3) : fmt::format("{:.4g}", number);
-}
-
 /// The least of 1, 2, 5, 10, 20... that four steps of reach `most`.
 double step_for(double most) {
   if (most <= 0) return 1;
@@ -69,7 +38,7 @@ class Plot {
   const std::string& text() const { return text_; }
   void add(const Shape& shape) { text_ += exports::to_svg(shape) + '\n'; }
 
-  void add_panel(const Measure& measure, const std::string& axis, Rect area) {
+  void add_panel(const SweepMeasure& measure, const std::string& axis, Rect area) {
     double most = 0;
     double peak = 0;
     for (const SweepSeries& series : all_) {
@@ -125,10 +94,10 @@ class Plot {
   }
 
   /// A point with a problem is hollow, and no line runs to it.
-  void add_curve(const SweepSeries& series, Color color, const Measure& measure, Rect area, auto y_of) {
+  void add_curve(const SweepSeries& series, Color color, const SweepMeasure& measure, Rect area, auto y_of) {
     std::optional<Point> last;
     for (const SweepPoint& point : series.points) {
-      const Reading reading = point.launch.empty() ? Reading() : measure.of(point);
+      const std::optional<double> reading = point.launch.empty() ? std::nullopt : measure.of(point);
       const bool is_sound = reading && point.problem.empty();
       const Point at{x_of(point.value, area), y_of(reading.value_or(0))};
       if (last && is_sound) add(Line{*last, at, color, 2});
@@ -161,8 +130,7 @@ std::string sweep_svg(const std::string& axis, const std::string& device,
     plot.add(Label{{x + 18, 26}, all[index].name, theme.text, 14});
   }
   float left = 64;
-  for (const Measure& measure :
-       has_times ? std::array{duration, bandwidth, sectors} : std::array{requests, sectors, wavefronts}) {
+  for (const SweepMeasure& measure : sweep_measures(has_times)) {
     plot.add_panel(measure, axis, {left, 90, panel_width - 88, page_height - 144});
     left += panel_width;
   }

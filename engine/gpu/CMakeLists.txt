@@ -1,22 +1,24 @@
 # The probe runs on the GPU. It is kept in the lab as PTX, to be put before each kernel that is rewritten.
+set(probe ${CMAKE_CURRENT_SOURCE_DIR}/probe)
+file(GLOB probe_files CONFIGURE_DEPENDS ${probe}/*)
 add_custom_command(
   OUTPUT probe_ptx.cpp
   COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -ccbin ${CMAKE_CXX_COMPILER} -allow-unsupported-compiler -std=c++17
           -arch=compute_75 -rdc=true --expt-relaxed-constexpr -I${PROJECT_SOURCE_DIR}/engine
-          -ptx ${CMAKE_CURRENT_SOURCE_DIR}/probe.cu -o probe.ptx
-  COMMAND ${CMAKE_COMMAND} -DPTX=probe.ptx -DTEMPLATE=${CMAKE_CURRENT_SOURCE_DIR}/probe_ptx.cpp.in
-          -DSOURCE=probe_ptx.cpp -P ${CMAKE_CURRENT_SOURCE_DIR}/embed_probe.cmake
-  DEPENDS probe.cu probe_format.hpp probe_ptx.cpp.in embed_probe.cmake ../sim/addresses.hpp)
+          -ptx ${probe}/probe.cu -o probe.ptx
+  COMMAND ${CMAKE_COMMAND} -DPTX=probe.ptx -DTEMPLATE=${probe}/probe_ptx.cpp.in -DSOURCE=probe_ptx.cpp
+          -P ${probe}/embed.cmake
+  DEPENDS ${probe_files} probe_format.hpp ../sim/addresses.hpp)
 
 stridelab_library(gpu access_watch.cpp card.cpp card_device.cpp card_memory.cpp checked_launch.cpp gpu.cpp
-                  log_reader.cpp replay.cpp stopwatch.cpp worker_card.cpp rewrite/accesses.cpp
-                  rewrite/arithmetic.cpp rewrite/checked_kernel.cpp rewrite/effects.cpp rewrite/inlining.cpp
-                  rewrite/frames.cpp rewrite/writer.cpp
+                  launch_tables.cpp log_reader.cpp replay.cpp stopwatch.cpp worker_card.cpp
+                  rewrite/accesses.cpp rewrite/arithmetic.cpp rewrite/checked_kernel.cpp rewrite/effects.cpp
+                  rewrite/frames.cpp rewrite/inlining.cpp rewrite/writer.cpp
                   ${CMAKE_CURRENT_BINARY_DIR}/probe_ptx.cpp
                   USES stridelab_sim)
 
 stridelab_library(study study/cross_check.cpp study/hardware_report.cpp study/sweep.cpp
-                  USES stridelab_gpu stridelab_runtime)
+                  USES stridelab_gpu stridelab_report stridelab_runtime)
 
 stridelab_library(driver worker/driver.cpp worker/textures.cpp
                   USES stridelab_support CUDA::toolkit ${CMAKE_DL_LIBS})

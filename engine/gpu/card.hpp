@@ -126,10 +126,20 @@ struct Interrupted : Error {
   using Error::Error;
 };
 
+/// A kernel faulted, and the card can be asked nothing more. The text is the driver's name for the fault.
+struct KernelFault : Error {
+  using Error::Error;
+};
+
+template <class T>
+std::span<const std::byte> bytes_of(const T& value) {
+  return std::as_bytes(std::span(&value, 1));
+}
+
 /// When to give up waiting for an answer.
 struct Patience {
   std::stop_token stop;
-  std::chrono::seconds limit{600};
+  std::chrono::milliseconds limit = std::chrono::minutes(10);
 };
 
 /// A GPU, as the lab sees it. Bulk data passes through a window of memory that both sides share.
@@ -140,7 +150,7 @@ class Card {
   virtual ~Card() = default;
 
   virtual std::span<std::byte> window() = 0;
-  /// Throws an Error that names the cause, or Interrupted.
+  /// Throws an Error that names the cause, a KernelFault or Interrupted.
   virtual std::uint64_t ask(const request::Any& request, const Patience& patience) = 0;
 
   std::uint64_t ask(const request::Any& request) { return ask(request, {}); }

@@ -1,5 +1,6 @@
 #include "gpu/card_device.hpp"
 
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -35,15 +36,27 @@ DeviceProperties properties_of(const CardFacts& facts) {
           .registers_per_multiprocessor = facts.registers_per_multiprocessor};
 }
 
+/// An open card, and all that knows what is on it.
+struct Connection {
+  Connection(std::shared_ptr<Card> lent, const DeviceContext& context, KernelHeap& heap, GpuOptions options,
+             LaunchLimits limits)
+      : card(std::move(lent)),
+        facts(open(*card, options.card)),
+        launcher(*card, context, heap, limits),
+        stopwatch(*card, facts, limits.time_to_answer()) {}
+
+  std::shared_ptr<Card> card;
+  CardFacts facts;
+  CheckedLauncher launcher;
+  Stopwatch stopwatch;
+};
+
 class CardDevice final : public Device {
  public:
-  CardDevice(std::shared_ptr<Card> card, DeviceContext context, GpuOptions options, LaunchLimits limits)
-      : card_(std::move(card)),
-        context_(std::move(context)),
-        facts_(open(*card_, options.card)),
-        properties_(properties_of(facts_)),
-        launcher_(*card_, context_, limits) {
-    if (options.timed) stopwatch_.emplace(*card_, facts_);
+  CardDevice(CardSource cards, DeviceContext context, GpuOptions options, LaunchLimits limits)
+      : cards_(std::move(cards)), context_(std::move(context)), options_(options), limits_(limits) {
+    connect();
+    properties_ = properties_of(connection_->facts);
   }
 
   const DeviceProperties& properties() const override { return properties_; }
@@ -80,8 +93,8 @@ class CardDevice final : public Device {
   }
 
   std::optional<MeasuredTime> time_copy(std::uint64_t bytes, bool to_device, bool pinned) override {
-    if (!stopwatch_ || bytes == 0 || std::ranges::any_of(modules_, is_debug_build)) return std::nullopt;
-    return stopwatch_->time_copy(bytes, to_device, pinned);
+    if (!options_.timed || bytes == 0 || std::ranges::any_of(modules_, is_debug_build)) return std::nullopt;
+    return connection_->stopwatch.time_copy(bytes, to_device, pinned);
   }
 
  private:
@@ -92,48 +105,77 @@ class CardDevice final : public Device {
     std::uint32_t launches = 0;
   };
 
-  LaunchResult check_and_time(Kernel& kernel, const LaunchRequest& request, Observer& observer) {
-    const sim::LoadedModule& module = modules_[kernel.module];
-    std::string obstacle;
-    if (stopwatch_) {
-      obstacle = ++kernel.launches > most_timed_launches
-                     ? "only a kernel's first launches are timed"
-                     : Stopwatch::obstacle(module, kernel.on_card.checked);
-    }
-    const bool is_timed = stopwatch_ && obstacle.empty();
-    const std::vector<Mapping> mappings = launcher_.prepare(kernel.on_card, request);
-    if (is_timed) stopwatch_->remember(mappings);
+  /// Between launches the run's own Memory is the truth, so a fresh card lacks only the kernels.
+  void connect() {
+    connection_.reset();
+    for (Kernel& kernel : kernels_) kernel.on_card.function = 0;
+    connection_ = std::make_unique<Connection>(cards_(), context_, heap_, options_, limits_);
+  }
 
-    AccessWatch watch(observer, context_.memory, is_timed);
-    LaunchResult result = launcher_.launch(kernel.on_card, request, watch);
+  /// Why the launch will not be timed, or nothing once the stopwatch is ready for it.
+  std::string prepare_timing(Kernel& kernel, const std::vector<Mapping>& mappings) {
+    if (++kernel.launches > most_timed_launches)
+      return fmt::format("only a kernel's first {} launches are timed", most_timed_launches);
+    std::string obstacle = Stopwatch::obstacle(modules_[kernel.module], kernel.on_card.checked);
+    if (!obstacle.empty() || connection_->stopwatch.remember(mappings)) return obstacle;
+    return "the GPU has no room for the copy of memory that each repeat starts from";
+  }
+
+  LaunchResult check_and_time(Kernel& kernel, const LaunchRequest& request, Observer& observer) {
+    const std::vector<Mapping> mappings = connection_->launcher.prepare(kernel.on_card, request);
+    const std::string obstacle = options_.timed ? prepare_timing(kernel, mappings) : "";
+    AccessWatch watch(observer, context_.memory, options_.timed && obstacle.empty());
+    LaunchResult result = connection_->launcher.launch(kernel.on_card, request, watch);
     if (!result.hardware) return result;
-    result.hardware->multiprocessors = facts_.multiprocessors;
-    result.hardware->limits = {facts_.threads_per_multiprocessor, facts_.blocks_per_multiprocessor,
-                               facts_.registers_per_multiprocessor, facts_.shared_bytes_per_multiprocessor};
-    result.hardware->shared_bytes =
-        kernel.on_card.checked.layout.info.static_shared_bytes + request.dynamic_shared_bytes;
-    result.hardware->why_untimed = obstacle;
-    if (is_timed && !result.abandoned) {
-      stopwatch_->time_kernel(module, kernel.function->name, request, watch, *result.hardware);
+
+    HardwareRun& run = *result.hardware;
+    const CardFacts& facts = connection_->facts;
+    run.multiprocessors = facts.multiprocessors;
+    run.limits = {facts.threads_per_multiprocessor, facts.blocks_per_multiprocessor,
+                  facts.registers_per_multiprocessor, facts.shared_bytes_per_multiprocessor};
+    run.shared_bytes = kernel.on_card.checked.layout.info.static_shared_bytes + request.dynamic_shared_bytes;
+    run.why_untimed = obstacle;
+    if (!options_.timed || is_debug_build(modules_[kernel.module])) return result;
+    if (result.abandoned) {
+      run.why_untimed = "it did not run to its end";
+    } else {
+      measure_untouched(kernel, request, watch, run);
     }
     return result;
   }
 
-  std::shared_ptr<Card> card_;
+  /// A race or unset memory can make a kernel fault or hang only when the checks are off. The student then
+  /// needs the findings all the more, so the run goes on.
+  void measure_untouched(const Kernel& kernel, const LaunchRequest& request, const AccessWatch& watch,
+                         HardwareRun& run) {
+    try {
+      return connection_->stopwatch.measure_kernel(modules_[kernel.module], kernel.function->name, request,
+                                                   watch, run);
+    } catch (const KernelFault& fault) {
+      run.why_untimed = fmt::format("without the lab's checks it fails on the GPU, with {}", fault.what());
+    } catch (const Interrupted&) {
+      if (request.stop.stop_requested()) throw;
+      run.why_untimed = "without the lab's checks it did not end in time";
+    }
+    connect();
+  }
+
+  CardSource cards_;
   DeviceContext context_;
-  CardFacts facts_;
+  GpuOptions options_;
+  LaunchLimits limits_;
+  KernelHeap heap_;
+  std::unique_ptr<Connection> connection_;
   DeviceProperties properties_;
-  CheckedLauncher launcher_;
-  std::optional<Stopwatch> stopwatch_;
   std::deque<sim::LoadedModule> modules_;
   std::deque<Kernel> kernels_;
 };
 
 }  // namespace
 
-std::unique_ptr<Device> make_card_device(std::shared_ptr<Card> card, DeviceContext context,
-                                         GpuOptions options, LaunchLimits limits) {
-  return std::make_unique<CardDevice>(std::move(card), std::move(context), options, limits);
+std::unique_ptr<Device> make_card_device(CardSource cards, DeviceContext context, GpuOptions options,
+                                         LaunchLimits limits) {
+  return std::make_unique<CardDevice>(std::move(cards), std::move(context), options, limits);
 }
 
 }  // namespace stridelab::gpu

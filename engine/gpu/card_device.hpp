@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "gpu/card.hpp"
@@ -8,8 +9,11 @@
 
 namespace stridelab::gpu {
 
-/// A device that runs checked kernels on `card`, and has it to itself while it lasts.
-std::unique_ptr<Device> make_card_device(std::shared_ptr<Card> card, DeviceContext context,
-                                         GpuOptions options, LaunchLimits limits = {});
+/// Gives a card that nobody else is using.
+using CardSource = std::function<std::shared_ptr<Card>()>;
+
+/// A device that runs checked kernels on a card. It takes another if timing a kernel spoils the one it has.
+std::unique_ptr<Device> make_card_device(CardSource cards, DeviceContext context, GpuOptions options,
+                                         LaunchLimits limits = {});
 
 }  // namespace stridelab::gpu

@@ -1,8 +1,9 @@
 #include "gpu/checked_launch.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <bit>
-#include <cstring>
 
 #include "gpu/log_reader.hpp"
 #include "sim/addresses.hpp"
@@ -18,18 +19,9 @@ constexpr std::uint64_t detail_bytes = 128 * mebibyte;
 constexpr std::uint64_t most_replayed_after_timeout = 32 * mebibyte;
 constexpr std::uint32_t bytes_for_each_call = 256;
 
-template <class T>
-std::span<const std::byte> bytes_of(const T& value) {
-  return std::as_bytes(std::span(&value, 1));
-}
-
-std::uint32_t dynamic_start(const CheckedKernel& kernel) {
-  return sim::round_up(kernel.layout.info.static_shared_bytes, 16);
-}
-
 request::Shape shape_of(const CardKernel& kernel, const LaunchRequest& request) {
   const std::uint32_t shared_bytes =
-      sim::round_up(dynamic_start(kernel.checked) + request.dynamic_shared_bytes, 4);
+      sim::round_up(kernel.checked.dynamic_shared_start() + request.dynamic_shared_bytes, 4);
   return {kernel.function, request.grid, request.block, probe_shared_bytes + shared_bytes};
 }
 
@@ -41,41 +33,6 @@ std::uint32_t chunk_bytes_for(const LaunchRequest& request, const LaunchLimits& 
   return std::clamp<std::uint64_t>(std::clamp(affordable, 16 * threads, 128 * threads), 2048, 32768);
 }
 
-void describe_shared_memory(const CheckedKernel& kernel, const LaunchRequest& request,
-                            ProbeSettings& settings) {
-  const auto dynamic_bytes = static_cast<std::uint32_t>(request.dynamic_shared_bytes);
-  for (const sim::SharedArray& array : kernel.layout.shared_arrays) {
-    settings.shared_arrays[settings.shared_array_count++] = {
-        static_cast<std::uint32_t>(array.description.address - sim::shared_address::generic_base),
-        array.is_dynamic ? dynamic_start(kernel) : static_cast<std::uint32_t>(array.offset),
-        array.is_dynamic ? dynamic_bytes : static_cast<std::uint32_t>(array.description.bytes)};
-  }
-  settings.facts[dynamic_shared_fact] = dynamic_bytes;
-  settings.facts[total_shared_fact] = dynamic_start(kernel) + dynamic_bytes;
-}
-
-std::vector<Piece> local_pieces(const CheckedKernel& kernel) {
-  std::vector<Piece> pieces;
-  pieces.reserve(kernel.layout.local_objects.size());
-  for (const sim::LocalObject& object : kernel.layout.local_objects) {
-    pieces.push_back(
-        {object.offset, static_cast<std::uint32_t>(object.description.bytes), object.observed ? 1U : 0U});
-  }
-  pieces[0].bytes = sim::local_address::stack_limit;
-  return pieces;
-}
-
-/// Whether an array of the texture's shape can be read in this way.
-bool suits(const Texture& texture, isa::Geometry geometry) {
-  if (texture.linear_memory) return geometry == isa::Geometry::line;
-  if (isa::is_cube(geometry)) {
-    return texture.width == texture.height &&
-           (isa::is_layered(geometry) ? texture.depth % 6 == 0 : texture.depth == 6);
-  }
-  if (isa::axes_of(geometry) == 1 && texture.height != 1) return false;
-  return texture.depth == 1 || isa::is_layered(geometry) || geometry == isa::Geometry::volume;
-}
-
 void give_up(sim::Launch& launch, ThreadId thread, SourceLine line, sim::Launch::Detail why) {
   launch.observer.faulted({thread, line, std::move(why)});
   launch.result.abandoned = true;
@@ -83,12 +40,14 @@ void give_up(sim::Launch& launch, ThreadId thread, SourceLine line, sim::Launch:
 
 }  // namespace
 
-CheckedLauncher::CheckedLauncher(Card& card, const DeviceContext& context, LaunchLimits limits)
+CheckedLauncher::CheckedLauncher(Card& card, const DeviceContext& context, KernelHeap& heap,
+                                 LaunchLimits limits)
     : card_(card),
       context_(context),
+      heap_(heap),
       limits_(limits),
       memory_(card, context.memory),
-      tables_(card, Scratch::Use::tables),
+      tables_(card, context),
       log_(card, Scratch::Use::log),
       unused_heap_(context.memory) {}
 
@@ -99,103 +58,35 @@ std::vector<Mapping> CheckedLauncher::prepare(CardKernel& kernel, const LaunchRe
     kernel.settings = card_.ask_about("probe_settings", request::FindVariable{module});
     kernel.function = card_.ask_about(checked_entry, request::FindFunction{module});
   }
-  if (kernel.checked.allocates && heap_ == nullptr) {
-    heap_ =
+  if (kernel.checked.allocates && heap_.memory == nullptr) {
+    heap_.memory =
         context_.memory.allocate({.name = std::string(heap_name), .bytes = heap_bytes, .in_library = true});
   }
   memory_.upload();
   return memory_.mappings();
 }
 
-std::vector<TextureEntry> CheckedLauncher::make_textures(const CheckedKernel& kernel) {
-  std::vector<TextureEntry> entries;
-  if (!kernel.uses_textures) return entries;
-  card_.ask(request::DropTextures{});
-  for (const auto& [handle, texture] : context_.textures) {
-    const Allocation* texels = context_.memory.nearest(texture.address);
-    if (texels == nullptr || texels->freed()) continue;
-    TextureEntry entry{.handle = handle,
-                       .address = texture.address,
-                       .past_end = texels->address + texels->size,
-                       .extents = {texture.width, texture.height, texture.depth},
-                       .row_bytes = texture.width * texture.channels * texture.channel_bytes,
-                       .pitch = texture.pitch};
-    for (const isa::Geometry geometry : kernel.geometries) {
-      if (!suits(texture, geometry)) continue;
-      entry.objects[static_cast<std::size_t>(geometry)] = card_.ask(request::MakeTexture{texture, geometry});
-    }
-    entries.push_back(entry);
-  }
-  return entries;
-}
-
-void CheckedLauncher::write_tables(const CheckedKernel& kernel, const LaunchRequest& request,
-                                   ProbeSettings& settings) {
-  std::vector<std::byte> tables;
-  const auto add = [&](std::span<const std::byte> bytes) {
-    const std::size_t offset = sim::round_up(tables.size(), alignof(Status));
-    tables.resize(offset);
-    tables.insert(tables.end(), bytes.begin(), bytes.end());
-    return tables_.address() + offset;
-  };
-  const auto add_list = [&](const auto& list, std::uint64_t& address, std::uint32_t& count) {
-    address = add(std::as_bytes(std::span(list)));
-    count = list.size();
-  };
-
-  Status status{.heap_used = heap_used_};
-  std::memset(status.poison, static_cast<int>(poison), sizeof status.poison);
-  settings.status = add(bytes_of(status));
-  settings.parameters = {add(request.parameters), request.parameters.size()};
-  const std::vector<Mapping> mappings = memory_.mappings();
-  add_list(mappings, settings.allocations, settings.allocation_count);
-  add_list(local_pieces(kernel), settings.local_objects, settings.local_object_count);
-  add_list(make_textures(kernel), settings.textures, settings.texture_count);
-  settings.tally_count = kernel.stretches.size();
-  settings.tallies = add(std::vector<std::byte>(sizeof(Tally) * Tally::copies * settings.tally_count));
-  tables_.make_room(tables.size());
-  card_.write(tables_.address(), tables);
-
-  for (const auto& [bounds, real] : mappings) {
-    for (const std::uint64_t address : {bounds.begin, bounds.begin + bounds.bytes}) {
-      Bounds& guess = settings.guesses[(address >> ProbeSettings::guess_shift) % ProbeSettings::guess_count];
-      if (real == bounds.begin && bounds.bytes > guess.bytes) guess = bounds;
-    }
-  }
-}
-
 CheckedLauncher::Outcome CheckedLauncher::run(CardKernel& kernel, const LaunchRequest& request,
                                               bool wants_detail) {
   const CheckedKernel& checked = kernel.checked;
-  Outcome outcome;
+  Outcome outcome{tables_.write(checked, request, memory_.mappings(), heap_.used)};
   ProbeSettings& settings = outcome.settings;
   settings.log = log_.address();
   settings.chunk_bytes = chunk_bytes_for(request, limits_);
   settings.chunk_count = log_.bytes() / settings.chunk_bytes - 1;
   settings.detail_chunks = wants_detail ? detail_bytes / settings.chunk_bytes : 0;
-  settings.logs_all_local_stores = checked.prints ? 1 : 0;
   settings.instruction_budget = request.instruction_budget;
   settings.time_budget_ns = std::chrono::nanoseconds(limits_.time).count();
-  settings.stack_bytes = checked.stack_bytes;
-  if (heap_ != nullptr) settings.heap = {heap_->address, heap_->size};
-  const std::uint64_t workspace = request.cooperative ? checked.layout.grid_workspace : 0;
-  settings.facts[workspace_high_fact] = workspace >> 32;
-  settings.facts[workspace_low_fact] = workspace;
-  describe_shared_memory(checked, request, settings);
-  write_tables(checked, request, settings);
+  if (heap_.memory != nullptr) settings.heap = {heap_.memory->address, heap_.memory->size};
   card_.write(kernel.settings, bytes_of(settings));
 
-  const std::vector<KernelParameter>& parameters = checked.layout.info.parameters;
-  const std::uint32_t parameter_bytes =
-      parameters.empty() ? 1 : parameters.back().offset + parameters.back().size;
   const std::uint32_t stack_bytes =
       checked.stack_bytes + (CheckedKernel::deepest_calls + 4) * bytes_for_each_call;
   std::ranges::copy(request.parameters, card_.window().begin());
-  const request::Launch launch{shape_of(kernel, request), parameter_bytes,
+  const request::Launch launch{shape_of(kernel, request), checked.parameter_bytes(),
                                checked.recurses ? stack_bytes : 0};
-  // The kernel stops itself unless its threads are all blocked, or it never loops.
   outcome.milliseconds =
-      static_cast<double>(card_.ask(launch, {request.stop, limits_.time + limits_.time / 2})) / 1e6;
+      static_cast<double>(card_.ask(launch, {request.stop, limits_.time_to_answer()})) / 1e6;
   card_.read(settings.status, std::as_writable_bytes(std::span(&outcome.status, 1)));
   return outcome;
 }
@@ -204,10 +95,13 @@ std::optional<CheckedLauncher::Outcome> CheckedLauncher::run_until_logged(CardKe
                                                                           const LaunchRequest& request,
                                                                           bool wants_detail) {
   const auto room = [&] { return (card_.ask(request::FreeMemory{}) + log_.bytes()) / 8 * 7; };
-  if (log_.bytes() == 0) log_.make_room(std::min(limits_.first_log_bytes, room()));
+  // A kernel that passes once over its arrays logs about as much as they hold.
+  std::uint64_t likely = limits_.first_log_bytes;
+  for (const Mapping& mapping : memory_.mappings()) likely += mapping.bounds.bytes;
+  if (log_.bytes() == 0) log_.make_room(std::min(likely, room()));
   for (;; memory_.upload()) {
     const Outcome outcome = run(kernel, request, wants_detail);
-    if (!outcome.overflowed() || outcome.status.stop == Status::timed_out) return outcome;
+    if (!outcome.overflowed() || outcome.ran_out_of_time()) return outcome;
     const std::uint64_t needed = (outcome.status.chunks + std::uint64_t{1}) * outcome.settings.chunk_bytes;
     if (needed > room()) return std::nullopt;
     log_.make_room(std::min(needed + needed / 4, room()));
@@ -219,7 +113,7 @@ void CheckedLauncher::replay(CheckedKernel& kernel, const Outcome& outcome, sim:
   const Status& status = outcome.status;
   const ProbeSettings& settings = outcome.settings;
   std::uint64_t bytes = std::uint64_t{std::min(status.chunks, settings.chunk_count)} * settings.chunk_bytes;
-  if (status.stop == Status::timed_out) bytes = std::min(bytes, most_replayed_after_timeout);
+  if (outcome.ran_out_of_time()) bytes = std::min(bytes, most_replayed_after_timeout);
   launch.has_lost_threads = status.stop != Status::running;
   launch.result.instructions = status.instructions;
 
@@ -237,12 +131,12 @@ void CheckedLauncher::replay(CheckedKernel& kernel, const Outcome& outcome, sim:
     // at fault.
     const bool has_failed = launch.result.error == LaunchResult::Error::assertion ||
                             launch.result.error == LaunchResult::Error::trap;
-    if (status.stop == Status::timed_out && !has_failed) {
+    if (outcome.ran_out_of_time() && !has_failed) {
       const auto loop =
           status.loop < kernel.loops.size() ? kernel.loops[status.loop] : std::vector<SourceLine>();
       give_up(launch, {status.block, status.thread},
               loop.empty() ? kernel.lines.at(status.line) : loop.front(),
-              fault::Timeout{status.instructions, loop});
+              fault::Timeout{status.instructions, loop, status.stop == Status::endless});
     } else if (status.stop == Status::running && reader.blocks_ended() != launch.request.grid.count()) {
       throw Error(
           "The GPU's log of a launch is incomplete, which is a fault in the lab. Run it on the simulator.");
@@ -279,14 +173,12 @@ LaunchResult CheckedLauncher::launch(CardKernel& kernel, const LaunchRequest& re
   try {
     if (const auto outcome =
             run_until_logged(kernel, request, watch.wants_passes() || watch.wants_assignments())) {
-      heap_used_ = outcome->status.heap_used;
+      heap_.used = outcome->status.heap_used;
       replay(kernel.checked, *outcome, launch, watch);
       activity = read_activity(kernel.checked, outcome->settings);
-
       for (const auto& [buffer, use] : watch.uses()) {
         if (use.is_written) memory_.download(*use.allocation);
       }
-
     } else {
       give_up(launch, {}, line,
               fault::Unsupported{"a launch with more accesses than this GPU has the memory to log"});
@@ -294,6 +186,9 @@ LaunchResult CheckedLauncher::launch(CardKernel& kernel, const LaunchRequest& re
   } catch (const Interrupted&) {
     if (!request.stop.stop_requested()) give_up(launch, {}, line, fault::Timeout{});
     launch.result.abandoned = true;
+  } catch (const KernelFault& fault) {
+    give_up(launch, {}, line,
+            fault::Unsupported{fmt::format("something that ends in {} on this GPU", fault.what())});
   }
   watch.finished(activity);
   return std::move(launch.result);

@@ -8,6 +8,7 @@
 #include "device/device.hpp"
 #include "gpu/access_watch.hpp"
 #include "gpu/card_memory.hpp"
+#include "gpu/launch_tables.hpp"
 #include "gpu/rewrite/checked_kernel.hpp"
 #include "sim/execute/heap.hpp"
 #include "sim/execute/launch.hpp"
@@ -16,6 +17,11 @@ namespace stridelab::gpu {
 
 /// Of the one buffer that malloc in kernels takes from.
 inline constexpr std::string_view heap_name = "the kernels' heap";
+
+struct KernelHeap {
+  const Allocation* memory = nullptr;  ///< Null until a kernel needs it.
+  std::uint64_t used = 0;
+};
 
 /// A checked kernel, and its place on the card once it has been launched.
 struct CardKernel {
@@ -26,15 +32,20 @@ struct CardKernel {
 
 struct LaunchLimits {
   /// A kernel that is still in a loop after this long is taken to be endless.
-  std::chrono::seconds time{20};
-  /// A launch that needs more is made again, with more.
+  std::chrono::milliseconds time{20'000};
+  /// The log starts this much larger than the run's memory. A launch that needs more is made again, with
+  /// more.
   std::uint64_t first_log_bytes = std::uint64_t{256} << 20;
+
+  /// A kernel stops itself unless it is untouched or its threads are all blocked. After this long it is
+  /// killed.
+  std::chrono::milliseconds time_to_answer() const { return time + time / 2; }
 };
 
 /// Runs checked kernels on a card, and replays what they logged.
 class CheckedLauncher {
  public:
-  CheckedLauncher(Card& card, const DeviceContext& context, LaunchLimits limits);
+  CheckedLauncher(Card& card, const DeviceContext& context, KernelHeap& heap, LaunchLimits limits);
 
   /// Must come before each launch. Gives the card the run's memory.
   std::vector<Mapping> prepare(CardKernel& kernel, const LaunchRequest& request);
@@ -47,26 +58,26 @@ class CheckedLauncher {
     double milliseconds = 0;
 
     bool overflowed() const { return status.chunks > settings.chunk_count; }
+    bool ran_out_of_time() const {
+      return status.stop == Status::timed_out || status.stop == Status::endless;
+    }
   };
 
   /// None if the log cannot be made large enough.
   std::optional<Outcome> run_until_logged(CardKernel& kernel, const LaunchRequest& request,
                                           bool wants_detail);
   Outcome run(CardKernel& kernel, const LaunchRequest& request, bool wants_detail);
-  void write_tables(const CheckedKernel& kernel, const LaunchRequest& request, ProbeSettings& settings);
-  std::vector<TextureEntry> make_textures(const CheckedKernel& kernel);
   void replay(CheckedKernel& kernel, const Outcome& outcome, sim::Launch& launch, AccessWatch& watch);
   std::vector<LineActivity> read_activity(const CheckedKernel& kernel, const ProbeSettings& settings);
 
   Card& card_;
   const DeviceContext& context_;
+  KernelHeap& heap_;
   LaunchLimits limits_;
   CardMemory memory_;
-  Scratch tables_;
+  LaunchTables tables_;
   Scratch log_;
   sim::Heap unused_heap_;
-  const Allocation* heap_ = nullptr;  ///< For malloc in kernels.
-  std::uint64_t heap_used_ = 0;
 };
 
 }  // namespace stridelab::gpu

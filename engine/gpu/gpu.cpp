@@ -47,7 +47,7 @@ GpuSearch find_gpus() {
 
 DeviceMaker gpu_maker(GpuOptions options) {
   return [options, workers = std::make_shared<Workers>()](DeviceContext context) {
-    return gpu::make_card_device(workers->lend(), std::move(context), options);
+    return gpu::make_card_device([workers] { return workers->lend(); }, std::move(context), options);
   };
 }
 

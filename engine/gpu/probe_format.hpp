@@ -106,7 +106,7 @@ struct Lock {
   std::uint32_t serving;
 };
 
-/// How full the warps were in one stretch of code. Multiprocessors spread their counts over several copies.
+/// How full the warps were in one stretch of code. Blocks spread their counts over several copies.
 struct Tally {
   static constexpr std::uint32_t copies = 32;
 
@@ -118,7 +118,8 @@ struct Tally {
 
 /// What a launch changes apart from its log. Busy counters have cache lines to themselves.
 struct Status {
-  enum Stop : std::uint32_t { running, timed_out, failed };
+  /// `endless` is a time-out of a loop that was proved never to end.
+  enum Stop : std::uint32_t { running, timed_out, endless, failed };
 
   alignas(128) std::uint32_t chunks;
   alignas(128) std::uint64_t tickets;
@@ -151,6 +152,7 @@ enum LaunchFact : std::uint32_t {
 struct ProbeSettings {
   static constexpr int guess_shift = 36;
   static constexpr std::uint32_t guess_count = 128;
+  static constexpr std::uint32_t guess_unit = 32;  ///< No access is wider.
   static constexpr std::uint32_t most_shared_arrays = 254;
 
   std::uint64_t status;
@@ -178,6 +180,7 @@ struct ProbeSettings {
   std::uint32_t shared_array_count;
   SharedPiece shared_arrays[most_shared_arrays];
   /// For each stretch of 2^guess_shift addresses, the allocation that an access there is likely to be in.
+  /// Both ends are multiples of guess_unit, so an aligned access that starts inside one also ends inside it.
   Bounds guesses[guess_count];
 };
 

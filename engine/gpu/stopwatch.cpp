@@ -1,7 +1,6 @@
 #include "gpu/stopwatch.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "sim/addresses.hpp"
 
@@ -11,11 +10,11 @@ namespace {
 /// `once` gives nanoseconds. Slow work is repeated less.
 MeasuredTime measure(auto once) {
   constexpr std::size_t warm_ups = 3;
-  constexpr std::size_t fewest = 3;
+  constexpr std::size_t fewest = 5;
   constexpr std::size_t most = 21;
-  constexpr double enough_ms = 500;
+  constexpr double enough_ms = 200;
   double spent_ms = 0;
-  for (std::size_t done = 0; done < warm_ups && spent_ms < enough_ms; ++done)
+  for (std::size_t done = 0; done < warm_ups && spent_ms < enough_ms / 4; ++done)
     spent_ms += static_cast<double>(once()) / 1e6;
   std::vector<double> times;
   spent_ms = 0;
@@ -25,6 +24,15 @@ MeasuredTime measure(auto once) {
   }
   std::ranges::sort(times);
   return {times[times.size() / 2], times.front(), times.back(), static_cast<std::uint32_t>(times.size())};
+}
+
+std::string launch_obstacle(const LaunchRequest& request, const AccessWatch& watch, const HardwareRun& run) {
+  if (!watch.is_clean()) return "it makes a mistake that would be unsafe without the lab's checks";
+  if (run.blocks_per_multiprocessor == 0)
+    return "a block needs more registers than a multiprocessor has, so CUDA would refuse this launch";
+  if (request.cooperative) return "it is a cooperative launch";
+  const auto is_pinned = [](const auto& entry) { return entry.second.allocation->space == Space::pinned; };
+  return std::ranges::any_of(watch.uses(), is_pinned) ? "it reaches the host's memory directly" : "";
 }
 
 }  // namespace
@@ -38,16 +46,19 @@ std::string Stopwatch::obstacle(const sim::LoadedModule& module, const CheckedKe
   return kernel.recurses ? "it is recursive" : "";
 }
 
-void Stopwatch::remember(const std::vector<Mapping>& mappings) {
+bool Stopwatch::remember(const std::vector<Mapping>& mappings) {
   std::uint64_t end = 0;
   backup_of_.clear();
   for (const Mapping& mapping : mappings) {
     backup_of_[mapping.bounds.begin] = backups_.address() + end;
     end += sim::round_up(mapping.bounds.bytes, 256);
   }
+  // Most of the room must stay free for the log.
+  if (end > backups_.bytes() && end > (card_.ask(request::FreeMemory{}) + backups_.bytes()) / 2) return false;
   backups_.make_room(end);
   for (const auto& [bounds, real] : mappings)
     card_.ask(request::Copy{backup_of_[bounds.begin], real, bounds.bytes});
+  return true;
 }
 
 std::vector<request::Copy> Stopwatch::restorations(const sim::LoadedModule& module, std::uint64_t loaded,
@@ -66,32 +77,29 @@ std::vector<request::Copy> Stopwatch::restorations(const sim::LoadedModule& modu
   return copies;
 }
 
-void Stopwatch::time_kernel(const sim::LoadedModule& module, std::string_view name,
-                            const LaunchRequest& request, const AccessWatch& watch, HardwareRun& run) {
-  const auto is_pinned = [](const auto& entry) { return entry.second.allocation->space == Space::pinned; };
-  if (std::ranges::any_of(watch.uses(), is_pinned)) run.why_untimed = "it reaches the host's memory directly";
-  if (request.cooperative) run.why_untimed = "it is a cooperative launch";
-  if (!watch.is_clean()) run.why_untimed = "it makes a mistake that would be unsafe without the lab's checks";
-  if (!run.why_untimed.empty()) return;
-
+void Stopwatch::measure_kernel(const sim::LoadedModule& module, std::string_view name,
+                               const LaunchRequest& request, const AccessWatch& watch, HardwareRun& run) {
   std::uint64_t& loaded = loaded_[module.id()];
   if (loaded == 0) loaded = card_.ask_about(*module.syntax().text, request::Load{}, {request.stop});
   const request::Shape shape{card_.ask_about(name, request::FindFunction{loaded}), request.grid,
                              request.block, static_cast<std::uint32_t>(request.dynamic_shared_bytes)};
-  const std::vector<request::Copy> copies = restorations(module, loaded, watch);
-  run.timing = measure([&] {
-    for (const request::Copy& copy : copies) card_.ask(copy);
-    std::ranges::copy(request.parameters, card_.window().begin());
-    return card_.ask(request::Launch{shape, static_cast<std::uint32_t>(request.parameters.size())},
-                     {request.stop, std::chrono::seconds(30)});
-  });
-  run.timing->bytes = watch.distinct_bytes();
-  run.timing->peak_gb_per_s = facts_.peak_gb_per_s;
   run.registers = card_.ask(request::Registers{shape.function});
   run.blocks_per_multiprocessor = card_.ask(request::Occupancy{shape});
   run.occupancy =
       static_cast<double>(run.blocks_per_multiprocessor * sim::round_up(request.block.count(), warp_size)) /
       facts_.threads_per_multiprocessor;
+  if (run.why_untimed.empty()) run.why_untimed = launch_obstacle(request, watch, run);
+  if (!run.why_untimed.empty()) return;
+
+  const std::vector<request::Copy> copies = restorations(module, loaded, watch);
+  run.timing = measure([&] {
+    for (const request::Copy& copy : copies) card_.ask(copy);
+    std::ranges::copy(request.parameters, card_.window().begin());
+    return card_.ask(request::Launch{shape, static_cast<std::uint32_t>(request.parameters.size())},
+                     {request.stop, patience_});
+  });
+  run.timing->bytes = watch.distinct_bytes();
+  run.timing->peak_gb_per_s = facts_.peak_gb_per_s;
 }
 
 MeasuredTime Stopwatch::time_copy(std::uint64_t bytes, bool to_device, bool pinned) {

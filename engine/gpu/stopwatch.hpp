@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <map>
 #include <tuple>
@@ -16,17 +17,18 @@ namespace stridelab::gpu {
 /// launch replaces, so nothing that it does can reach the program.
 class Stopwatch {
  public:
-  Stopwatch(Card& card, const CardFacts& facts)
-      : card_(card), facts_(facts), backups_(card, Scratch::Use::backups) {}
+  Stopwatch(Card& card, const CardFacts& facts, std::chrono::milliseconds patience)
+      : card_(card), facts_(facts), patience_(patience), backups_(card, Scratch::Use::backups) {}
 
   /// Why the kernel cannot be timed, whatever it does when it runs; or nothing.
   static std::string obstacle(const sim::LoadedModule& module, const CheckedKernel& kernel);
 
-  /// Before the checked launch: keeps the memory that every repeat will start from.
-  void remember(const std::vector<Mapping>& mappings);
-  /// After it: fills in the timing and the occupancy, or why there are none.
-  void time_kernel(const sim::LoadedModule& module, std::string_view name, const LaunchRequest& request,
-                   const AccessWatch& watch, HardwareRun& run);
+  /// Before the checked launch: keeps the memory that every repeat will start from. False if there is no
+  /// room.
+  bool remember(const std::vector<Mapping>& mappings);
+  /// After it: fills in the occupancy and then, unless `run` says why not, the timing or why there is none.
+  void measure_kernel(const sim::LoadedModule& module, std::string_view name, const LaunchRequest& request,
+                      const AccessWatch& watch, HardwareRun& run);
   MeasuredTime time_copy(std::uint64_t bytes, bool to_device, bool pinned);
 
  private:
@@ -36,6 +38,7 @@ class Stopwatch {
 
   Card& card_;
   CardFacts facts_;
+  std::chrono::milliseconds patience_;
   Scratch backups_;
   std::map<std::uint64_t, std::uint64_t> backup_of_;
   std::map<ModuleId, std::uint64_t> loaded_;

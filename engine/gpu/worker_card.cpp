@@ -54,7 +54,9 @@ std::uint64_t WorkerCard::ask(const request::Any& request, const Patience& patie
   if (!sent || ::recv(socket_.get(), &reply, sizeof reply, 0) != sizeof reply) {
     throw Error("The process that drives the GPU ended unexpectedly: try again, or run on the simulator.");
   }
-  if (reply.failed) throw Error(reinterpret_cast<const char*>(window_));
+  const auto* const text = reinterpret_cast<const char*>(window_);
+  if (reply.kind == Reply::Kind::kernel_fault) throw KernelFault(text);
+  if (reply.kind == Reply::Kind::error) throw Error(text);
   has_failed_ = had_failed;
   return reply.value;
 }

@@ -8,21 +8,12 @@
 #include "gpu/study/sweep.hpp"
 #include "simulated_card.hpp"
 #include "support/text.hpp"
+#include "tour.hpp"
 
 using namespace stridelab;
+using namespace stridelab::gpu::testing;
 
 namespace {
-
-Program tour(bool optimized) {
-  const Compilation compiled =
-      compile({.files{STRIDELAB_SOURCE_DIR "/tests/gpu/programs/tour.cu"}, .optimized = optimized});
-  REQUIRE_MESSAGE(compiled.program, compiled.log);
-  return *compiled.program;
-}
-
-Recording run(const Program& program, const std::string& part, const DeviceMaker& maker = {}) {
-  return run_program(program, {.make_device = maker, .arguments{part}, .limits{.instructions = 100'000}});
-}
 
 std::string errors_of(const Recording& recording) {
   std::string text;
@@ -64,7 +55,20 @@ void check_mistakes(const DeviceMaker& maker) {
     const Recording real = run(program, std::to_string(which), maker);
     CHECK(real.has(kinds[which]));
     CHECK(errors_of(real) == errors_of(run(program, std::to_string(which))));
+    if (kinds[which] == timeout) CHECK(real.findings.at(0).title.ends_with("never ends") == (which == 5));
   }
+}
+
+Recording check_fault_in_timing(const DeviceMaker& maker) {
+  const Program program = tour(true);
+  Recording real = run(program, "trap", maker);
+  CHECK(real.ending == Ending::exited);
+  CHECK(real.output == run(program, "trap").output);
+  const HardwareRun& trapped = real.launches.at(0).hardware.value();
+  CHECK_FALSE(trapped.timing);
+  CHECK(trapped.occupancy > 0);
+  CHECK(contains(hardware_report(real), "not timed: without the lab's checks it fails on the GPU"));
+  return real;
 }
 
 /// CTest takes the line that this prints to mean that the test was skipped.
@@ -77,20 +81,31 @@ bool has_gpu() {
 }  // namespace
 
 TEST_CASE("a checked kernel gives the simulator's results, accesses and counters") {
-  check_correct_program(gpu::testing::simulated_gpu_maker());
+  check_correct_program(simulated_gpu_maker());
 }
 
 TEST_CASE("a checked kernel's mistakes are harmless, and are found on the simulator's lines") {
-  check_mistakes(gpu::testing::simulated_gpu_maker());
+  check_mistakes(simulated_gpu_maker());
 }
 
 TEST_CASE("a launch that outgrows its log is made again from the same memory") {
   const Program program = tour(false);
-  const Recording real =
-      run_program(program, {.make_device = gpu::testing::simulated_gpu_maker(), .arguments{"long"}});
+  const Recording real = run_program(program, {.make_device = simulated_gpu_maker(), .arguments{"long"}});
   const CrossCheck check = cross_check(run_program(program, {.arguments{"long"}}), real);
   CHECK_MESSAGE(check.agrees(), to_string(check));
   CHECK(real.launches.at(0).counters.global_store_requests == 3 * 1500);
+}
+
+TEST_CASE("a loop with no budget of instructions is stopped by the clock") {
+  const Recording real = run_program(tour(false), {.make_device = simulated_gpu_maker({}, {.time{1}}),
+                                                   .arguments{"6"},
+                                                   .limits{.instructions = UINT64_MAX}});
+  CHECK(errors_of(real) == errors_of(run(tour(false), "6")));
+  CHECK(real.ending == Ending::stopped);
+}
+
+TEST_CASE("a kernel that faults while it is timed leaves the run to go on with a fresh card") {
+  check_fault_in_timing(simulated_gpu_maker({.timed = true}));
 }
 
 TEST_CASE("a cross-check gives the first difference of each kind") {
@@ -122,7 +137,7 @@ TEST_CASE("a sweep reshapes the launch, and says which points went wrong") {
   CHECK_THROWS_WITH(sweep_point(program, options, "size", 2),
                     doctest::Contains("no lab::param called 'size'"));
   CHECK(contains(sweep_csv("threads", {{"a \"b\".cu", {sound}}}),
-                 "\n\"a \"\"b\"\".cu\",\"threads\",64,\"churn<<<1, 64>>>\",\"\",,,,,,4,"));
+                 "\n\"a \"\"b\"\".cu\",threads,64,\"churn<<<1, 64>>>\",,,,,,,4,"));
 }
 
 TEST_SUITE("hardware" * doctest::skip()) {
@@ -146,6 +161,13 @@ TEST_SUITE("hardware" * doctest::skip()) {
     CHECK((0 < time.fastest_ms && time.fastest_ms <= time.median_ms && time.median_ms <= time.slowest_ms));
     CHECK(contains(hardware_report(timed), "960 bytes from data to result"));
     CHECK_FALSE(run(program, "0", gpu_maker({.timed = true})).launches.at(0).hardware.value().timing);
+  }
+
+  TEST_CASE("after a fault on the GPU, the next launch and the next run start clean") {
+    if (!has_gpu()) return;
+    const DeviceMaker maker = gpu_maker({.timed = true});
+    CHECK(check_fault_in_timing(maker).launches.at(1).hardware.value().timing);
+    CHECK(run(tour(true), "ordered", maker).output == run(tour(true), "ordered").output);
   }
 
   TEST_CASE("a run that is cancelled in a kernel leaves the GPU fit for the next") {

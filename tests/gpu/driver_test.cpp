@@ -2,10 +2,13 @@
 
 #include <cstdlib>
 
-#include "gpu/gpu.hpp"
+#include "gpu/card_device.hpp"
+#include "gpu/worker_card.hpp"
 #include "support/text.hpp"
+#include "tour.hpp"
 
 using namespace stridelab;
+using namespace stridelab::gpu::testing;
 
 namespace {
 
@@ -56,4 +59,33 @@ TEST_CASE("a card that cannot be used is refused with its cause") {
   CHECK_THROWS_WITH(open_card("crash"), Contains("ended unexpectedly"));
   CHECK_THROWS_WITH(open_card("", 1), Contains("old card has compute capability 6.6"));
   CHECK_THROWS_WITH(open_card("", 2), Contains("There is no GPU 2: this machine has 2 GPUs"));
+}
+
+TEST_CASE("a kernel that never answers is killed with its worker") {
+  const Program program = tour(false);
+  const FakeDriver driver("hang");
+  const auto card = std::make_shared<gpu::WorkerCard>();
+  const Recording recording = run(program, "long", [&](DeviceContext context) {
+    return gpu::make_card_device([&] { return card; }, std::move(context), {}, {.time{100}});
+  });
+  CHECK(recording.ending == Ending::stopped);
+  REQUIRE(recording.findings.size() == 1);
+  CHECK(recording.findings[0].title == "churn did not end in time");
+  CHECK_FALSE(contains(recording.findings[0].what, "0 warp instructions"));
+  CHECK_THROWS_WITH(card->ask(gpu::request::FreeMemory{}), doctest::Contains("ended unexpectedly"));
+}
+
+TEST_CASE("a fault in a checked kernel is not the student's, and the next run has a new worker") {
+  const Program program = tour(false);
+  const DeviceMaker maker = gpu_maker();
+  {
+    const FakeDriver driver("fault");
+    const Recording recording = run(program, "long", maker);
+    REQUIRE(recording.findings.size() == 1);
+    CHECK(recording.findings[0].kind == FindingKind::unsupported);
+    CHECK(contains(recording.findings[0].title, "CUDA_ERROR_LAUNCH_FAILED"));
+  }
+  // Only a new worker reads the variable again.
+  const FakeDriver driver("busy");
+  CHECK_THROWS_WITH(run(program, "long", maker), doctest::Contains("Another program has the GPU"));
 }

@@ -1,11 +1,14 @@
-// Stands in for libcuda.so.1, as far as opening a card. $FAKE_DRIVER says what is wrong with it.
+// Stands in for libcuda.so.1, as far as a launch that goes wrong. $FAKE_DRIVER says what is wrong with it.
 #include <cstdlib>
 #include <cstring>
 #include <string_view>
 
 #include <cuda.h>
+#include <unistd.h>
 
 namespace {
+
+constexpr std::size_t memory_bytes = 1 << 30;
 
 bool is(std::string_view fault) { return fault == std::getenv("FAKE_DRIVER"); }
 
@@ -41,11 +44,36 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute /*attribute*/, CUde
   return CUDA_SUCCESS;
 }
 
-CUresult cuDeviceTotalMem(std::size_t* /*bytes*/, CUdevice /*device*/) { return CUDA_SUCCESS; }
+CUresult cuDeviceTotalMem(std::size_t* bytes, CUdevice /*device*/) {
+  *bytes = memory_bytes;
+  return CUDA_SUCCESS;
+}
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext* /*context*/, CUdevice /*device*/) {
   if (is("crash")) std::_Exit(1);
-  return is("busy") ? CUDA_ERROR_DEVICE_UNAVAILABLE : CUDA_ERROR_OUT_OF_MEMORY;
+  if (is("full")) return CUDA_ERROR_OUT_OF_MEMORY;
+  return is("busy") ? CUDA_ERROR_DEVICE_UNAVAILABLE : CUDA_SUCCESS;
+}
+
+CUresult cuMemAddressReserve(CUdeviceptr* address, std::size_t /*bytes*/, std::size_t /*alignment*/,
+                             CUdeviceptr wanted, unsigned long long /*flags*/) {
+  *address = wanted;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemGetInfo(std::size_t* free, std::size_t* total) {
+  *free = *total = memory_bytes;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuEventSynchronize(CUevent /*event*/) {
+  while (is("hang")) ::pause();
+  return CUDA_ERROR_LAUNCH_FAILED;
+}
+
+CUresult cuGetErrorName(CUresult error, const char** name) {
+  if (error == CUDA_ERROR_LAUNCH_FAILED) *name = "CUDA_ERROR_LAUNCH_FAILED";
+  return CUDA_SUCCESS;
 }
 }
 // NOLINTEND(readability-identifier-naming)

@@ -1,6 +1,8 @@
-// The rest of the driver's functions, which must exist and are never called.
+// The rest of the driver's functions, which succeed and do nothing.
 #include "gpu/worker/driver.hpp"
 
+extern "C" CUresult succeed() { return CUDA_SUCCESS; }
+
 #define QUOTED(symbol) #symbol
-#define IF_MISSING(name) asm(".text\n.weak " QUOTED(name) "\n" QUOTED(name) ": ud2");
+#define IF_MISSING(name) asm(".weak " QUOTED(name) "\n.set " QUOTED(name) ", succeed");
 STRIDELAB_DRIVER_FUNCTIONS(IF_MISSING)

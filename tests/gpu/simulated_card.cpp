@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cstring>
 
-#include "gpu/card_device.hpp"
 #include "sim/simulator.hpp"
 #include "support/files.hpp"
 #include "support/subprocess.hpp"
+#include "support/text.hpp"
 
 namespace stridelab::gpu::testing {
 namespace {
@@ -35,6 +35,7 @@ class SimulatedCard final : public Card {
 
   std::span<std::byte> window() override { return {window_.get(), window_bytes}; }
   uint64_t ask(const request::Any& request, const Patience& /*patience*/) override {
+    if (has_faulted_) throw Error("A card was used after a fault.");
     return std::visit([&](const auto& asked) { return serve(asked); }, request);
   }
 
@@ -57,6 +58,10 @@ class SimulatedCard final : public Card {
   uint64_t serve(const request::Unmap& unmap) { return mapped_.erase(unmap.address); }
   uint64_t serve(const request::Write& write) { return copy(at(write.address), window_.get(), write.bytes); }
   uint64_t serve(const request::Read& read) { return copy(window_.get(), at(read.address), read.bytes); }
+  uint64_t serve(const request::Copy& move) { return copy(at(move.to), at(move.from), move.bytes); }
+  uint64_t serve(const request::TimeCopy& /*copy*/) { return 1000; }
+  uint64_t serve(const request::Registers& /*query*/) { return 16; }
+  uint64_t serve(const request::Occupancy& /*query*/) { return 4; }
   uint64_t serve(const request::FindVariable& /*find*/) { return settings_address; }
   uint64_t serve(const request::FindFunction& find) { return find.module; }
 
@@ -77,6 +82,7 @@ class SimulatedCard final : public Card {
 
   uint64_t serve(const request::Load& /*load*/) {
     modules_.emplace_back(reinterpret_cast<const char*>(window_.get()));
+    if (!contains(modules_.back(), checked_entry)) return modules_.size();
     const TemporaryFolder folder;
     write_file_atomically(folder.path() / "checked.ptx", modules_.back());
     const CommandResult result =
@@ -100,6 +106,8 @@ class SimulatedCard final : public Card {
   }
 
   uint64_t serve(const request::Launch& launch) {
+    has_faulted_ = !contains(modules_.at(launch.shape.function - 1), checked_entry);
+    if (has_faulted_) throw KernelFault("A_FAULT");
     std::vector<Buffer> buffers;
     std::vector<Variable> variables;
     const std::map<uint64_t, Texture> textures;
@@ -132,14 +140,16 @@ class SimulatedCard final : public Card {
   std::unique_ptr<std::byte[]> window_ = std::make_unique_for_overwrite<std::byte[]>(window_bytes);
   std::map<uint64_t, std::vector<std::byte>> mapped_;
   std::vector<std::string> modules_;
+  bool has_faulted_ = false;
 };
 
 }  // namespace
 
-DeviceMaker simulated_gpu_maker() {
-  return [](DeviceContext context) {
-    auto card = std::make_shared<SimulatedCard>(context.memory);
-    return make_card_device(std::move(card), std::move(context), {}, {.first_log_bytes = 1});
+DeviceMaker simulated_gpu_maker(GpuOptions options, LaunchLimits limits) {
+  limits.first_log_bytes = 1;
+  return [=](const DeviceContext& context) {
+    const auto make_card = [&memory = context.memory] { return std::make_shared<SimulatedCard>(memory); };
+    return make_card_device(make_card, context, options, limits);
   };
 }
 

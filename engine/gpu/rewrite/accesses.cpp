@@ -1,11 +1,11 @@
 // Loads, stores and atomics: each is checked, made at its real address, and logged.
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <array>
 
 #include "gpu/probe_format.hpp"
 #include "gpu/rewrite/writer.hpp"
-#include "sim/addresses.hpp"
 #include "support/text.hpp"
 
 namespace stridelab::gpu {
@@ -15,153 +15,211 @@ using sim::action::Access;
 
 constexpr std::size_t first_value = 2;  // Among an access's sources.
 
+sim::Width register_width(const Access& access) {
+  return access.element_bytes == 8 ? sim::Width::b64 : sim::Width::b32;
+}
+
+/// How many values it loads, stores or gives to an atomic.
+std::size_t value_count(const Access& access) {
+  if (access.op != Op::atomic) return access.elements;
+  return access.atomic == AtomicKind::compare ? 2 : 1;
+}
+
+std::string as_operand(const std::vector<Value>& values) {
+  return values.size() == 1 ? values[0].text : fmt::format("{{{}}}", fmt::join(values, ", "));
+}
+
+std::string modifiers(const Access& access) {
+  constexpr std::array orderings{"", ".volatile", ".relaxed", ".acquire", ".release", ".relaxed"};
+  constexpr std::array scopes{".cta", ".gpu", ".sys"};
+  const bool has_scope = access.ordering > Ordering::volatile_access;
+  return fmt::format("{}{}{}.{}{}", orderings.at(static_cast<std::size_t>(access.ordering)),
+                     has_scope ? scopes.at(static_cast<std::size_t>(access.scope)) : "",
+                     access.elements > 1 ? fmt::format(".v{}", access.elements) : "",
+                     access.is_signed ? 's' : 'u', 8 * access.element_bytes);
+}
+
+/// The instruction as an atom on a generic address, even if it was a red.
+std::string generic_atomic(const Access& access) {
+  std::string opcode = "atom";
+  for (const std::string_view word : split(access.opcode.substr(access.opcode.find('.') + 1), '.')) {
+    if (word != "global" && !word.starts_with("shared")) opcode.append(".").append(word);
+  }
+  return opcode;
+}
+
+/// Registers for a load to fill, or those that hold what a store or an atomic is given.
+std::vector<Value> values_of(Writer& writer, const sim::Instr& instr) {
+  const auto& access = std::get<Access>(instr.what);
+  const int bits = bits_of(register_width(access));
+  std::vector<Value> values;
+  while (values.size() < value_count(access)) {
+    values.push_back(access.op == Op::read
+                         ? writer.temporary(bits)
+                         : writer.resized(writer.value(instr.sources[first_value + values.size()]), bits));
+  }
+  return values;
+}
+
+void deliver_loaded(Writer& writer, const sim::Instr& instr, const std::vector<Value>& loaded) {
+  for (std::size_t index = 0; index < loaded.size(); ++index)
+    writer.move(writer.value(instr.results[index]), loaded[index], std::get<Access>(instr.what).is_signed);
+}
+
+Value address_of(Writer& writer, const sim::Instr& instr) {
+  const auto& access = std::get<Access>(instr.what);
+  Value sum = writer.temporary(64);
+  writer.emit("add.s64 {}, {}, {:#x}", sum, writer.value(instr.sources[0]), access.offset);
+  if (access.scale == 0) return sum;
+  writer.emit("xor.b32 {0}, {1}, {2:#x}; mad.wide.u32 {3}, {0}, {4}, {3}", writer.temporary(32),
+              writer.value(instr.sources[1]), access.flip, sum, access.scale);
+  return sum;
+}
+
+/// The access as the replay makes it, from a record's operands.
+Site site_of(Access access) {
+  access.flip = access.scale = access.offset = 0;
+  Site site{{.what = access, .sources{replay_slot::first, replay_slot::zero}}};
+  while (site.logged.size() < value_count(access))
+    site.logged.push_back(replay_slot::operand(site.logged.size(), register_width(access)));
+  std::vector<sim::Slot>& slots = access.op == Op::read ? site.action.results : site.action.sources;
+  slots.insert(slots.end(), site.logged.begin(), site.logged.end());
+  if (access.op == Op::atomic && site.logged.size() == 1) slots.push_back(slots.back());
+  return site;
+}
+
+/// All that differs between two accesses of one form.
+struct AccessOperands {
+  Value site;
+  Value lanes;
+  Value address;
+  std::vector<Value> values;
+};
+
 class AccessWriter {
  public:
-  AccessWriter(Writer& writer, const sim::Instr& instr, bool is_quiet)
+  AccessWriter(Writer& writer, const Access& access, const AccessOperands& operands)
       : writer_(writer),
-        is_quiet_(is_quiet),
-        instr_(instr),
-        access_(std::get<Access>(instr.what)),
-        width_(access_.element_bytes == 8 ? sim::Width::b64 : sim::Width::b32),
-        address_(address()),
-        lanes_(is_quiet ? Value{} : writer.active_lanes()),
+        access_(access),
+        operands_(operands),
         real_(writer.temporary(64)),
         place_(writer.temporary(64)) {
-    if (is_quiet) {
-      locate_in_frame();
-      return;
-    }
     writer.call_inline("probe_locate",
-                       {address_,
-                        literal_32(access_.width()),
-                        literal_32(static_cast<std::uint32_t>(access_.op)),
+                       {operands.address,
+                        literal_32(access.width()),
+                        literal_32(static_cast<std::uint32_t>(access.op)),
                         {"%stack", 64}},
                        place_);
     writer.emit("and.b64 {}, {}, {:#x}", real_, place_, ~quiet_bit);
   }
 
-  void load() {
-    std::vector<Value> loaded;
-    while (loaded.size() < access_.elements) loaded.push_back(writer_.temporary(bits_of(width_)));
-    writer_.emit("ld{} {}, [{}]", modifiers(), as_operand(loaded), real_);
-    note(words_are_detail | (is_ordered() ? ordered | already_made : 0), loaded);
-    for (std::size_t index = 0; index < loaded.size(); ++index) {
-      writer_.move(writer_.value(instr_.results[index]), loaded[index], access_.is_signed);
+  /// A store is logged first, so that no load that sees it can have an earlier ticket.
+  void load_or_store() {
+    const bool is_ordered = access_.ordering != Ordering::weak;
+    if (access_.op == Op::read) {
+      writer_.emit("ld{} {}, [{}]", modifiers(access_), as_operand(operands_.values), real_);
+      note(words_are_detail | (is_ordered ? ordered | already_made : 0));
+    } else {
+      note(is_ordered ? std::uint32_t{ordered} : 0U);
+      writer_.emit("st{} [{}], {}", modifiers(access_), real_, as_operand(operands_.values));
     }
   }
 
-  /// It is logged first, so that no load that sees it can have an earlier ticket.
-  void store() {
-    const std::vector<Value> stored = operands(access_.elements);
-    note(is_ordered() ? std::uint32_t{ordered} : 0U, stored);
-    writer_.emit("st{} [{}], {}", modifiers(), real_, as_operand(stored));
-  }
-
-  void update() {
-    const bool compares = access_.atomic == AtomicKind::compare;
-    const bool needs_lock = access_.is_result_used || compares || access_.atomic == AtomicKind::exchange;
-    const std::vector<Value> given = operands(compares ? 2 : 1);
-    needs_lock ? writer_.call("probe_lock", {lanes_, address_}) : note(ordered, given);
+  /// Gives what the atomic found.
+  Value update() {
+    const bool needs_lock = access_.is_result_used || access_.atomic == AtomicKind::compare ||
+                            access_.atomic == AtomicKind::exchange;
+    needs_lock ? writer_.call("probe_lock", {operands_.lanes, operands_.address}) : note(ordered);
 
     const int bits = 8 * access_.element_bytes;
-    const Value old = writer_.temporary(bits);
+    Value old = writer_.temporary(bits);
     std::vector<Value> fitted;
-    fitted.reserve(given.size());
-    for (const Value& operand : given) fitted.push_back(writer_.resized(operand, bits));
-    writer_.emit("{} {}, [{}], {}", generic_atomic(), old, real_, fmt::join(fitted, ", "));
-    if (!needs_lock) return;
-    note(ordered | already_made, given);
-    writer_.call("probe_unlock", {lanes_, address_});
-    if (!instr_.results.empty()) writer_.move(writer_.value(instr_.results[0]), old);
+    fitted.reserve(operands_.values.size());
+    for (const Value& operand : operands_.values) fitted.push_back(writer_.resized(operand, bits));
+    writer_.emit("{} {}, [{}], {}", generic_atomic(access_), old, real_, fmt::join(fitted, ", "));
+    if (needs_lock) {
+      note(ordered | already_made);
+      writer_.call("probe_unlock", {operands_.lanes, operands_.address});
+    }
+    return old;
   }
 
  private:
-  bool is_ordered() const { return access_.ordering != Ordering::weak; }
-
-  void locate_in_frame() {
-    using namespace sim::local_address;
-    writer_.emit(
-        "bfe.u64 {0}, {1}, {2}, 16; mad.lo.u64 {0}, {0}, {3}, %stack; and.b64 {4}, {1}, {5}; add.s64 {0}, "
-        "{0}, {4}",
-        real_, address_, frame_shift, frame_alignment, place_, bias - 1);
-  }
-
-  Value address() {
-    Value sum = writer_.temporary(64);
-    writer_.emit("add.s64 {}, {}, {:#x}", sum, writer_.value(instr_.sources[0]), access_.offset);
-    if (access_.scale == 0) return sum;
-    writer_.emit("xor.b32 {0}, {1}, {2:#x}; mad.wide.u32 {3}, {0}, {4}, {3}", writer_.temporary(32),
-                 writer_.value(instr_.sources[1]), access_.flip, sum, access_.scale);
-    return sum;
-  }
-
-  std::vector<Value> operands(std::size_t count) {
-    std::vector<Value> values;
-    while (values.size() < count) {
-      values.push_back(
-          writer_.resized(writer_.value(instr_.sources[first_value + values.size()]), bits_of(width_)));
-    }
-    return values;
-  }
-
-  static std::string as_operand(const std::vector<Value>& values) {
-    return values.size() == 1 ? values[0].text : fmt::format("{{{}}}", fmt::join(values, ", "));
-  }
-
-  std::string modifiers() const {
-    constexpr std::array orderings{"", ".volatile", ".relaxed", ".acquire", ".release", ".relaxed"};
-    constexpr std::array scopes{".cta", ".gpu", ".sys"};
-    return fmt::format("{}{}{}.{}{}", orderings.at(static_cast<std::size_t>(access_.ordering)),
-                       access_.ordering > Ordering::volatile_access
-                           ? scopes.at(static_cast<std::size_t>(access_.scope))
-                           : "",
-                       access_.elements > 1 ? fmt::format(".v{}", access_.elements) : "",
-                       access_.is_signed ? 's' : 'u', 8 * access_.element_bytes);
-  }
-
-  /// The instruction as an atom on a generic address, even if it was a red.
-  std::string generic_atomic() const {
-    std::string opcode = "atom";
-    for (const std::string_view word : split(access_.opcode.substr(access_.opcode.find('.') + 1), '.')) {
-      if (word != "global" && !word.starts_with("shared")) opcode.append(".").append(word);
-    }
-    return opcode;
-  }
-
-  void note(std::uint32_t noting, const std::vector<Value>& values) {
-    if (is_quiet_) return;
-    Access replayed = access_;
-    replayed.flip = replayed.scale = replayed.offset = 0;
-    Site site{{.what = replayed, .sources{replay_slot::first, replay_slot::zero}}};
-    while (site.logged.size() < values.size())
-      site.logged.push_back(replay_slot::operand(site.logged.size(), width_));
-    std::vector<sim::Slot>& slots = access_.op == Op::read ? site.action.results : site.action.sources;
-    slots.insert(slots.end(), site.logged.begin(), site.logged.end());
-    if (access_.op == Op::atomic && values.size() == 1) slots.push_back(slots.back());
-
-    writer_.note(writer_.add_site(std::move(site)), lanes_, noting, address_, values, place_);
+  void note(std::uint32_t noting) {
+    writer_.note(operands_.site, operands_.lanes, noting, operands_.address, operands_.values, place_);
   }
 
   Writer& writer_;
-  bool is_quiet_;
-  const sim::Instr& instr_;
   const Access& access_;
-  sim::Width width_;
-  Value address_;
-  Value lanes_;
+  const AccessOperands& operands_;
   Value real_;
   Value place_;
 };
 
+/// What a helper is given, in order.
+std::vector<Value> helper_inputs(const Writer& writer, const Access& access, const AccessOperands& operands) {
+  std::vector<Value> inputs{{"%stack", 64}, writer.line,    writer.pass,
+                            operands.site,  operands.lanes, operands.address};
+  if (access.op == Op::write) inputs.insert(inputs.end(), operands.values.begin(), operands.values.end());
+  return inputs;
+}
+
+std::string helper_text(Writer writer, std::string_view name, const Access& access) {
+  const int bits = bits_of(register_width(access));
+  AccessOperands operands{writer.temporary(32), writer.temporary(32), writer.temporary(64)};
+  while (operands.values.size() < access.elements) operands.values.push_back(writer.temporary(bits));
+  std::vector<std::string> parameters;
+  for (const Value& input : helper_inputs(writer, access, operands)) {
+    writer.emit("ld.param.b{} {}, [input{}]", input.bits, input, parameters.size());
+    parameters.push_back(fmt::format(".param .b{} input{}", input.bits, parameters.size()));
+  }
+  AccessWriter(writer, access, operands).load_or_store();
+  if (access.op == Op::read) writer.emit("st.param.b{} [output], {}", bits, operands.values[0]);
+  writer.emit("ret");
+  return fmt::format(".func {}{}({})\n{}",
+                     access.op == Op::read ? fmt::format("(.param .b{} output) ", bits) : "", name,
+                     fmt::join(parameters, ", "), writer.finish(""));
+}
+
+/// The assembler's time grows faster than a function's length, so a large kernel's access is one short call.
+void call_helper(Writer& writer, const Access& access, const AccessOperands& operands) {
+  std::string name = (access.op == Op::read ? "checked_ld" : "checked_st") + modifiers(access);
+  std::ranges::replace(name, '.', '_');
+  if (!writer.helpers().contains(name))
+    writer.helpers()[name] = helper_text(writer.for_helper(), name, access);
+  writer.call(name, helper_inputs(writer, access, operands),
+              access.op == Op::read ? std::optional(operands.values[0]) : std::nullopt);
+}
+
 }  // namespace
 
-void write_access(Writer& writer, const sim::Instr& instr, bool is_quiet) {
-  AccessWriter access(writer, instr, is_quiet);
-  switch (std::get<Access>(instr.what).op) {
-    case Op::read: return access.load();
-    case Op::write: return access.store();
-    case Op::atomic: return access.update();
+void write_access(Writer& writer, const sim::Instr& instr) {
+  const auto& access = std::get<Access>(instr.what);
+  const AccessOperands operands{writer.add_site(site_of(access)), writer.active_lanes(),
+                                address_of(writer, instr), values_of(writer, instr)};
+  if (access.op == Op::atomic) {
+    const Value old = AccessWriter(writer, access, operands).update();
+    if (!instr.results.empty()) writer.move(writer.value(instr.results[0]), old);
+    return;
   }
+  // A function has only one result.
+  if (writer.style().inlines || (access.op == Op::read && access.elements > 1)) {
+    AccessWriter(writer, access, operands).load_or_store();
+  } else {
+    call_helper(writer, access, operands);
+  }
+  if (access.op == Op::read) deliver_loaded(writer, instr, operands.values);
+}
+
+void write_quiet_access(Writer& writer, const sim::Instr& instr, FramePlace place) {
+  const auto& access = std::get<Access>(instr.what);
+  const std::vector<Value> values = values_of(writer, instr);
+  const std::string address =
+      fmt::format("[{}+{}]", place.is_in_own_frame ? "%frame" : "%frames", place.offset);
+  if (access.op == Op::write)
+    return writer.emit("st.local{} {}, {}", modifiers(access), address, as_operand(values));
+  writer.emit("ld.local{} {}, {}", modifiers(access), as_operand(values), address);
+  deliver_loaded(writer, instr, values);
 }
 
 }  // namespace stridelab::gpu

@@ -64,23 +64,30 @@ std::string heading(const Decoded& decoded, std::uint32_t function) {
 
 class RoutineWriter {
  public:
-  RoutineWriter(CheckedKernel& kernel, const Decoded& decoded, const sim::Routine& routine, Style style)
-      : writer_(kernel, decoded.pool, routine, style),
+  RoutineWriter(KernelDraft& draft, const Decoded& decoded, const sim::Routine& routine, Style style)
+      : writer_(draft, routine, style),
         decoded_(decoded),
         routine_(routine),
-        quiet_(routine, decoded.pool, kernel.layout),
-        first_loop_(kernel.loops.size()),
+        quiet_(routine, decoded.pool, draft.kernel.layout),
+        first_loop_(draft.kernel.loops.size()),
         ticks_(writer_.temporary(32)) {
     for (const sim::RoutineLoop& loop : routine.loops) {
-      kernel.loops.push_back(loop.facts.lines);
+      draft.kernel.loops.push_back(loop.facts.lines);
       passes_.push_back(writer_.temporary(32));
     }
   }
 
   Writer& write(bool is_kernel) {
+    writer_.emit("cvta.to.local.u64 %frames, %stack");
     if (is_kernel) {
       writer_.emit("setp.eq.u32 {0}, {1}, 0; @{0} exit", writer_.temporary(1),
                    writer_.call_for(32, "probe_start", {}));
+    } else {
+      using namespace sim::local_address;
+      writer_.emit(
+          "ld.param.b64 {0}, [input0]; shr.u64 {0}, {0}, {1}; and.b64 {0}, {0}, 0xffff; "
+          "mad.lo.u64 %frame, {0}, {2}, %frames",
+          writer_.temporary(64), frame_shift, frame_alignment);
     }
     writer_.move(ticks_, literal_32(0));
     const std::vector<sim::Reg> unset = sim::live_registers(routine_).front();
@@ -110,7 +117,7 @@ class RoutineWriter {
     std::vector<SourceLine> lines;
     std::ranges::copy_if(block.lines, std::back_inserter(lines), &SourceLine::known);
     if (!lines.empty()) {
-      writer_.call_inline("probe_tally", {literal_32(writer_.kernel().stretches.size())});
+      writer_.call_inline("probe_tally", {literal_32(writer_.kernel().stretches.size()), {"%thread"}});
       writer_.kernel().stretches.push_back(std::move(lines));
     }
     for (const sim::Instr& instr : block.code) {
@@ -121,8 +128,10 @@ class RoutineWriter {
 
   void write(const sim::Instr& instr) {
     if (instr.is<action::Compute>()) return write_arithmetic(writer_, instr);
-    if (instr.is<action::Access>())
-      return write_access(writer_, instr, writer_.style().trusts_frames && quiet_.contains(instr));
+    if (instr.is<action::Access>()) {
+      const auto place = writer_.style().trusts_frames ? quiet_.place_of(instr) : std::nullopt;
+      return place ? write_quiet_access(writer_, instr, *place) : write_access(writer_, instr);
+    }
     if (instr.is<action::Call>()) return write_call(instr);
     const auto* receive = std::get_if<action::Receive>(&instr.what);
     if (receive == nullptr) return write_effect(writer_, instr);
@@ -171,8 +180,8 @@ class RoutineWriter {
     }
     const std::string after = writer_.new_label();
     writer_.emit("@!{} bra {}", stuck, after);
-    writer_.call("probe_spend", {ticks_, literal_32(first_loop_ + loop), writer_.line});
-    writer_.call("probe_time_out", {literal_32(first_loop_ + loop), writer_.line});
+    writer_.call("probe_time_out",
+                 {literal_32(Status::endless), literal_32(first_loop_ + loop), writer_.line});
     writer_.place(after);
   }
 
@@ -273,12 +282,25 @@ std::uint64_t stack_needed(const Decoded& decoded) {
   return most;
 }
 
+std::string write_callees(KernelDraft& draft, const Decoded& decoded, Style style) {
+  const auto callees = std::span(decoded.routines).first(decoded.routines.size() - 1);
+  std::string text;
+  for (const sim::FinishedRoutine& callee : callees) text += heading(decoded, callee.function) + ";\n";
+  for (const sim::FinishedRoutine& callee : callees) {
+    text += heading(decoded, callee.function) + "\n";
+    text += RoutineWriter(draft, decoded, callee.routine, style)
+                .write(false)
+                .finish(
+                    "ld.param.b64 %stack, [stack]; ld.param.b32 %line, [line];\n"
+                    "ld.param.b32 %pass, [pass]; ld.param.b32 %depth, [depth];\n");
+  }
+  return text;
+}
+
 std::string entry_heading(const CheckedKernel& kernel) {
-  const std::vector<KernelParameter>& parameters = kernel.layout.info.parameters;
-  const std::uint32_t bytes = parameters.empty() ? 1 : parameters.back().offset + parameters.back().size;
   // Any block must fit, however many registers the checks would like; and a cooperative grid must fit whole.
   return fmt::format(".visible .entry {}(.param .align 16 .b8 arguments[{}]) .maxnreg {}\n", checked_entry,
-                     bytes, kernel.layout.grid_workspace == 0 ? 64 : 32);
+                     kernel.parameter_bytes(), kernel.layout.grid_workspace == 0 ? 64 : 32);
 }
 
 }  // namespace
@@ -302,22 +324,12 @@ CheckedKernel check_kernel(sim::LoadedModule& module, std::uint32_t function) {
   kernel.prints = count<action::Print>(decoded) != 0;
   const std::size_t accesses = count<action::Access>(decoded);
   kernel.is_large = accesses > most_accesses_to_optimize;
-  const ptx::Module probe = ptx::parse(std::string(probe_ptx()));
-  const Style style{accesses <= most_accesses_to_inline ? &probe : nullptr,
-                    !kernel.recurses && !kernel.prints, !is_debug_build(module)};
-  const auto callees = std::span(decoded.routines).first(decoded.routines.size() - 1);
+  KernelDraft draft{kernel, decoded.pool, ptx::parse(std::string(probe_ptx()))};
+  const Style style{accesses <= most_accesses_to_inline, !kernel.recurses && !kernel.prints,
+                    !is_debug_build(module)};
 
-  kernel.ptx = probe_ptx();
-  for (const sim::FinishedRoutine& callee : callees) kernel.ptx += heading(decoded, callee.function) + ";\n";
-  for (const sim::FinishedRoutine& callee : callees) {
-    kernel.ptx += heading(decoded, callee.function) + "\n";
-    kernel.ptx += RoutineWriter(kernel, decoded, callee.routine, style)
-                      .write(false)
-                      .finish(
-                          "ld.param.b64 %stack, [stack]; ld.param.b32 %line, [line];\n"
-                          "ld.param.b32 %pass, [pass]; ld.param.b32 %depth, [depth];\n");
-  }
-  RoutineWriter entry(kernel, decoded, decoded.routines.back().routine, style);
+  const std::string callees = write_callees(draft, decoded, style);
+  RoutineWriter entry(draft, decoded, decoded.routines.back().routine, style);
   Writer& body = entry.write(true);
   kernel.stack_bytes = stack_needed(decoded) + (kernel.recurses ? room_for_recursion : 0);
   const std::string frames =
@@ -326,7 +338,9 @@ CheckedKernel check_kernel(sim::LoadedModule& module, std::uint32_t function) {
           : fmt::format(
                 ".local .align 16 .b8 frames[{}]; mov.u64 %stack, frames; cvta.local.u64 %stack, %stack;",
                 kernel.stack_bytes);
-  kernel.ptx += entry_heading(kernel) +
+  kernel.ptx = probe_ptx();
+  for (const auto& [name, text] : draft.helpers) kernel.ptx += text;
+  kernel.ptx += callees + entry_heading(kernel) +
                 body.finish(frames + "\nmov.b32 %line, 0; mov.b32 %pass, 0; mov.b32 %depth, 0;\n");
   return kernel;
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "isa/sampling.hpp"
+#include "sim/addresses.hpp"
 #include "sim/kernel.hpp"
 #include "sim/loaded_module.hpp"
 
@@ -48,6 +49,13 @@ struct CheckedKernel {
   bool prints = false;
   bool allocates = false;
 
+  std::uint32_t dynamic_shared_start() const { return sim::round_up(layout.info.static_shared_bytes, 16); }
+  /// Never 0, since PTX has no empty array.
+  std::uint32_t parameter_bytes() const {
+    const std::vector<KernelParameter>& parameters = layout.info.parameters;
+    return parameters.empty() ? 1 : parameters.back().offset + parameters.back().size;
+  }
+
   /// How deep calls may nest where the kernel recurses.
   static constexpr std::uint32_t deepest_calls = 64;
 };
@@ -58,7 +66,7 @@ bool is_debug_build(const sim::LoadedModule& module);
 /// `function` is an index among the module's functions.
 CheckedKernel check_kernel(sim::LoadedModule& module, std::uint32_t function);
 
-/// probe.cu, as the build compiled it.
+/// probe/probe.cu, as the build compiled it.
 std::string_view probe_ptx();
 
 }  // namespace stridelab::gpu

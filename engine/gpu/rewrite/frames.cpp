@@ -21,14 +21,14 @@ QuietAccesses::QuietAccesses(const sim::Routine& routine, const sim::Pool& pool,
   for (const sim::Reg reg : unset) definitions_.erase(reg);
 }
 
-std::optional<std::uint64_t> QuietAccesses::frame_address(sim::Reg reg) const {
+std::optional<QuietAccesses::FrameAddress> QuietAccesses::frame_address(sim::Reg reg) const {
   for (std::uint64_t added = 0;;) {
-    if (const auto literal = pool_.literal_value(reg)) return *literal + added;
+    if (const auto literal = pool_.literal_value(reg)) return FrameAddress{false, *literal + added};
     const auto found = definitions_.find(reg);
     if (found == definitions_.end() || found->second == nullptr) return std::nullopt;
     const sim::Instr& instr = *found->second;
     if (const auto* receive = std::get_if<sim::action::Receive>(&instr.what)) {
-      return receive->input == 0 ? std::optional(first_frame + added) : std::nullopt;
+      return receive->input == 0 ? std::optional(FrameAddress{true, first_frame + added}) : std::nullopt;
     }
     if (instr.role() == sim::Primitive::Role::add_64 && pool_.literal_value(instr.sources[1])) {
       added += *pool_.literal_value(instr.sources[1]);
@@ -39,18 +39,22 @@ std::optional<std::uint64_t> QuietAccesses::frame_address(sim::Reg reg) const {
   }
 }
 
-bool QuietAccesses::contains(const sim::Instr& access) const {
+std::optional<FramePlace> QuietAccesses::place_of(const sim::Instr& access) const {
   const auto& what = std::get<sim::action::Access>(access.what);
-  const std::optional<std::uint64_t> base = frame_address(access.sources[0]);
-  if (!base || what.scale != 0 || what.op == Op::atomic || what.ordering != Ordering::weak) return false;
-  const std::uint64_t address = *base + what.offset;
+  const std::optional<FrameAddress> base = frame_address(access.sources[0]);
+  if (!base || what.scale != 0 || what.op == Op::atomic || what.ordering != Ordering::weak)
+    return std::nullopt;
+  const std::uint64_t address = base->address + what.offset;
   if (!is_local(address) || address % what.width() != 0 || object(address) >= layout_.local_objects.size())
-    return false;
+    return std::nullopt;
   const std::uint64_t in_frame = address - origin(address);
-  if (in_frame > stack_limit || frame(address) + in_frame + what.width() > routine_.stack_bytes) return false;
+  const FramePlace place{base->is_in_own_frame, frame(address) + in_frame};
+  if (in_frame > stack_limit || place.offset + what.width() > routine_.stack_bytes) return std::nullopt;
   const sim::LocalObject& local = layout_.local_objects[object(address)];
-  return object(address) == 0 || (!local.observed && in_frame >= local.offset &&
-                                  in_frame - local.offset + what.width() <= local.description.bytes);
+  const bool is_quiet =
+      object(address) == 0 || (!local.observed && in_frame >= local.offset &&
+                               in_frame - local.offset + what.width() <= local.description.bytes);
+  return is_quiet ? std::optional(place) : std::nullopt;
 }
 
 }  // namespace stridelab::gpu

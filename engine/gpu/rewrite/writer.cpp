@@ -30,7 +30,7 @@ Value Writer::value(sim::Reg reg) {
   const int bits = bits_of(width(reg));
   if (sim::is_constant(reg)) {
     Value made = temporary(bits);
-    define(made, pool_[reg]);
+    define(made, pool()[reg]);
     return made;
   }
   const auto [entry, is_new] = registers_.try_emplace(reg);
@@ -74,8 +74,8 @@ void Writer::call(std::string_view function, const std::vector<Value>& arguments
 
 void Writer::call_inline(std::string_view function, const std::vector<Value>& arguments,
                          const std::optional<Value>& result) {
-  if (style_.probe == nullptr) return call(function, arguments, result);
-  text_ += inlined(*style_.probe, function, arguments, result);
+  if (!style_.inlines) return call(function, arguments, result);
+  text_ += inlined(draft_.probe, function, arguments, result);
 }
 
 Value Writer::call_for(int bits, std::string_view function, const std::vector<Value>& arguments) {
@@ -87,17 +87,17 @@ Value Writer::call_for(int bits, std::string_view function, const std::vector<Va
 Value Writer::line_number(SourceLine known) {
   if (!known.known()) return {"%line"};
   const auto index =
-      static_cast<std::uint32_t>(std::ranges::find(kernel_.lines, known) - kernel_.lines.begin());
-  if (index == kernel_.lines.size()) kernel_.lines.push_back(known);
+      static_cast<std::uint32_t>(std::ranges::find(kernel().lines, known) - kernel().lines.begin());
+  if (index == kernel().lines.size()) kernel().lines.push_back(known);
   return literal_32(index);
 }
 
 Value Writer::add_site(Site site) {
-  const auto number = static_cast<std::uint32_t>(kernel_.logged.size());
+  const auto number = static_cast<std::uint32_t>(kernel().logged.size());
   site.action.passes = replay_slot::pass.offset;
-  kernel_.layout.steps.push_back({.kind = sim::Step::Kind::other, .index = number});
-  kernel_.layout.actions.push_back(std::move(site.action));
-  kernel_.logged.push_back(std::move(site.logged));
+  kernel().layout.steps.push_back({.kind = sim::Step::Kind::other, .index = number});
+  kernel().layout.actions.push_back(std::move(site.action));
+  kernel().logged.push_back(std::move(site.logged));
   return literal_32(number);
 }
 
@@ -116,6 +116,7 @@ void Writer::note(const Value& site, const Value& lanes, std::uint32_t noting, c
       site, line, lanes, literal_32(noting), resized(first, 64), place, pass, literal_32(words.size())};
   words.resize(Record::most_words, literal_32(0));
   arguments.insert(arguments.end(), words.begin(), words.end());
+  arguments.push_back({"%thread"});
   call_inline("probe_note", arguments);
 }
 
@@ -144,9 +145,13 @@ void Writer::define(const Value& to, const sim::Constant& what) {
 
 std::string Writer::finish(std::string_view opening) {
   const std::string body = std::exchange(text_, {});
-  emit(".reg .b32 %line, %pass, %depth; .reg .b64 %stack");
+  emit(".reg .b32 %line, %pass, %depth, %thread, %axis, %extent; .reg .b64 %stack, %frames, %frame");
   for (const auto& [bits, count] : temporaries_) emit(".reg .{} %t{}_<{}>", type_name(bits), bits, count);
-
+  emit("mov.u32 %thread, %tid.z");
+  for (const char axis : {'y', 'x'}) {
+    emit("mov.u32 %extent, %ntid.{0}; mov.u32 %axis, %tid.{0}; mad.lo.u32 %thread, %thread, %extent, %axis",
+         axis);
+  }
   return fmt::format("{{\n{}{}{}}}\n", text_, opening, body);
 }
 

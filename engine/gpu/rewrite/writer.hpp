@@ -4,11 +4,12 @@
 
 #include <map>
 #include <optional>
-
 #include <string>
 #include <vector>
 
 #include "gpu/rewrite/checked_kernel.hpp"
+#include "gpu/rewrite/frames.hpp"
+#include "ptx/module.hpp"
 #include "sim/decode/routine.hpp"
 
 namespace stridelab::gpu {
@@ -30,9 +31,17 @@ struct Site {
   std::vector<sim::Slot> logged;
 };
 
-/// What holds for the whole of a kernel.
+/// What the writers of one kernel's functions build together.
+struct KernelDraft {
+  CheckedKernel& kernel;
+  const sim::Pool& pool;
+  ptx::Module probe;
+  /// By name, the functions that each make one form of checked access.
+  std::map<std::string, std::string> helpers;
+};
+
 struct Style {
-  const ptx::Module* probe = nullptr;  ///< Set if the kernel is small enough for calls to it to be inlined.
+  bool inlines = false;  ///< The checks are written out at each access. Only a small kernel can afford that.
   /// Some accesses to frames may go unchecked: the stack's size is certain, and no printf will need the
   /// stores.
   bool trusts_frames = false;
@@ -40,16 +49,21 @@ struct Style {
 };
 
 /// Writes the body of one function. Beside the Routine's own registers, each has these:
-///   %stack  the real address of the thread's frames      %line  the caller's line, for code that has none
-///   %depth  how many calls deep it is                    %pass  the caller's pass, for code outside its own
-///   loops
+///   %stack   the real address of the thread's frames     %line    the caller's line, for code that has none
+///   %frames  the same, in the local space                %pass    the caller's pass, outside its own loops
+///   %frame   a callee's own frame, in the local space    %depth   how many calls deep it is
+///   %thread  the thread's number in its block
 class Writer {
  public:
-  Writer(CheckedKernel& kernel, const sim::Pool& pool, const sim::Routine& routine, Style style)
-      : kernel_(kernel), pool_(pool), routine_(routine), style_(style) {}
+  Writer(KernelDraft& draft, const sim::Routine& routine, Style style)
+      : draft_(draft), routine_(routine), style_(style) {}
 
-  CheckedKernel& kernel() { return kernel_; }
-  const sim::Pool& pool() const { return pool_; }
+  /// For the body of one of KernelDraft::helpers.
+  Writer for_helper() const { return {draft_, routine_, {.inlines = true}}; }
+
+  std::map<std::string, std::string>& helpers() { return draft_.helpers; }
+  CheckedKernel& kernel() { return draft_.kernel; }
+  const sim::Pool& pool() const { return draft_.pool; }
   Style style() const { return style_; }
 
   template <class... Arguments>
@@ -62,7 +76,7 @@ class Writer {
   /// A constant is made afresh for each use, since the assembler is very slow with many long-lived registers.
   Value value(sim::Reg reg);
   sim::Width width(sim::Reg reg) const {
-    return sim::is_constant(reg) ? pool_[reg].width : routine_.registers[reg];
+    return sim::is_constant(reg) ? pool()[reg].width : routine_.registers[reg];
   }
   Value temporary(int bits);
   /// The value in a register of another size, cut down or extended.
@@ -95,8 +109,7 @@ class Writer {
   void define(const Value& to, const sim::Constant& what);
   void define_special(const Value& to, std::string_view name);
 
-  CheckedKernel& kernel_;
-  const sim::Pool& pool_;
+  KernelDraft& draft_;
   const sim::Routine& routine_;
   Style style_;
   std::string text_;
@@ -107,9 +120,10 @@ class Writer {
 
 void write_arithmetic(Writer& writer, const sim::Instr& instr);
 
-/// See QuietAccesses.
-void write_access(Writer& writer, const sim::Instr& instr, bool is_quiet);
-/// Any instruction that is neither of those, nor a call, nor a jump.
+void write_access(Writer& writer, const sim::Instr& instr);
+/// One of the QuietAccesses.
+void write_quiet_access(Writer& writer, const sim::Instr& instr, FramePlace place);
+/// Any instruction that is none of those, nor a call, nor a jump.
 void write_effect(Writer& writer, const sim::Instr& instr);
 
 }  // namespace stridelab::gpu

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 #include "gpu/checked_launch.hpp"
+#include "report/hardware_facts.hpp"
 #include "support/words.hpp"
 
 namespace stridelab {
@@ -26,15 +26,42 @@ std::string describe(const MeasuredTime& time) {
 
 std::string describe(const Launch& launch) {
   const HardwareRun& run = *launch.hardware;
-  if (!run.timing) return fmt::format("  {}\n    not timed: {}\n", spelling(launch), run.why_untimed);
-  std::set<std::uint32_t> used;
-  for (const BlockRun& block : run.blocks) used.insert(block.multiprocessor);
-  return fmt::format(
-      "  {}\n    {}\n    on {} of {}, each with room for {} ({:.0f}% occupancy, {} a thread)\n"
-      "    {:.4f} ms with the checks that the findings and counters come from\n",
-      spelling(launch), describe(*run.timing), used.size(), counted(run.multiprocessors, "multiprocessor"),
-      counted(run.blocks_per_multiprocessor, "block"), 100 * run.occupancy,
-      counted(run.registers, "register"), run.checked_ms);
+  std::string text = fmt::format("  {}\n", spelling(launch));
+  if (run.timing) text += fmt::format("    {}\n", describe(*run.timing));
+  if (!run.why_untimed.empty()) text += fmt::format("    not timed: {}\n", run.why_untimed);
+  text += fmt::format("    on {} of {}", multiprocessors_used(run),
+                      counted(run.multiprocessors, "multiprocessor"));
+  if (run.registers > 0) {
+    text += fmt::format(
+        ", each with room for {} ({:.0f}% occupancy)\n    a block has {} of {} each, and {} of shared memory",
+        counted(run.blocks_per_multiprocessor, "block"), 100 * run.occupancy,
+        counted(launch.block.count(), "thread"), counted(run.registers, "register"),
+        counted(run.shared_bytes, "byte"));
+  }
+  return text + fmt::format("\n    {:.4f} ms with the checks that the findings and counters come from\n",
+                            run.checked_ms);
+}
+
+std::string describe_card(const std::string& name, const HardwareRun& run) {
+  const MultiprocessorLimits& limits = run.limits;
+  return fmt::format("The {} has {}. Each holds up to {} in {},\nwith {} and {} KiB of shared memory.\n",
+                     name, counted(run.multiprocessors, "multiprocessor"), counted(limits.threads, "thread"),
+                     counted(limits.blocks, "block"), counted(limits.registers, "register"),
+                     limits.shared_bytes / 1024);
+}
+
+/// Nothing unless every launch was timed, since the comparison would be unfair.
+std::string totals(const Recording& recording) {
+  double kernels_ms = 0;
+  double copies_ms = 0;
+  for (const Launch& launch : recording.launches) {
+    if (!launch.hardware) continue;
+    if (!launch.hardware->timing) return "";
+    kernels_ms += launch.hardware->timing->median_ms;
+  }
+  for (const Call& call : recording.calls) copies_ms += is_timed_copy(call) ? call.timing->median_ms : 0;
+  if (copies_ms == 0) return "";
+  return fmt::format("In all, the kernels take {:.4f} ms and the copies {:.4f} ms.\n", kernels_ms, copies_ms);
 }
 
 std::string describe_copy(const Recording& recording, const Call& call) {
@@ -48,23 +75,22 @@ std::string times(const Recording& recording) {
   std::size_t entries = 0;
   for (const Call& call : recording.calls) {
     const Launch* launch = call.launch ? &recording.launches.at(*call.launch) : nullptr;
-    const bool has_entry =
-        launch != nullptr ? launch->hardware.has_value() : call.timing && call.source && call.target;
+    const bool has_entry = launch != nullptr ? launch->hardware.has_value() : is_timed_copy(call);
     if (!has_entry || ++entries > most_entries) continue;
     text += launch != nullptr ? describe(*launch) : describe_copy(recording, call);
   }
   if (entries > most_entries) text += fmt::format("  and {} more\n", entries - most_entries);
-  return text;
+  return text + totals(recording);
 }
 
 }  // namespace
 
 std::string hardware_report(const Recording& recording) {
-  if (std::ranges::none_of(recording.launches,
-                           [](const Launch& launch) { return launch.hardware.has_value(); }))
-    return "";
-  std::string text = fmt::format("Ran on the {}. ", recording.device);
-  text += recording.optimized ? times(recording) : "Add --optimized for its times.\n";
+  const auto real = std::ranges::find_if(recording.launches,
+                                         [](const Launch& launch) { return launch.hardware.has_value(); });
+  if (real == recording.launches.end()) return "";
+  std::string text = "\n" + describe_card(recording.device, *real->hardware);
+  text += recording.optimized ? times(recording) : "Add --optimized for each kernel's time and occupancy.\n";
   const auto is_heap = [](const Buffer& buffer) { return buffer.name == gpu::heap_name; };
   if (std::ranges::any_of(recording.buffers, is_heap)) {
     text +=

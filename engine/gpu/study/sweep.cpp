@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "report/csv_field.hpp"
 #include "support/error.hpp"
 
 namespace stridelab {
@@ -19,11 +20,25 @@ std::string problem_of(const Recording& recording) {
   return recording.verdict.value_or(true) ? "" : "the program found its result wrong";
 }
 
-std::string csv_field(std::string_view text) {
-  std::string field = "\"";
-  for (const char letter : text) field.append(letter == '"' ? 2 : 1, letter);
-  return field + '"';
-}
+using Reading = std::optional<double>;
+
+constexpr SweepMeasure duration{
+    "Time (ms)", [](const SweepPoint& p) { return p.time ? Reading(p.time->median_ms) : Reading(); }};
+constexpr SweepMeasure bandwidth{
+    "Bandwidth (GB/s)", [](const SweepPoint& p) { return p.time ? Reading(p.time->gb_per_s()) : Reading(); },
+    true};
+constexpr SweepMeasure sectors{
+    "Global sectors (32 bytes each)", [](const SweepPoint& p) {
+      return Reading(p.counters.global_load_sectors + p.counters.global_store_sectors);
+    }};
+constexpr SweepMeasure requests{
+    "Global requests", [](const SweepPoint& p) {
+      return Reading(p.counters.global_load_requests + p.counters.global_store_requests);
+    }};
+constexpr SweepMeasure wavefronts{
+    "Shared wavefronts", [](const SweepPoint& p) {
+      return Reading(p.counters.shared_load_wavefronts + p.counters.shared_store_wavefronts);
+    }};
 
 }  // namespace
 
@@ -37,7 +52,7 @@ SweepPoint sweep_point(const Program& program, RunOptions options, const std::st
   options.detail = {0, 0, 0, 0, 0};
   const Recording recording = run_program(program, options, stop);
 
-  SweepPoint point{.value = value, .problem = problem_of(recording)};
+  SweepPoint point{.value = value, .problem = problem_of(recording), .parameters = recording.parameters};
   const bool had_effect = axis == "blocks" || axis == "threads" ||
                           std::ranges::count(recording.parameters, axis, &Parameter::name) != 0;
   if (!had_effect && point.problem.empty()) {
@@ -47,7 +62,7 @@ SweepPoint sweep_point(const Program& program, RunOptions options, const std::st
   }
   const auto launch = std::ranges::find_if(recording.launches, [&](const Launch& made) {
     return made.overridden ||
-           (options.shape.kernel.empty() ? !made.in_library : made.kernel == options.shape.kernel);
+           (options.shape.kernel.empty() ? !made.in_library : is_called(made, options.shape.kernel));
   });
   if (launch == recording.launches.end()) {
     if (point.problem.empty()) point.problem = "the kernel was not launched";
@@ -67,6 +82,17 @@ std::vector<std::int64_t> default_sweep_values(const std::string& axis, bool on_
   std::vector<std::int64_t> sizes;
   for (int power = 10; power <= (on_gpu ? 24 : 20); power += 2) sizes.push_back(std::int64_t{1} << power);
   return sizes;
+}
+
+std::vector<SweepMeasure> sweep_measures(bool timed) {
+  if (timed) return {duration, bandwidth, sectors};
+  return {requests, sectors, wavefronts};
+}
+
+std::string short_number(double number) {
+  if (number >= 1e9) return fmt::format("{:.3g}G", number / 1e9);
+  if (number >= 1e6) return fmt::format("{:.3g}M", number / 1e6);
+  return number >= 1e4 ? fmt::format("{:.3g}k", number / 1e3) : fmt::format("{:.4g}", number);
 }
 
 std::string sweep_csv(const std::string& axis, const std::vector<SweepSeries>& all) {

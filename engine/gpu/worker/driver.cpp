@@ -3,10 +3,17 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
-#include "support/error.hpp"
+#include <algorithm>
+
+#include "gpu/card.hpp"
 
 namespace stridelab::gpu {
 namespace {
+
+constexpr std::array kernel_faults{CUDA_ERROR_ILLEGAL_ADDRESS,      CUDA_ERROR_ASSERT,
+                                   CUDA_ERROR_HARDWARE_STACK_ERROR, CUDA_ERROR_ILLEGAL_INSTRUCTION,
+                                   CUDA_ERROR_MISALIGNED_ADDRESS,   CUDA_ERROR_INVALID_ADDRESS_SPACE,
+                                   CUDA_ERROR_INVALID_PC,           CUDA_ERROR_LAUNCH_FAILED};
 
 std::string version_name(int version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }
 
@@ -54,8 +61,7 @@ void Driver::check(CUresult result, const std::string& attempt) const {
     case CUDA_ERROR_OUT_OF_MEMORY:
       throw Error(
           "The GPU's memory is full. Close the other programs that nvidia-smi lists, use a smaller size, or "
-          "run "
-          "on the simulator.");
+          "run on the simulator.");
     case CUDA_ERROR_DEVICE_UNAVAILABLE:
       throw Error(
           "Another program has the GPU to itself. Wait for it to end, choose another GPU, or run on the "
@@ -63,12 +69,12 @@ void Driver::check(CUresult result, const std::string& attempt) const {
     case CUDA_ERROR_LAUNCH_TIMEOUT:
       throw Error(
           "The system stopped the kernel, since this GPU also drives a display. Use a smaller size, or run "
-          "on the "
-          "simulator.");
+          "on the simulator.");
     default: break;
   }
   const char* name = "an unknown error";
   cuGetErrorName(result, &name);
+  if (std::ranges::count(kernel_faults, result) != 0) throw KernelFault(name);
   throw Error(fmt::format("The NVIDIA driver could not {}: {}.", attempt, name));
 }
 

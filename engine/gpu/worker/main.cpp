@@ -313,7 +313,8 @@ int main() {
       if (!server) server.emplace(window);
       reply.value = std::visit([&](const auto& asked) { return server->serve(asked); }, request);
     } catch (const std::exception& error) {
-      reply.failed = true;
+      const bool is_fault = dynamic_cast<const KernelFault*>(&error) != nullptr;
+      reply.kind = is_fault ? Reply::Kind::kernel_fault : Reply::Kind::error;
       std::snprintf(window, Card::window_bytes, "%s", error.what());
     }
     ::send(worker_socket, &reply, sizeof reply, MSG_NOSIGNAL);

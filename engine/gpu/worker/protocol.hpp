@@ -12,8 +12,11 @@ inline constexpr int worker_socket = 3;
 inline constexpr int worker_window = 4;
 
 struct Reply {
+  /// After either kind of failure, the window holds the exception's text.
+  enum class Kind : std::uint8_t { done, error, kernel_fault };
+
   std::uint64_t value = 0;
-  bool failed = false;  ///< The window then holds a sentence that says why.
+  Kind kind = Kind::done;
 };
 
 static_assert(std::is_trivially_copyable_v<request::Any>);

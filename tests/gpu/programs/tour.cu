@@ -19,7 +19,10 @@ __device__ int total;
 
 __device__ __noinline__ int triangle(int k) { return k == 0 ? 0 : k + triangle(k - 1); }
 __device__ int twice(int k) { return 2 * k; }
-__device__ int negated(int k) { return -k; }
+__device__ int negated(int k) {
+  int2 signs = {-k, k};
+  return (&signs.x)[k < 0];
+}
 __device__ int (*choices[2])(int) = {twice, negated};
 
 __global__ void mix(int* data, Scale scale) {
@@ -50,6 +53,15 @@ __global__ void publish(const int* data, long long* sums) {
     __threadfence();
     sums[blocks] = sums[0] + sums[1] + sums[2];
   }
+}
+
+__global__ void relay(int* data) { data[threadIdx.x] = choices[threadIdx.x % 2](data[threadIdx.x]); }
+
+// The lab's checks move shared memory far from where a card keeps it, so this traps only without them.
+__global__ void trap_if_untouched(int* data) {
+  __shared__ int cell;
+  if (__cvta_generic_to_shared(&cell) % (1 << 24) < 1 << 20) __trap();
+  data[threadIdx.x] += 5;
 }
 
 __global__ void churn(int* data, int rounds) {
@@ -115,6 +127,10 @@ int main(int, char** argv) {
     printf("%lld\n", sums[blocks]);
   } else if (strcmp(argv[1], "long") == 0) {
     churn<<<1, threads>>>(data, 1500);
+    relay<<<1, threads>>>(data);
+  } else if (strcmp(argv[1], "trap") == 0) {
+    trap_if_untouched<<<1, threads>>>(data);
+    churn<<<1, threads>>>(data, 2);
   } else if (strcmp(argv[1], "texture") == 0) {
     look_up<<<1, threads>>>(make_texture(), data);
   } else {

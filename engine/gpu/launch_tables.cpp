@@ -1,0 +1,115 @@
+#include "gpu/launch_tables.hpp"
+
+#include <cstring>
+
+#include "sim/addresses.hpp"
+
+namespace stridelab::gpu {
+namespace {
+
+void describe_shared_memory(const CheckedKernel& kernel, const LaunchRequest& request,
+                            ProbeSettings& settings) {
+  const auto dynamic_bytes = static_cast<std::uint32_t>(request.dynamic_shared_bytes);
+  for (const sim::SharedArray& array : kernel.layout.shared_arrays) {
+    settings.shared_arrays[settings.shared_array_count++] = {
+        static_cast<std::uint32_t>(array.description.address - sim::shared_address::generic_base),
+        array.is_dynamic ? kernel.dynamic_shared_start() : static_cast<std::uint32_t>(array.offset),
+        array.is_dynamic ? dynamic_bytes : static_cast<std::uint32_t>(array.description.bytes)};
+  }
+  settings.facts[dynamic_shared_fact] = dynamic_bytes;
+  settings.facts[total_shared_fact] = kernel.dynamic_shared_start() + dynamic_bytes;
+}
+
+std::vector<Piece> local_pieces(const CheckedKernel& kernel) {
+  std::vector<Piece> pieces;
+  pieces.reserve(kernel.layout.local_objects.size());
+  for (const sim::LocalObject& object : kernel.layout.local_objects) {
+    pieces.push_back(
+        {object.offset, static_cast<std::uint32_t>(object.description.bytes), object.observed ? 1U : 0U});
+  }
+  pieces[0].bytes = sim::local_address::stack_limit;
+  return pieces;
+}
+
+/// Whether an array of the texture's shape can be read in this way.
+bool suits(const Texture& texture, isa::Geometry geometry) {
+  if (texture.linear_memory) return geometry == isa::Geometry::line;
+  if (isa::is_cube(geometry)) {
+    return texture.width == texture.height &&
+           (isa::is_layered(geometry) ? texture.depth % 6 == 0 : texture.depth == 6);
+  }
+  if (isa::axes_of(geometry) == 1 && texture.height != 1) return false;
+  return texture.depth == 1 || isa::is_layered(geometry) || geometry == isa::Geometry::volume;
+}
+
+void make_guesses(const std::vector<Mapping>& mappings, ProbeSettings& settings) {
+  constexpr std::uint64_t unit = ProbeSettings::guess_unit;
+  for (const auto& [bounds, real] : mappings) {
+    if (real != bounds.begin || real % unit != 0) continue;
+    for (const std::uint64_t address : {bounds.begin, bounds.begin + bounds.bytes}) {
+      Bounds& guess = settings.guesses[(address >> ProbeSettings::guess_shift) % ProbeSettings::guess_count];
+      if (bounds.bytes > guess.bytes) guess = {bounds.begin, bounds.bytes / unit * unit};
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<TextureEntry> LaunchTables::make_textures(const CheckedKernel& kernel) {
+  std::vector<TextureEntry> entries;
+  if (!kernel.uses_textures) return entries;
+  card_.ask(request::DropTextures{});
+  for (const auto& [handle, texture] : context_.textures) {
+    const Allocation* texels = context_.memory.nearest(texture.address);
+    if (texels == nullptr || texels->freed()) continue;
+    TextureEntry entry{.handle = handle,
+                       .address = texture.address,
+                       .past_end = texels->address + texels->size,
+                       .extents = {texture.width, texture.height, texture.depth},
+                       .row_bytes = texture.width * texture.channels * texture.channel_bytes,
+                       .pitch = texture.pitch};
+    for (const isa::Geometry geometry : kernel.geometries) {
+      if (!suits(texture, geometry)) continue;
+      entry.objects[static_cast<std::size_t>(geometry)] = card_.ask(request::MakeTexture{texture, geometry});
+    }
+    entries.push_back(entry);
+  }
+  return entries;
+}
+
+ProbeSettings LaunchTables::write(const CheckedKernel& kernel, const LaunchRequest& request,
+                                  const std::vector<Mapping>& mappings, std::uint64_t heap_used) {
+  ProbeSettings settings{.logs_all_local_stores = kernel.prints ? 1U : 0U, .stack_bytes = kernel.stack_bytes};
+  const std::uint64_t workspace = request.cooperative ? kernel.layout.grid_workspace : 0;
+  settings.facts[workspace_high_fact] = workspace >> 32;
+  settings.facts[workspace_low_fact] = workspace;
+  describe_shared_memory(kernel, request, settings);
+  make_guesses(mappings, settings);
+
+  std::vector<std::byte> tables;
+  const auto add = [&](std::span<const std::byte> bytes) {
+    const std::size_t offset = sim::round_up(tables.size(), alignof(Status));
+    tables.resize(offset);
+    tables.insert(tables.end(), bytes.begin(), bytes.end());
+    return room_.address() + offset;
+  };
+  const auto add_list = [&](const auto& list, std::uint64_t& address, std::uint32_t& count) {
+    address = add(std::as_bytes(std::span(list)));
+    count = list.size();
+  };
+
+  Status status{.heap_used = heap_used};
+  std::memset(status.poison, static_cast<int>(poison), sizeof status.poison);
+  settings.status = add(bytes_of(status));
+  settings.parameters = {add(request.parameters), request.parameters.size()};
+  add_list(mappings, settings.allocations, settings.allocation_count);
+  add_list(local_pieces(kernel), settings.local_objects, settings.local_object_count);
+  add_list(make_textures(kernel), settings.textures, settings.texture_count);
+  settings.tally_count = kernel.stretches.size();
+  settings.tallies = add(std::vector<std::byte>(sizeof(Tally) * Tally::copies * settings.tally_count));
+  room_.make_room(tables.size());
+  card_.write(room_.address(), tables);
+  return settings;
+}
+
+}  // namespace stridelab::gpu

@@ -1,0 +1,34 @@
+// Counts how full the warps are in each stretch of code.
+#pragma once
+
+#include <cstddef>
+
+#include "gpu/probe/threads.cuh"
+
+namespace {
+
+/// Unlike atomicAdd, it awaits no answer.
+__device__ void count_up(u64 address, u64 amount) {
+  asm volatile("red.global.add.u64 [%0], %1;" : : "l"(address), "l"(amount) : "memory");
+}
+
+__device__ __noinline__ void tally_some_lanes(u64 tally, u32 lanes) {
+  if (lane() == first_of(lanes)) {
+    count_up(tally + offsetof(Tally, steps), 1);
+    count_up(tally + offsetof(Tally, idle_lanes), __popc(~lanes));
+    if (const u32 unborn = unborn_lanes(warp()))
+      count_up(tally + offsetof(Tally, unborn_lanes), __popc(unborn));
+  }
+  __syncwarp(lanes);
+}
+
+}  // namespace
+
+ENTRY void probe_tally(u32 stretch, u32 thread) {
+  const u32 copy = (blockIdx.x + blockIdx.y) % Tally::copies;
+  const u64 tally = probe_settings.tallies + sizeof(Tally) * (copy * probe_settings.tally_count + stretch);
+  const u32 lanes = __activemask();
+  if (lanes != all_lanes) return tally_some_lanes(tally, lanes);
+  if (thread % 32 == 0) count_up(tally + offsetof(Tally, steps), 1);
+  __syncwarp();
+}

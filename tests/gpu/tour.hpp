@@ -1,0 +1,21 @@
+#pragma once
+
+#include <doctest/doctest.h>
+
+#include "gpu/gpu.hpp"
+#include "runtime/run.hpp"
+
+namespace stridelab::gpu::testing {
+
+inline Program tour(bool optimized) {
+  const Compilation compiled =
+      compile({.files{STRIDELAB_SOURCE_DIR "/tests/gpu/programs/tour.cu"}, .optimized = optimized});
+  REQUIRE_MESSAGE(compiled.program, compiled.log);
+  return *compiled.program;
+}
+
+inline Recording run(const Program& program, const std::string& part, const DeviceMaker& maker = {}) {
+  return run_program(program, {.make_device = maker, .arguments{part}, .limits{.instructions = 100'000}});
+}
+
+}  // namespace stridelab::gpu::testing
