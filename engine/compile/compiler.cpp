@@ -65,6 +65,16 @@ bool seems_to_have_device_lambda(const Stage::File& file) {
                              [&](const char* words) { return contains(file.source.text, words); });
 }
 
+/// What std holds then decides what plain names mean, even where there is no error to show it.
+bool opens_std(const Stage::File& file) { return contains(file.source.text, "namespace std"); }
+
+bool may_lack_part_of_std(const std::string& log, const std::vector<SourceFile>& sources) {
+  const auto names_std = [](std::string_view text) {
+    return contains(text, "std::") || contains(text, "namespace std") || contains(text, "\"std\"");
+  };
+  return names_std(log) || std::ranges::any_of(sources, names_std, &SourceFile::text);
+}
+
 /// Whether another dialect might answer the compiler's complaints. If so, `dialect` becomes it.
 bool widen(Dialect& dialect, const Stage& stage, const BuildResult& result) {
   const std::vector<SourceFile> sources = gather_sources(stage, result.headers, {}).sources;
@@ -75,6 +85,10 @@ bool widen(Dialect& dialect, const Stage& stage, const BuildResult& result) {
   }
   if (!result.succeeded && !dialect.device_lambdas && contains(result.log, "extended-lambda")) {
     dialect.device_lambdas = true;
+    return true;
+  }
+  if (!result.succeeded && !dialect.whole_cmath && may_lack_part_of_std(result.log, sources)) {
+    dialect.whole_cmath = true;
     return true;
   }
   if (result.succeeded || dialect.cpp20 || !mentions_cpp20(sources)) return false;
@@ -114,7 +128,8 @@ Compilation compile(const CompileRequest& request, const std::stop_token& stop) 
   const TemporaryFolder scratch(cache.scratch_folder());
   const fs::path folder = fs::canonical(scratch.path());
   stage.lay_out(folder);
-  Dialect dialect{.device_lambdas = std::ranges::any_of(stage.files(), seems_to_have_device_lambda)};
+  Dialect dialect{.device_lambdas = std::ranges::any_of(stage.files(), seems_to_have_device_lambda),
+                  .whole_cmath = std::ranges::any_of(stage.files(), opens_std)};
   std::string outdated_log;
   while (true) {
     const auto start = fs::file_time_type::clock::now();

@@ -150,6 +150,7 @@ BuildResult build_program(const Toolchain& toolchain, const CompileRequest& requ
   append(nvcc, nvcc_flags(request, stage));
   if (dialect.cpp20) nvcc.emplace_back("-std=c++20");
   if (dialect.outdated) append(nvcc, {"-include", "stridelab_outdated.h"});
+  if (!dialect.whole_cmath) nvcc.emplace_back("-D_GLIBCXX_BITS_SPECFUN_H");
   if (dialect.device_lambdas) nvcc.emplace_back("--extended-lambda");
 
   Builder builder(request.wrapper, stage, folder, stop);

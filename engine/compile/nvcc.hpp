@@ -14,7 +14,10 @@ namespace stridelab {
 struct Dialect {
   bool cpp20 = false;
   bool device_lambdas = false;  ///< Allowing them makes a small program take half as long again to compile.
-  bool outdated = false;        ///< Restore the spellings that CUDA has dropped.
+  /// <cmath>, which nvcc always includes, brings C++17's special functions, and with them std::min and
+  /// std::numeric_limits. Reading those is a third of a small program's compile time.
+  bool whole_cmath = false;
+  bool outdated = false;  ///< Restore the spellings that CUDA has dropped.
 };
 
 struct BuildResult {

@@ -221,3 +221,10 @@ TEST_CASE("a program that needs a closed library is unsupported, at its line") {
   CHECK(contains(recording.findings[0].title, "cuBLAS"));
   CHECK(recording.findings[0].line.known());
 }
+
+TEST_CASE("all that nvcc's own headers bring is there for a program that includes nothing") {
+  const Folder folder;
+  const fs::path file = folder.write("a.cu", R"(extern "C" int printf(const char*, ...);
+    int main() { printf("%d %g", std::min(std::numeric_limits<short>::max() + 0, 40000), std::beta(1.0, 4.0)); })");
+  CHECK(output_of(compile({.files = {file}})) == "32767 0.25");
+}
