@@ -160,14 +160,22 @@ std::string Gradebook::name_in(std::size_t row) const {
   return field(row, name_headings);
 }
 
+std::string Gradebook::label_of(std::size_t row) const {
+  std::string label = name_in(row);
+  for (std::size_t column = 0; label.empty() && column < rows_[row].size(); ++column)
+    label = cell(row, column);
+  return label;
+}
+
 void Gradebook::index_row(std::size_t row) {
   const std::string name = name_in(row);
   if (folded(name) == "pointspossible" || folded(cell(row, column_)) == headings_[column_]) return;
   std::set<std::string> keys = {"name " + folded(name), "name " + sorted_name(name)};
-  if (has("student")) keys.insert("canvas " + plain_code(field(row, {"id"})));
+  const bool canvas = has("student") || has("sisuserid") || has("sisloginid");
+  if (canvas) keys.insert("canvas " + plain_code(field(row, {"id"})));
   // Moodle translates its headings, some to "ID", but always starts with the identifier.
   const bool translated =
-      !has("identifier") && !has("student") && (headings_[0] == "id" || !identifies(headings_[0]));
+      !has("identifier") && !canvas && (headings_[0] == "id" || !identifies(headings_[0]));
   keys.insert("moodle " + participant_number(translated ? cell(row, 0) : field(row, {"identifier"})));
   for (const std::string_view heading : code_headings) {
     const std::string code = plain_code(field(row, {heading}));
@@ -228,7 +236,7 @@ Gradebook::Filled Gradebook::fill(const std::vector<Score>& scores, std::int64_t
   std::string text;
   std::size_t copied = 0;
   for (const std::size_t row : students_) {
-    const std::string name = name_in(row).empty() ? cell(row, 0) : name_in(row);
+    const std::string name = label_of(row);
     const std::vector<const Score*>& claimants = claims[row];
     if (claimants.empty()) filled.missing.push_back(name);
     if (claimants.size() > 1) {

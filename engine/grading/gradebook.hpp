@@ -45,6 +45,8 @@ class Gradebook {
   std::string field(std::size_t row, std::initializer_list<std::string_view> headings) const;
   bool has(std::string_view heading) const;
   std::string name_in(std::size_t row) const;
+  /// The name, or failing that the first thing in the row.
+  std::string label_of(std::size_t row) const;
   std::optional<std::size_t> row_of(const Student& student, Filled& filled) const;
   std::string stated_maximum() const;
 

@@ -102,24 +102,38 @@ Verdict uncompiled(const Compilation& compilation) {
           .worth_retrying = gave_up};
 }
 
-// As the student runs it: with the program's own sizes and data.
-Recording ordinary_run(const CheckResult& result, const CheckOptions& options) {
-  return run_program(
-      *result.compilation.program,
-      {.wrapper = options.program_wrapper,
-       .limits = {.instructions = 10'000'000, .host_time = 2s, .host_idle_time = 2s, .calls = 100'000},
-       .detail = {.accesses = 4 << 20, .assignments = 1 << 20}});
-}
+/// The program as the student runs it, with its own sizes and data. It is run at most once, since it may
+/// hang.
+class OrdinaryRun {
+ public:
+  OrdinaryRun(const Program& program, const CheckOptions& options) : program_(program), options_(options) {}
+
+  const Recording& recording() {
+    if (!recording_) {
+      recording_ = run_program(
+          program_,
+          {.wrapper = options_.program_wrapper,
+           .limits = {.instructions = 10'000'000, .host_time = 2s, .host_idle_time = 2s, .calls = 100'000},
+           .detail = {.accesses = 4 << 20, .assignments = 1 << 20}});
+    }
+    return *recording_;
+  }
+
+ private:
+  const Program& program_;
+  const CheckOptions& options_;
+  std::optional<Recording> recording_;
+};
 
 // Each failing run, or else an ordinary one.
-void save_recordings(const CheckResult& result, const CheckOptions& options, const fs::path& folder) {
+void save_recordings(const CheckResult& result, OrdinaryRun& ordinary, const fs::path& folder) {
   bool any = false;
   for (const StepResult& step : result.steps) {
     if (!step.recording) continue;
     save_recording(*step.recording, folder / fmt::format("step-{}{}", step.number, recording_extension));
     any = true;
   }
-  if (!any) save_recording(ordinary_run(result, options), folder / fmt::format("run{}", recording_extension));
+  if (!any) save_recording(ordinary.recording(), folder / fmt::format("run{}", recording_extension));
 }
 
 Verdict judge(const Job& job, const fs::path& folder, const Painter& paint) {
@@ -135,7 +149,8 @@ Verdict judge(const Job& job, const fs::path& folder, const Painter& paint) {
   if (result.status == CheckResult::Status::compile_error) return uncompiled(result.compilation);
   if (reaches_outside(*result.compilation.program))
     return {.reason = "It names a file outside the submission."};
-  save_recordings(result, full, folder / job_folder::result);
+  OrdinaryRun ordinary(*result.compilation.program, open);
+  save_recordings(result, ordinary, folder / job_folder::result);
   if (const auto& finding = result.unsupported) {
     const std::string line = finding->line.known() ? fmt::format(" (line {})", finding->line.line) : "";
     return {.reason =
@@ -157,7 +172,7 @@ Verdict judge(const Job& job, const fs::path& folder, const Painter& paint) {
       // A step that was left out has no one run that fails: any run shows what is missing.
       StepVerdict& added = verdict.steps.back();
       if (added.outcome == Outcome::failed && added.picture.empty())
-        added.picture = paint(anonymous(ordinary_run(result, open)), lesson);
+        added.picture = paint(anonymous(ordinary.recording()), lesson);
     }
   }
   return verdict;

@@ -71,6 +71,16 @@ TEST_CASE("A Moodle worksheet is filled in, in any language") {
             .bytes == "Noten\n\nID;Vollständiger Name;Bewertung\nTeilnehmer/in8;Ann Lee;4\n");
 }
 
+TEST_CASE("A gradebook that a spreadsheet has been at is still read") {
+  const auto book = [](const std::string& score) {
+    return "sep=;\nMarks, spring\n;;\n STUDENT ;id;STRIDED ADD (2)\n\nDoe, Jane;1.011;" + score + "\n;;\n";
+  };
+  CHECK(filled(book(""), {canvas("doejane", "1011", 6)}).bytes == book("6"));
+  const auto nameless = filled("ID,SIS User ID,Strided add\n11,a,\n12,b,\n", {canvas("doejane", "11", 6)});
+  CHECK(nameless.bytes == "ID,SIS User ID,Strided add\n11,a,6\n12,b,\n");
+  CHECK(nameless.missing == Lines{"12"});
+}
+
 TEST_CASE("A column is never made up") {
   CHECK_THROWS_WITH_AS(filled("Student,ID,Lab 1 (5)\nAl,1,\n", {}), doctest::Contains("it has 'Lab 1 (5)'"),
                        Error);

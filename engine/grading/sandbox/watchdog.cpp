@@ -1,13 +1,14 @@
 #include "grading/sandbox/watchdog.hpp"
 
 #include <fmt/format.h>
+#include <poll.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
 #include <cstdlib>
-#include <thread>
 #include <vector>
 
 #include "support/error.hpp"
@@ -20,8 +21,7 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-constexpr auto tick = 10ms;
-constexpr int ticks_between_measurements = 10;
+constexpr auto between_measurements = 100ms;
 /// What an empty file counts for, so that their number is limited too.
 constexpr std::uint64_t least_file_bytes = 64 << 10;
 
@@ -111,10 +111,14 @@ std::string watch(Subprocess& worker, const fs::path& folder, const Allowance& a
                   const std::stop_token& stop) {
   const Clock::time_point deadline = Clock::now() + allowance.time;
   std::string excess;
-  for (int ticks = 1; excess.empty() && !worker.has_ended() && !stop.stop_requested(); ++ticks) {
-    std::this_thread::sleep_for(tick);
-    if (ticks % ticks_between_measurements == 0) excess = excess_of(worker.pid(), folder, allowance);
-    if (Clock::now() > deadline) excess = counted(allowance.time.count(), "second");
+  // It cuts the wait short when the worker ends. Where the kernel has no such thing, poll only sleeps.
+  const UniqueFd ending(static_cast<int>(::syscall(SYS_pidfd_open, worker.pid(), 0)));
+  while (excess.empty() && !stop.stop_requested()) {
+    pollfd watched{ending.get(), POLLIN, 0};
+    ::poll(&watched, 1, between_measurements.count());
+    if (worker.has_ended()) break;
+    excess = Clock::now() > deadline ? counted(allowance.time.count(), "second")
+                                     : excess_of(worker.pid(), folder, allowance);
   }
   if (!worker.has_ended()) {
     for (const Process& process : family_of(worker.pid())) ::kill(process.pid, SIGKILL);
