@@ -41,6 +41,14 @@ FacePoint project(float x, float y, float z) {
   return on(0, x, std::signbit(x) ? z : -z, -y);
 }
 
+/// With each size spelled out, so that none is a call.
+std::uint32_t load(const std::byte* from, std::uint32_t bytes) {
+  std::uint32_t bits = std::to_integer<std::uint32_t>(*from);
+  if (bytes == 4) std::memcpy(&bits, from, 4);
+  if (bytes == 2) std::memcpy(&bits, from, 2);
+  return bits;
+}
+
 /// How one channel's stored bits become a result.
 class ChannelFormat {
  public:
@@ -67,7 +75,7 @@ class ChannelFormat {
 
   /// Integers are blended at 16 bits.
   double to_filter(std::uint32_t stored) const {
-    if (floating_) return floats().decode(stored);
+    if (floating_) return bits_ == 32 ? std::bit_cast<float>(stored) : half_format.decode(stored);
     return integer(stored) * largest(16) / largest(bits_);
   }
 
@@ -80,8 +88,9 @@ class ChannelFormat {
         std::abs(std::ranges::max(values, {}, [](double value) { return std::abs(value); }));
     constexpr int guard_bits = 4;
     const bool aligns = floating_ && std::isnormal(greatest);
-    const double unit =
-        aligns ? std::ldexp(1.0, std::ilogb(greatest) - floats().fraction_bits - guard_bits) : 1;
+    const auto leading_bit =
+        std::bit_cast<double>(std::bit_cast<std::uint64_t>(greatest) & double_format.infinity());
+    const double unit = aligns ? leading_bit / (1 << (floats().fraction_bits + guard_bits)) : 1;
     double sum = 0;
     for (std::size_t corner = 0; corner < 4; ++corner)
       sum += weights[corner] * (aligns ? std::trunc(values[corner] / unit) : values[corner]);
@@ -91,7 +100,14 @@ class ChannelFormat {
   /// Blends have a texel's precision, and their ties go away from zero.
   std::uint32_t from_filter(double blend) const {
     if (!floating_) return fraction(std::floor(blend + 0.5), 16);
-    return read(floats().encode(blend * (1 + 0x1p-50)));
+    const double nudged = blend * (1 + 0x1p-50);
+    return bits_ == 32 ? std::bit_cast<std::uint32_t>(settled(static_cast<float>(nudged)))
+                       : read(half_format.encode(nudged));
+  }
+
+  /// Whether a blend that gives this channel all the weight is sure to leave it as it is.
+  bool survives_filter(std::uint32_t stored) const {
+    return floating_ && bits_ == 32 && (stored == 0 || std::isnormal(std::bit_cast<float>(stored)));
   }
 
  private:
@@ -120,41 +136,26 @@ class Sampler {
         lookup_(lookup),
         addressing_(texture.addressing) {
     const bool cube = is_cube(lookup.geometry);
-    const bool layered = is_layered(lookup.geometry);
     axes_ = axes_of(lookup.geometry);
     sizes_ = {at_least_one(texture.width), at_least_one(texture.height), at_least_one(texture.depth)};
     normalized_ = (texture.normalized_coordinates || cube) && !lookup.integer_coordinates;
     interpolates_ = (texture.interpolates || lookup.gather) && !lookup.integer_coordinates;
 
-    const std::uint32_t* bits = lookup.coordinates.data() + (layered ? 1 : 0);
-    std::array<float, 3> at{};
-    std::memcpy(at.data(), bits, (cube ? 3 : axes_) * sizeof(float));
+    given_axes_ = cube ? 3 : axes_;
     // An array of one dimension is read as a plane, along its top edge.
     if (lookup.geometry == Geometry::line && !lookup.integer_coordinates) axes_ = 2;
-    const std::int64_t slices_in_layer = cube ? 6 : 1;
-    const std::int64_t last_layer = at_least_one(sizes_[2] / slices_in_layer) - 1;
-    if (layered)
-      spans_[2].first = std::min<std::int64_t>(lookup.coordinates[0] & 0xFFFF, last_layer) * slices_in_layer;
-    if (cube) {
-      const FacePoint point = project(at[0], at[1], at[2]);
-      spans_[2].first += point.face;
-      at = point.at;
-    }
-    for (int axis = 0; axis < axes_; ++axis) {
-      Addressing& mode = addressing_[axis];
+    for (Addressing& mode : addressing_) {
       if (lookup.integer_coordinates) mode = Addressing::border;
       if (!normalized_ && mode != Addressing::border) mode = Addressing::clamp;
-      spans_[axis] =
-          lookup.integer_coordinates ? Span{static_cast<std::int32_t>(bits[axis])} : locate(at[axis], axis);
     }
   }
 
-  Texel result() const {
+  Texel at(const Coordinates& point) {
     // tex1Dfetch reads linear memory only.
     if (lookup_.geometry == Geometry::line && lookup_.integer_coordinates && !texture_.linear_memory)
       return {};
-    if (is_layered(lookup_.geometry) && lookup_.integer_coordinates && lookup_.coordinates[0] >= sizes_[2])
-      return {};
+    if (is_layered(lookup_.geometry) && lookup_.integer_coordinates && point[0] >= sizes_[2]) return {};
+    place(point);
     if (lookup_.gather) {
       const auto channel = [&](unsigned corner) {
         const std::uint32_t stored = fetch(corner)[*lookup_.gather % 4];
@@ -163,14 +164,41 @@ class Sampler {
       };
       return {channel(2), channel(3), channel(1), channel(0)};
     }
-    if (interpolates_ && format_.gives_floats()) return blend();
+    const bool blends = interpolates_ && format_.gives_floats();
+    if (blends && (spans_[0].weight | spans_[1].weight | spans_[2].weight) != 0) return blend();
     Texel texel = fetch(0);
+    if (blends &&
+        !std::ranges::all_of(texel, [&](std::uint32_t bits) { return format_.survives_filter(bits); }))
+      return blend();
     for (std::uint32_t& bits : texel) bits = format_.read(bits);
     return texel;
   }
 
  private:
   static std::int64_t at_least_one(std::uint64_t size) { return std::max<std::int64_t>(size, 1); }
+
+  void place(const Coordinates& point) {
+    const bool cube = is_cube(lookup_.geometry);
+    const bool layered = is_layered(lookup_.geometry);
+    const std::uint32_t* bits = point.data() + (layered ? 1 : 0);
+    std::array<float, 3> at{};
+    for (int axis = 0; axis < 3; ++axis) at[axis] = axis < given_axes_ ? std::bit_cast<float>(bits[axis]) : 0;
+    spans_[2] = {};
+    if (layered) {
+      const std::int64_t slices_in_layer = cube ? 6 : 1;
+      const std::int64_t last_layer = at_least_one(sizes_[2] / slices_in_layer) - 1;
+      spans_[2].first = std::min<std::int64_t>(point[0] & 0xFFFF, last_layer) * slices_in_layer;
+    }
+    if (cube) {
+      const FacePoint on_face = project(at[0], at[1], at[2]);
+      spans_[2].first += on_face.face;
+      at = on_face.at;
+    }
+    for (int axis = 0; axis < axes_; ++axis) {
+      spans_[axis] =
+          lookup_.integer_coordinates ? Span{static_cast<std::int32_t>(bits[axis])} : locate(at[axis], axis);
+    }
+  }
 
   Span locate(float coordinate, int axis) const {
     double at = std::isnan(coordinate) ? 0 : std::clamp(flushed(coordinate), -0x1p30F, 0x1p30F);
@@ -185,12 +213,13 @@ class Sampler {
   /// The texel that an index stands for, or none for the border.
   std::optional<std::int64_t> resolve(std::int64_t index, int axis) const {
     const std::int64_t size = sizes_[axis];
+    if (index >= 0 && index < size) return index;
     const auto modulo = [&](std::int64_t period) { return (index % period + period) % period; };
     switch (addressing_[axis]) {
       case Addressing::wrap: return modulo(size);
       case Addressing::mirror: return std::min(modulo(2 * size), 2 * size - 1 - modulo(2 * size));
       case Addressing::clamp: return std::clamp<std::int64_t>(index, 0, size - 1);
-      default: return index >= 0 && index < size ? std::optional(index) : std::nullopt;
+      default: return std::nullopt;
     }
   }
 
@@ -208,13 +237,12 @@ class Sampler {
     Texel texel{};
     if (offset + texel_bytes > texels_.size()) return texel;
     for (std::uint32_t channel = 0; channel < texture_.channels; ++channel) {
-      std::memcpy(&texel[channel], &texels_[offset + channel * texture_.channel_bytes],
-                  texture_.channel_bytes);
+      texel[channel] = load(&texels_[offset + channel * texture_.channel_bytes], texture_.channel_bytes);
     }
     return texel;
   }
 
-  Texel border() const {
+  [[gnu::noinline]] Texel border() const {
     Texel texel{};
     for (std::uint32_t channel = 0; channel < texture_.channels && !lookup_.integer_coordinates; ++channel) {
       texel[channel] = format_.store(texture_.border[channel]);
@@ -234,7 +262,7 @@ class Sampler {
     return weight;
   }
 
-  Texel blend() const {
+  [[gnu::noinline]] Texel blend() const {
     std::array<double, 4> sums{};
     for (unsigned slice = 0; slice < 1U << axes_; slice += 4) {
       std::array<double, 4> weights{};
@@ -249,7 +277,8 @@ class Sampler {
       }
     }
     Texel texel{};
-    std::ranges::transform(sums, texel.begin(), [&](double sum) { return format_.from_filter(sum); });
+    for (std::size_t channel = 0; channel < texture_.channels; ++channel)
+      texel[channel] = format_.from_filter(sums[channel]);
     return texel;
   }
 
@@ -259,6 +288,7 @@ class Sampler {
   const Lookup& lookup_;
   std::array<Addressing, 3> addressing_;
   int axes_ = 1;
+  int given_axes_ = 1;
   Position sizes_{};
   bool normalized_ = false;
   bool interpolates_ = false;
@@ -274,7 +304,15 @@ std::optional<Geometry> find_geometry(std::string_view name) {
 }
 
 Texel sample(const Texture& texture, std::span<const std::byte> texels, const Lookup& lookup) {
-  return Sampler(texture, texels, lookup).result();
+  Coordinates point = lookup.coordinates;
+  sample(texture, texels, lookup, {&point, 1});
+  return point;
+}
+
+[[gnu::flatten]] void sample(const Texture& texture, std::span<const std::byte> texels, const Lookup& lookup,
+                             std::span<Coordinates> points) {
+  Sampler sampler(texture, texels, lookup);
+  for (Coordinates& point : points) point = sampler.at(point);
 }
 
 }  // namespace stridelab::isa

@@ -27,11 +27,13 @@ constexpr int axes_of(Geometry geometry) {
 /// From PTX's names: "1d", "2d", "3d", "a1d", "a2d", "cube" and "acube".
 std::optional<Geometry> find_geometry(std::string_view name);
 
+/// The bits of a coordinate vector, in PTX's order: a layered geometry has its layer first.
+using Coordinates = std::array<std::uint32_t, 4>;
+
 struct Lookup {
   Geometry geometry = Geometry::line;
   bool integer_coordinates = false;  ///< They are .s32, not .f32.
-  /// The bits of the coordinate vector, in PTX's order: a layered geometry has its layer first.
-  std::array<std::uint32_t, 4> coordinates{};
+  Coordinates coordinates{};
   /// For tld4: the channel, 0 to 3, to take from each of the four texels around the point.
   std::optional<std::uint32_t> gather;
 };
@@ -41,5 +43,8 @@ using Texel = std::array<std::uint32_t, 4>;
 
 /// `texels` runs from `texture.address` to the end of its allocation. Anything beyond it reads as zero.
 Texel sample(const Texture& texture, std::span<const std::byte> texels, const Lookup& lookup);
+/// The same for many points, which take the place of the lookup's own. Each is replaced by its Texel.
+void sample(const Texture& texture, std::span<const std::byte> texels, const Lookup& lookup,
+            std::span<Coordinates> points);
 
 }  // namespace stridelab::isa
