@@ -68,7 +68,23 @@ void AccessCounter::open(SiteCost& site, const Access& access) const {
 void AccessCounter::price(SiteCost& site, const Touch& touch, RequestCost& cost) {
   const std::uint32_t start = (site.address + touch.place.start) % sector_bytes;
   if (cost.actual == 0) cost = cost_of(*touch.place.pattern, site.space, start, touch.access.op);
-  if (site.worst.gives_way_to(cost, touch.access.warp)) keep_example(site.worst, touch, cost);
+  if (site.worst.gives_way_to(cost.actual, touch.access.warp)) keep_example(site.worst, touch, cost);
+}
+
+void AccessCounter::take_from(AccessCounter& fork, std::span<const SiteId> own_sites) {
+  for (SiteId id = 0; id < fork.sites_.size(); ++id) {
+    SiteCost& more = fork.sites_[id];
+    const SiteCost empty{more.space, more.has_cost, more.address};
+    SiteCost& site = grown_to(sites_, own_sites[id]);
+    if (site.space == Space::host) site = empty;
+    site.requests += more.requests;
+    site.lanes += more.lanes;
+    site.cost += more.cost;
+    site.least += more.least;
+    site.gapped_requests += more.gapped_requests;
+    if (site.worst.gives_way_to(more.worst.cost, more.worst.warp)) site.worst = more.worst;
+    more = empty;
+  }
 }
 
 void AccessCounter::finish(std::span<const LineActivity> activity, Launch& launch) const {

@@ -20,8 +20,8 @@ struct SiteCost {
 
     std::array<std::int64_t, 3> offsets{};  ///< Of its first lanes.
 
-    bool gives_way_to(RequestCost other, WarpId by) const {
-      return other.actual > cost || (by.warp < warp.warp && other.actual == cost);
+    bool gives_way_to(std::uint32_t other_cost, WarpId by) const {
+      return other_cost > cost || (by.warp < warp.warp && other_cost == cost);
     }
   };
 
@@ -44,6 +44,8 @@ class AccessCounter {
 
   /// The pattern is that of all the access's lanes, since a GPU serves those that are out of bounds too.
   void accessed(const Touch& touch);
+  /// Moves a fork's counts here. `own_sites` gives this counter's site for each of the fork's.
+  void take_from(AccessCounter& fork, std::span<const SiteId> own_sites);
   /// Fills in the launch's counters, lines and uses.
   void finish(std::span<const LineActivity> activity, Launch& launch) const;
 
@@ -78,7 +80,7 @@ constexpr bool is_global(Space space) {
   RequestCost& cost = site.space == Space::shared
                           ? pattern.shared_costs[static_cast<std::size_t>(access.op)][address % bank_bytes]
                           : pattern.global_costs[address % sector_bytes];
-  if (cost.actual == 0 || site.worst.gives_way_to(cost, access.warp)) price(site, touch, cost);
+  if (cost.actual == 0 || site.worst.gives_way_to(cost.actual, access.warp)) price(site, touch, cost);
   site.cost += cost.actual;
   site.least += cost.least;
 }

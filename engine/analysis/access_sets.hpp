@@ -14,7 +14,9 @@ struct Stamp {
   std::uint64_t block = 0;
   Time time = 0;
   SiteId site = 0;
-  std::uint32_t warp_in_block = 0;
+  std::uint32_t warp_in_block : 5 = 0;
+  /// For writes that changed what their threads had read since they last synchronised: that site, plus 1.
+  std::uint32_t changed_read : 27 = 0;
 
   WarpId warp() const { return {block, warp_in_block}; }
   bool operator==(const Stamp&) const = default;

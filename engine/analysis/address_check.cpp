@@ -108,8 +108,8 @@ std::string hint_past_end(const Launch& launch, const Buffer& buffer, std::uint6
   constexpr std::uint64_t wrapped = std::uint64_t{1} << 32;
   if (highest < wrapped && wrapped - highest < 65536) {
     return fmt::format(
-        "That is -{} as an unsigned number: threadIdx and blockIdx are unsigned, so an index "
-        "made from them wraps round where it would go below 0.",
+        "That is -{} as an unsigned number: a negative index wraps round when it is converted to unsigned. "
+        "threadIdx and blockIdx are unsigned too.",
         wrapped - highest);
   }
   if (highest > buffer.elements() + wild_distance) return wild_hint;

@@ -2,14 +2,12 @@
 
 #include <utility>
 
-#include "analysis/access_counter.hpp"
 #include "analysis/address_check.hpp"
+#include "analysis/checks_fork.hpp"
 #include "analysis/fault_check.hpp"
 #include "analysis/finding_log.hpp"
-#include "analysis/race_check.hpp"
 #include "analysis/speed_notes.hpp"
 #include "analysis/tracer.hpp"
-#include "analysis/unset_check.hpp"
 
 namespace stridelab {
 namespace analysis {
@@ -25,76 +23,67 @@ struct RunState {
   FindingLog log;
 };
 
-void add_to_footprint(Footprint& footprint, const Touch& touch) {
-  const Access& access = touch.access;
-  if (access.space == Space::shared || access.space == Space::local) return;
-  Footprint::Use& use = footprint.buffers[access.buffer];
-  const bool reads = access.op == Op::read;
-  touch.place.insert_into(reads ? use.read : access.op == Op::write ? use.written : use.atomic);
-  SourceLine& line = reads ? use.read_line : use.written_line;
-  if (!line.known()) line = access.line;
-}
-
-/// Hands each event of a launch to the observers that need it.
-class LaunchObserver final : public Observer {
+/// Hands each event of a launch to the analyses that need it.
+class LaunchObserver final : public ForkingObserver {
  public:
   LaunchObserver(RunState& run, LaunchId launch, bool wants_footprint)
       : run_(run),
-        launch_(launch),
-        wants_footprint_(wants_footprint),
-        scope_(run.recording, launch),
+        checks_(run.recording, launch, run.memory, run.set_bytes),
         tracer_(run.allowance),
-        counter_(scope_),
-        addresses_(scope_),
-        unset_(scope_, run.memory, run.set_bytes),
-        races_(scope_),
-        faults_(scope_, run.host_name) {}
+        addresses_(checks_.scope),
+        faults_(checks_.scope, run.host_name) {
+    if (wants_footprint) checks_.footprint.emplace();
+  }
+
+  void may_write_only(std::span<const BufferId> buffers) override { checks_.races.may_write_only(buffers); }
+
+  std::unique_ptr<ObserverFork> fork() override {
+    return tracer_.is_full() && !checks_.races.has_seen_fences() ? fork_checks(checks_, run_.memory)
+                                                                 : nullptr;
+  }
 
   void block_started(std::uint64_t block, std::uint32_t slot) override {
     tracer_.block_started(slot);
-    unset_.block_started(slot);
-    races_.block_started(block, slot);
+    checks_.block_started(block, slot);
   }
 
-  void block_ended(std::uint64_t /*block*/, std::uint32_t slot) override { races_.block_ended(slot); }
+  void block_ended(std::uint64_t /*block*/, std::uint32_t slot) override { checks_.races.block_ended(slot); }
 
   void accessed(const Access& access) override {
     if (access.lanes == 0) return;
-    const Site& site = scope_.site_of(access);
+    const Site& site = checks_.scope.site_of(access);
     Touch touch{access, site, run_.patterns.find(access, access.lanes)};
     tracer_.accessed(access);
-    counter_.accessed(touch);
+    checks_.counter.accessed(touch);
     addresses_.accessed(access, site);
     if (const LaneMask bad = access.outside | access.misaligned; bad != 0) {
       if (bad == access.lanes) return;
       touch.place = run_.patterns.find(access, access.lanes & ~bad);
     }
-    unset_.accessed(touch);
-    races_.accessed(touch);
-    if (wants_footprint_) add_to_footprint(footprint_, touch);
+    checks_.check(touch);
   }
 
   void local_created(WarpId warp, std::uint32_t slot, LaneMask lanes, BufferId id) override {
-    unset_.local_created(warp, slot, lanes, id);
+    checks_.unset.local_created(warp, slot, lanes, id);
   }
 
   void barrier_passed(std::uint64_t /*block*/, std::uint32_t slot, SourceLine line,
                       std::span<const LaneMask> lanes) override {
     tracer_.barrier_passed(slot);
-    races_.barrier_passed(slot, line, lanes);
+    checks_.races.barrier_passed(slot, line, lanes);
   }
 
   void warp_synced(WarpId warp, std::uint32_t slot, LaneMask lanes) override {
-    races_.warp_synced(warp, slot, lanes);
+    checks_.races.warp_synced(warp, slot, lanes);
   }
 
   void fenced(WarpId warp, std::uint32_t slot, LaneMask lanes, Scope scope) override {
-    races_.fenced(warp, slot, lanes, scope);
+    checks_.races.fenced(warp, slot, lanes, scope);
   }
 
   void faulted(const Fault& fault) override {
     faults_.faulted(fault);
-    if (std::holds_alternative<fault::BarrierMismatch>(fault.detail)) races_.barrier_mismatched();
+    if (std::holds_alternative<fault::BarrierMismatch>(fault.detail)) checks_.races.barrier_mismatched();
   }
 
   void assigned(const Assignment& assignment) override { tracer_.assigned(assignment); }
@@ -105,30 +94,24 @@ class LaunchObserver final : public Observer {
   bool wants_assignments() const override { return tracer_.wants_assignments(); }
 
   Footprint finish() {
-    Launch& launch = run_.recording.launches[launch_];
+    Launch& launch = run_.recording.launches[checks_.scope.launch_id()];
     launch.trace = tracer_.finish();
-    counter_.finish(activity_, launch);
+    checks_.counter.finish(activity_, launch);
     addresses_.finish();
-    unset_.finish();
-    races_.finish();
+    checks_.unset.finish();
+    checks_.races.finish();
     faults_.finish();
-    add_speed_notes(scope_, counter_.sites(), activity_);
-    for (Finding& finding : scope_.take_findings()) run_.log.add(std::move(finding));
-    return std::move(footprint_);
+    add_speed_notes(checks_.scope, checks_.counter.sites(), activity_);
+    for (Finding& finding : checks_.scope.take_findings()) run_.log.add(std::move(finding));
+    return std::move(checks_.footprint).value_or(Footprint{});
   }
 
  private:
   RunState& run_;
-  LaunchId launch_;
-  bool wants_footprint_;
-  LaunchScope scope_;
+  LaunchChecks checks_;
   Tracer tracer_;
-  AccessCounter counter_;
   AddressCheck addresses_;
-  UnsetCheck unset_;
-  RaceCheck races_;
   FaultCheck faults_;
-  Footprint footprint_;
   std::vector<LineActivity> activity_;
 };
 

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "analysis/launch_scope.hpp"
-
 namespace stridelab::analysis {
 
 LaneMask HappensBefore::lanes_of(std::uint32_t warp) const {
@@ -148,6 +146,7 @@ void HappensBefore::fenced(std::uint32_t slot, std::uint32_t warp, LaneMask lane
   Warp& state = block.warps[warp];
   state.time = ++clock_;
   state.threads.resize(warp_size);
+  has_fences_ = true;
   has_block_fences_ |= scope == Scope::block;
   Knowledge common = block.known;
   if (state.sync_time != 0)
@@ -160,8 +159,9 @@ void HappensBefore::fenced(std::uint32_t slot, std::uint32_t warp, LaneMask lane
   });
 }
 
-void HappensBefore::acquire(const Access& access, std::uint32_t lane, std::uint64_t audience) {
-  const auto found = channels_.find({access.buffer, (*access.offsets)[lane], audience});
+void HappensBefore::acquire(const Touch& touch, std::uint32_t lane, std::uint64_t audience) {
+  const Access& access = touch.access;
+  const auto found = channels_.find({access.buffer, touch.place.offset(lane), audience});
   if (found == channels_.end()) return;
   std::vector<Thread>& threads = blocks_[access.slot].warps[access.warp.warp].threads;
   threads.resize(warp_size);
@@ -171,7 +171,8 @@ void HappensBefore::acquire(const Access& access, std::uint32_t lane, std::uint6
   thread.latest_lineage = found->second.lineage;
 }
 
-void HappensBefore::release(const Access& access, std::uint32_t lane, Reach reach) {
+void HappensBefore::release(const Touch& touch, std::uint32_t lane, Reach reach) {
+  const Access& access = touch.access;
   Block& block = blocks_[access.slot];
   std::vector<Thread>& threads = block.warps[access.warp.warp].threads;
   Knowledge known = block.fenced[reach];
@@ -180,7 +181,7 @@ void HappensBefore::release(const Access& access, std::uint32_t lane, Reach reac
     fence = {with_own(fence, access.warp, LaneMask{1} << lane)};
     known = unite(known, fence.known);
   }
-  const ChannelKey key{access.buffer, (*access.offsets)[lane], reach == own_block ? block.id : any_block};
+  const ChannelKey key{access.buffer, touch.place.offset(lane), reach == own_block ? block.id : any_block};
   // An atomic passes on what it found, and a store starts afresh.
   if (known == 0) {
     if (access.op == Op::write) channels_.erase(key);
@@ -193,7 +194,9 @@ void HappensBefore::release(const Access& access, std::uint32_t lane, Reach reac
   has_releases_ |= block.has_released;
 }
 
-void HappensBefore::synchronized(const Access& access, LaneMask lanes) {
+void HappensBefore::synchronized(const Touch& touch) {
+  const Access& access = touch.access;
+  const LaneMask lanes = touch.place.pattern->lanes;
   const bool releases = access.ordering == Ordering::release || access.ordering == Ordering::acquire_release;
   const Block& block = blocks_[access.slot];
   const Warp& warp = block.warps[access.warp.warp];
@@ -202,18 +205,19 @@ void HappensBefore::synchronized(const Access& access, LaneMask lanes) {
   const bool in_shared = access.space == Space::shared;
   for_each_lane(lanes, [&](std::uint32_t lane) {
     if (access.op != Op::write) {
-      acquire(access, lane, block.id);
-      if (!in_shared) acquire(access, lane, any_block);
+      acquire(touch, lane, block.id);
+      if (!in_shared) acquire(touch, lane, any_block);
     }
     // Nobody can tell that a write has happened if it changed nothing, as when a lock was already taken.
     if (access.op == Op::read || has_lane(access.unchanged, lane)) return;
-    if (in_shared || has_block_fences_) release(access, lane, own_block);
-    if (!in_shared) release(access, lane, all_blocks);
+    if (in_shared || has_block_fences_) release(touch, lane, own_block);
+    if (!in_shared) release(touch, lane, all_blocks);
   });
 }
 
-bool HappensBefore::is_channel(const Access& access, std::uint32_t lane) const {
-  const std::int64_t offset = (*access.offsets)[lane];
+bool HappensBefore::is_channel(const Touch& touch, std::uint32_t lane) const {
+  const Access& access = touch.access;
+  const std::int64_t offset = touch.place.offset(lane);
   return channels_.contains({access.buffer, offset, any_block}) ||
          channels_.contains({access.buffer, offset, access.warp.block});
 }

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "analysis/knowledge.hpp"
-#include "device/events.hpp"
+#include "analysis/launch_scope.hpp"
 
 namespace stridelab::analysis {
 
@@ -30,7 +30,7 @@ class HappensBefore {
   void warp_synced(std::uint32_t slot, std::uint32_t warp, LaneMask lanes);
   void fenced(std::uint32_t slot, std::uint32_t warp, LaneMask lanes, Scope scope);
   /// Takes in what an atomic or volatile access acquires and releases, once it has been checked.
-  void synchronized(const Access& access, LaneMask lanes);
+  void synchronized(const Touch& touch);
 
   /// The time of the warp's present accesses.
   Time time(std::uint32_t slot, std::uint32_t warp) const { return blocks_[slot].warps[warp].time; }
@@ -38,10 +38,11 @@ class HappensBefore {
   Time barrier_time(std::uint32_t slot) const { return blocks_[slot].barrier_time; }
   /// The block has ended and told nobody of its accesses, so they are ordered before nothing.
   bool is_orphan(std::uint64_t block) const { return block < orphans_.size() && orphans_[block]; }
+  bool has_fences() const { return has_fences_; }
   /// Whether any block has released anything to the others.
   bool has_releases() const { return has_releases_; }
   /// Whether a thread has released anything through this address.
-  bool is_channel(const Access& access, std::uint32_t lane) const;
+  bool is_channel(const Touch& touch, std::uint32_t lane) const;
 
   /// The lanes of `other` whose accesses at `time` come before what `lane` of the access does now, by
   /// program order, barriers and __syncwarp.
@@ -114,12 +115,13 @@ class HappensBefore {
   Knowledge with_meetings(Knowledge known, const Block& block, std::uint32_t warp, std::uint32_t lane);
   void collect(Pool& pool, Block& block, std::uint32_t warp, LaneMask lanes);
   static void share(const Pool& pool, Warp& warp, LaneMask lanes);
-  void acquire(const Access& access, std::uint32_t lane, std::uint64_t audience);
-  void release(const Access& access, std::uint32_t lane, Reach reach);
+  void acquire(const Touch& touch, std::uint32_t lane, std::uint64_t audience);
+  void release(const Touch& touch, std::uint32_t lane, Reach reach);
 
   std::uint32_t block_threads_;
   Time clock_ = 0;
   std::uint64_t lineages_ = 0;
+  bool has_fences_ = false;
   bool has_block_fences_ = false;
   bool has_releases_ = false;
   std::vector<Block> blocks_;  ///< By slot.

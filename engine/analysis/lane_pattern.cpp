@@ -3,20 +3,28 @@
 #include <algorithm>
 #include <bit>
 
+#include "support/vectorized.hpp"
+
 namespace stridelab::analysis {
 namespace {
 
 constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;
+
+/// A pattern's fingerprint is the sum of its deltas, each times one of these.
+constexpr auto lane_factors = [] {
+  PerLane<std::uint64_t> factors{};
+  std::uint64_t state = golden_ratio;
+  for (std::uint64_t& factor : factors) factor = state = ((state ^ state >> 29) * golden_ratio) | 1;
+  return factors;
+}();
 
 // A wild offset may be any 64 bits, so differences wrap.
 std::int64_t difference(std::int64_t a, std::int64_t b) {
   return static_cast<std::int64_t>(static_cast<std::uint64_t>(a) - static_cast<std::uint64_t>(b));
 }
 
-#ifdef __x86_64__
-[[gnu::target_clones("avx2", "default")]]
-#endif
-bool all_fit(const PerLane<std::int64_t>& deltas, const PerLane<std::int64_t>& offsets, std::int64_t start) {
+STRIDELAB_VECTORIZED bool all_fit(const PerLane<std::int64_t>& deltas, const PerLane<std::int64_t>& offsets,
+                                  std::int64_t start) {
   std::int64_t misfit = 0;
   for (std::uint32_t lane = 0; lane < warp_size; ++lane)
     misfit |= difference(offsets[lane], start) ^ deltas[lane];
@@ -32,11 +40,36 @@ bool fits(const LanePattern& pattern, const PerLane<std::int64_t>& offsets, std:
   return misfit == 0;
 }
 
+void find_runs(LanePattern& pattern) {
+  const LaneMask lanes = pattern.lanes & ~pattern.repeats;
+  LaneMask following = 0;
+  for (std::uint32_t lane = 1; lane < warp_size; ++lane) {
+    following |= LaneMask{difference(pattern.deltas[lane], pattern.deltas[lane - 1]) == pattern.width}
+                 << lane;
+  }
+  following &= lanes & lanes << 1;
+  pattern.run_starts = lanes & ~following;
+  pattern.run_ends = lanes & ~(following >> 1);
+}
+
+/// Visits ranges that together hold just the bytes that are touched, until `visit` gives false.
+template <class Visit>
+bool all_ranges(const PlacedPattern& place, Visit visit) {
+  if (place.pattern->dense) return visit(place.span());
+  LaneMask ends = place.pattern->run_ends;
+  for (LaneMask starts = place.pattern->run_starts; starts != 0; starts &= starts - 1, ends &= ends - 1) {
+    if (!visit(ByteRange{place.bytes(first_lane(starts)).begin, place.bytes(first_lane(ends)).end}))
+      return false;
+  }
+  return true;
+}
+
 [[gnu::noinline]] void measure(LanePattern& pattern, const Access& access, LaneMask lanes,
                                std::int64_t start) {
   std::int64_t low = 0;
   std::int64_t high = 0;
   std::int64_t phases = 0;
+  std::uint64_t sum = (std::uint64_t{lanes} << 8 | access.width) * golden_ratio;
   bool in_order = lanes == all_lanes;
   for_each_lane(lanes, [&](std::uint32_t lane) {
     const std::int64_t delta = difference((*access.offsets)[lane], start);
@@ -44,6 +77,7 @@ bool fits(const LanePattern& pattern, const PerLane<std::int64_t>& offsets, std:
     low = std::min(low, delta);
     high = std::max(high, delta);
     phases |= delta;
+    sum += static_cast<std::uint64_t>(delta) * lane_factors[lane];
     in_order &= delta == std::int64_t{lane} * access.width;
   });
   pattern.lanes = lanes;
@@ -58,6 +92,8 @@ bool fits(const LanePattern& pattern, const PerLane<std::int64_t>& offsets, std:
   pattern.dense = phases % access.width == 0 &&
                   pattern.high - low == std::int64_t{std::popcount(lanes & ~pattern.repeats)} * access.width;
   pattern.has_gaps = std::countl_zero(lanes) + pattern.lane_count + std::countr_zero(lanes) < warp_size;
+  pattern.fingerprint = std::max<std::uint64_t>(sum, 1);
+  find_runs(pattern);
   pattern.global_costs = {};
   pattern.shared_costs = {};
 }
@@ -65,11 +101,16 @@ bool fits(const LanePattern& pattern, const PerLane<std::int64_t>& offsets, std:
 }  // namespace
 
 void PlacedPattern::insert_into(ByteSet& set) const {
-  if (pattern->dense) {
-    set.insert(span());
-  } else {
-    for_each_lane(pattern->lanes & ~pattern->repeats, [&](std::uint32_t lane) { set.insert(bytes(lane)); });
-  }
+  all_ranges(*this, [&](ByteRange range) {
+    set.insert(range);
+    return true;
+  });
+}
+
+bool PlacedPattern::lies_in(const ByteSet& set) const {
+  constexpr std::uint64_t widest_quick_span = 4096;
+  if (!pattern->dense && span().size() <= widest_quick_span && set.contains_all(span())) return true;
+  return all_ranges(*this, [&](ByteRange range) { return set.contains_all(range); });
 }
 
 LaneMask repeated_lanes(const PerLane<std::int64_t>& keys, LaneMask lanes) {
@@ -106,7 +147,6 @@ PlacedPattern PatternCache::find(const Access& access, LaneMask lanes) {
   if (pattern.lanes != lanes || pattern.width != access.width ||
       !(same_spacing || fits(pattern, offsets, start))) {
     measure(pattern, access, lanes, start);
-    pattern.serial = ++serial_;
   }
   return {&pattern, start};
 }

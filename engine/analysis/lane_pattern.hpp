@@ -16,8 +16,11 @@ struct LanePattern {
   LaneMask repeats = 0;  ///< Those lanes whose address a lower lane has too.
   std::uint32_t lane_count = 0;
   std::uint32_t width = 0;
-  std::uint64_t serial = 0;  ///< No two patterns of a run share one.
-  std::int64_t low = 0;      ///< The bytes touched lie from `low` up to `high`.
+  /// Lanes that follow straight on from one another make a run. Repeats are in none.
+  LaneMask run_starts = 0;
+  LaneMask run_ends = 0;
+  std::uint64_t fingerprint = 0;  ///< Of the lanes, width and deltas. Never 0.
+  std::int64_t low = 0;           ///< The bytes touched lie from `low` up to `high`.
   std::int64_t high = 0;
   bool dense = false;     ///< Every byte between them is touched.
   bool in_order = false;  ///< All 32 lanes take part, and each follows straight on from the one before.
@@ -46,6 +49,7 @@ struct PlacedPattern {
     return {begin, begin + pattern->width};
   }
   void insert_into(ByteSet& set) const;
+  bool lies_in(const ByteSet& set) const;
 };
 
 /// Those of `lanes` whose key a lower lane has too.
@@ -62,7 +66,6 @@ class PatternCache {
   /// Patterns are large, so a short run makes only those that it meets. Places count from 1.
   std::array<std::uint16_t, 1 << index_bits> places_{};
   std::vector<LanePattern> patterns_;
-  std::uint64_t serial_ = 0;
 };
 
 }  // namespace stridelab::analysis

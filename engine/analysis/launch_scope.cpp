@@ -6,14 +6,14 @@
 
 namespace stridelab::analysis {
 
-const Site& LaunchScope::find_site(const Access& access) {
-  const auto [site, is_new] = site_ids_.try_emplace({access.line, access.buffer, access.op}, sites_.size());
+const Site& LaunchScope::site_at(SourceLine line, BufferId buffer, Op op) {
+  const auto [site, is_new] = site_ids_.try_emplace({line, buffer, op}, sites_.size());
   if (is_new) {
-    const auto [use, is_first] = use_ids_.try_emplace(access.buffer, used_buffers_.size());
-    if (is_first) used_buffers_.push_back(access.buffer);
-    sites_.push_back({access.line, access.buffer, access.op, use->second, site->second});
+    const auto [use, is_first] = use_ids_.try_emplace(buffer, used_buffers_.size());
+    if (is_first) used_buffers_.push_back(buffer);
+    sites_.push_back({line, buffer, op, use->second, site->second});
   }
-  return recent_[recent_place(access)] = sites_[site->second];
+  return sites_[site->second];
 }
 
 Finding LaunchScope::start_finding(FindingKind kind, SourceLine line) const {

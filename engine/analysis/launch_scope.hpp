@@ -26,6 +26,9 @@ struct Site {
   SiteId id = 0;
 };
 
+/// Whether a buffer in this space is one that all blocks share, and that outlives the launch.
+constexpr bool is_lasting(Space space) { return space != Space::shared && space != Space::local; }
+
 /// An access, with what every observer needs to know of it.
 struct Touch {
   const Access& access;
@@ -42,19 +45,25 @@ class LaunchScope {
   LaunchScope(const Recording& recording, LaunchId launch) : recording_(recording), launch_(launch) {}
 
   const Recording& recording() const { return recording_; }
+  LaunchId launch_id() const { return launch_; }
   const Launch& launch() const { return recording_.launches[launch_]; }
   /// The reference lasts only for the present event, since a device may add buffers as it goes.
   const Buffer& buffer(BufferId id) const { return recording_.buffers[id]; }
 
   const Site& site_of(const Access& access) {
-    const Site& recent = recent_[recent_place(access)];
+    Site& recent = recent_[recent_place(access)];
     const bool same = recent.line == access.line && recent.buffer == access.buffer && recent.op == access.op;
-    return same && recent.id != no_site ? recent : find_site(access);
+    if (!same || recent.id == no_site) recent = site_at(access.line, access.buffer, access.op);
+    return recent;
   }
+  /// The reference lasts until the next site is added.
+  const Site& site_at(SourceLine line, BufferId buffer, Op op);
   const std::vector<Site>& sites() const { return sites_; }
   const std::vector<BufferId>& used_buffers() const { return used_buffers_; }
 
   Moment now() { return moments_++; }
+  /// Whether a check has met anything that it may report.
+  bool has_seen_anything() const { return moments_ != 0; }
   /// An error on `line`, or on the launch's own line if that is unknown.
   Finding start_finding(FindingKind kind, SourceLine line) const;
   void add(Moment moment, Finding finding);
@@ -78,7 +87,6 @@ class LaunchScope {
     sites.fill({.id = no_site});
     return sites;
   }
-  const Site& find_site(const Access& access);
 
   const Recording& recording_;
   LaunchId launch_;

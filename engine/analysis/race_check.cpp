@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <utility>
 
 #include "analysis/phrases.hpp"
 
@@ -51,7 +52,15 @@ void RaceCheck::open(BufferState& state, const Access& access) const {
   const bool is_scratch = buffer.in_library || (access.space == Space::shared && scope_.launch().in_library);
   const bool is_fixed = access.space == Space::constant || access.space == Space::texture;
   state.opened = true;
-  state.watched = !is_scratch && !is_fixed && access.space != Space::local;
+  state.watches_writes = !is_scratch && !is_fixed && access.space != Space::local;
+  const bool may_be_written =
+      !writable_ || access.space == Space::shared || std::ranges::count(*writable_, access.buffer) > 0;
+  state.watches_reads = state.watches_writes && may_be_written;
+}
+
+void RaceCheck::learn_from(const RaceCheck& fork, std::span<const SiteId> own_sites) {
+  for (const SiteId site : fork.peeks_) peeks_.insert(own_sites[site]);
+  for (const SiteId site : fork.adds_) adds_.insert(own_sites[site]);
 }
 
 // As in `old = *p; do { ... } while (atomicCAS(p, ...))`, or `if (x > *top) atomicMax(top, x)`.
@@ -132,48 +141,81 @@ LaneMask RaceCheck::rewriting_lanes(const Probe& probe) const {
   return lanes;
 }
 
+StampId RaceCheck::write_stamp(const Probe& probe, std::uint32_t lane, Cell reads) {
+  Stamp stamp = probe.visit.stamp;
+  if (reads != 0 && !has_lane(probe.touch.access.unchanged, lane)) {
+    const AccessSets::Member newest = probe.sets.head(reads);
+    const Stamp& read = probe.sets.stamp(newest.stamp);
+    if (read.warp() == stamp.warp() && read.time == stamp.time && has_lane(newest.lanes, lane))
+      stamp.changed_read = read.site + 1;
+  }
+  return probe.sets.intern(stamp);
+}
+
 void RaceCheck::write(const Probe& probe, LaneMask lanes) {
-  const StampId id = probe.sets.intern(probe.visit.stamp);
+  ShadowPlane& writes = probe.shadow.plane(AccessKind::write);
+  const ShadowPlane& reads = probe.shadow.plane(AccessKind::read);
+  const LaneMask unchanged = probe.touch.access.unchanged;
   if (lanes == all_lanes && is_ordered_tile(probe)) {
-    const std::uint64_t tile = (probe.touch.place.start >> probe.shift) / warp_size;
+    const std::uint64_t granule = probe.touch.place.start >> probe.shift;
+    const StampId id = write_stamp(probe, 0, unchanged == 0 ? reads.get(granule) : 0);
     for (const AccessKind kind : access_kinds) {
       if (probe.shadow.has(kind))
-        probe.shadow.plane(kind).set_tile_stamp(tile, kind == AccessKind::write ? id : 0);
+        probe.shadow.plane(kind).set_tile_stamp(granule / warp_size, kind == AccessKind::write ? id : 0);
     }
     return;
   }
-  ShadowPlane& writes = probe.shadow.plane(AccessKind::write);
-  const ShadowPlane& reads = probe.shadow.plane(AccessKind::read);
   const bool all_plain = !probe.faces(AccessKind::strong_read) && !probe.faces(AccessKind::strong_write);
   Glance at_writes(probe.visit, probe.sets);
   Glance at_reads(probe.visit, probe.sets);
+  // Neighbouring lanes mostly follow one read, and so get one stamp.
+  StampId id = 0;
+  StampId read_id = ShadowPlane::split;
   for_each_granule(probe.touch.place, lanes, probe.shift, [&](std::uint32_t lane, std::uint64_t granule) {
     Cell& cell = writes.at(granule);
-    if (all_plain && at_writes.is_behind(cell, lane) && at_reads.is_behind(reads.get(granule), lane)) {
-      cell = AccessSets::single(id, lane);
-    } else {
-      write_granule(probe, id, lane, granule);
-    }
+    const Cell read = reads.get(granule);
+    if (!all_plain || !at_writes.is_behind(cell, lane) || !at_reads.is_behind(read, lane))
+      return write_granule(probe, lane, granule);
+    const Cell changed = has_lane(unchanged, lane) ? 0 : read;
+    if (std::exchange(read_id, changed / warp_size) != changed / warp_size)
+      id = write_stamp(probe, lane, changed);
+    cell = AccessSets::single(id, lane);
   });
 }
 
 // The write plane holds the last write, along with any others that raced with it to store the same value.
-void RaceCheck::write_granule(const Probe& probe, StampId id, std::uint32_t lane, std::uint64_t granule) {
+void RaceCheck::write_granule(const Probe& probe, std::uint32_t lane, std::uint64_t granule) {
   Cell& writes = probe.shadow.plane(AccessKind::write).at(granule);
   if (const std::optional<Rival> rival = find_rival(probe, lane, writes)) {
     const bool same_value = repeats_value(probe.touch, lane);
     report(probe, lane, granule, *rival, same_value);
     if (same_value) {
+      check_changed_reads(probe, lane, granule, writes);
       check_granule(probe, AccessKind::strong_write, lane, granule);
-      probe.sets.add(writes, id, lane, 0);
+      probe.sets.add(writes, probe.sets.intern(probe.visit.stamp), lane, 0);
       return;
     }
   }
   probe.sets.clear(writes);
-  writes = AccessSets::single(id, lane);
+  writes =
+      AccessSets::single(write_stamp(probe, lane, probe.shadow.plane(AccessKind::read).get(granule)), lane);
   for (const AccessKind kind : {AccessKind::read, AccessKind::strong_write, AccessKind::strong_read}) {
     if (probe.shadow.has(kind) && check_granule(probe, kind, lane, granule)) {
       probe.sets.clear(probe.shadow.plane(kind).at(granule));
+    }
+  }
+}
+
+// Agreeing with an earlier write is harmless, but its thread may have read the old value, or this one.
+void RaceCheck::check_changed_reads(const Probe& probe, std::uint32_t lane, std::uint64_t granule,
+                                    Cell writes) {
+  for (; writes != 0; writes = probe.sets.head(writes).rest) {
+    const AccessSets::Member member = probe.sets.head(writes);
+    const Stamp stamp = probe.sets.stamp(member.stamp);
+    if (stamp.changed_read == 0) continue;
+    if (const LaneMask unordered = member.lanes & ~ordered_lanes(probe, lane, member); unordered != 0) {
+      report(probe, lane, granule, {stamp.changed_read - 1U, stamp.warp().thread(first_lane(unordered))},
+             false);
     }
   }
 }
@@ -189,7 +231,7 @@ bool RaceCheck::check_granule(const Probe& probe, AccessKind kind, std::uint32_t
   // Several writes stored one value, and a reader that follows any of them gets it.
   if (kind == AccessKind::write && reads && follows_any(probe, lane, cell)) return true;
   // Whoever drew the last ticket from a counter has seen all the others drawn, and may reset it.
-  if (kind == AccessKind::strong_write && (!reads || order_.is_channel(probe.touch.access, lane)) &&
+  if (kind == AccessKind::strong_write && (!reads || order_.is_channel(probe.touch, lane)) &&
       scope_.sites()[rival->site].op == Op::atomic &&
       ordered_lanes(probe, lane, probe.sets.head(cell)) != 0) {
     return true;

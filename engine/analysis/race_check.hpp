@@ -19,6 +19,10 @@ class RaceCheck {
  public:
   explicit RaceCheck(LaunchScope& scope);
 
+  /// Reads of any other allocation can race with nothing, and so need not be remembered.
+  void may_write_only(std::span<const BufferId> buffers) {
+    writable_.emplace(buffers.begin(), buffers.end());
+  }
   void block_started(std::uint64_t block, std::uint32_t slot);
   void block_ended(std::uint32_t slot) { order_.block_ended(slot); }
   /// The lanes of the touch are in bounds and aligned.
@@ -34,6 +38,15 @@ class RaceCheck {
   }
   void finish();
 
+  bool trusts_barriers() const { return trusts_barriers_; }
+  bool has_seen_fences() const { return order_.has_fences(); }
+  /// Whether plain reads of a buffer that the launch has used can change anything here.
+  bool checks_reads(UseId use) const {
+    return use >= buffers_.size() || !buffers_[use].opened || buffers_[use].watches_reads;
+  }
+  /// Takes over what a fork that found nothing knows. `own_sites` gives this check's site for each of its.
+  void learn_from(const RaceCheck& fork, std::span<const SiteId> own_sites);
+
  private:
   /// Global memory, or the shared memory of one block.
   struct Region {
@@ -44,8 +57,8 @@ class RaceCheck {
   };
   struct BufferState {
     bool opened = false;
-    bool watched = false;
-
+    bool watches_reads = false;
+    bool watches_writes = false;
     WarpId last_reader;
     std::optional<SiteId> last_read;
   };
@@ -78,7 +91,10 @@ class RaceCheck {
   bool is_ordered_tile(const Probe& probe) const;
   void check_lanes(const Probe& probe, LaneMask lanes);
   void write(const Probe& probe, LaneMask lanes);
-  void write_granule(const Probe& probe, StampId id, std::uint32_t lane, std::uint64_t granule);
+  /// For a lane's write to a granule with these reads.
+  static StampId write_stamp(const Probe& probe, std::uint32_t lane, Cell reads);
+  void write_granule(const Probe& probe, std::uint32_t lane, std::uint64_t granule);
+  void check_changed_reads(const Probe& probe, std::uint32_t lane, std::uint64_t granule, Cell writes);
   bool check_granule(const Probe& probe, AccessKind kind, std::uint32_t lane, std::uint64_t granule);
   LaneMask rewriting_lanes(const Probe& probe) const;
   LaneMask ordered_lanes(const Probe& probe, std::uint32_t lane, const AccessSets::Member& member);
@@ -93,6 +109,7 @@ class RaceCheck {
   Region global_;
   std::vector<Region> shared_;        ///< By slot.
   std::vector<BufferState> buffers_;  ///< By UseId.
+  std::optional<std::vector<BufferId>> writable_;
   bool trusts_barriers_ = false;
   RaceClues clues_;
   /// Reads that only guess at a value, for an atomic that then makes sure of it.
@@ -113,7 +130,7 @@ inline AccessKind RaceCheck::kind_of(const Access& access) {
   const Access& access = touch.access;
   BufferState& state = grown_to(buffers_, touch.site.use);
   if (!state.opened) open(state, access);
-  if (state.watched) {
+  if (access.op == Op::read ? state.watches_reads : state.watches_writes) {
     Region& region = access.space == Space::shared ? shared_[access.slot] : global_;
     Shadow& shadow = grown_to(region.shadows, touch.site.use);
     const Visit visit{
@@ -124,7 +141,7 @@ inline AccessKind RaceCheck::kind_of(const Access& access) {
   }
   if (!is_plain(access) && access.space != Space::local) {
     note_peek(state, touch);
-    order_.synchronized(access, touch.place.pattern->lanes);
+    order_.synchronized(touch);
   }
   state.last_reader = access.warp;
   state.last_read = access.op == Op::read ? std::optional(touch.site.id) : std::nullopt;

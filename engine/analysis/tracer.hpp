@@ -29,6 +29,8 @@ class Tracer {
 
   bool wants_passes() const { return trace_.has_all_accesses && allowance_.bytes.accesses > 0; }
   bool wants_assignments() const { return trace_.has_all_assignments && allowance_.bytes.assignments > 0; }
+  /// Nothing but a bad access can change the trace any more.
+  bool is_full() const { return !trace_.has_all_accesses && !trace_.has_all_assignments; }
   Trace finish();
 
  private:

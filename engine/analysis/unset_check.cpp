@@ -23,6 +23,15 @@ bool uses_old_value(const Access& access) {
   return access.op == Op::read || (access.op == Op::atomic && access.atomic != AtomicKind::exchange);
 }
 
+/// What the lanes found in memory, if that is known.
+const std::byte* found_values(const Access& access) {
+  return access.op == Op::atomic ? access.previous : access.values;
+}
+
+bool lane_found_poison(const Access& access, std::uint32_t lane) {
+  return is_poison({found_values(access) + std::size_t{lane} * access.width, access.width});
+}
+
 bool is_host_writable(Space space) { return space == Space::managed || space == Space::pinned; }
 
 bool is_struct(const Buffer& buffer) { return buffer.type.encoding == Encoding::opaque; }
@@ -141,9 +150,7 @@ void UnsetCheck::check(const Touch& touch, Copy& copy) {
     copy.complete = set.contains_all({0, copy.size});
   }
   const LanePattern& pattern = *touch.place.pattern;
-  const ByteRange span = touch.place.span();
-  constexpr std::uint64_t widest_quick_span = 4096;
-  if (span.size() > widest_quick_span || !set.contains_all(span)) {
+  if (!touch.place.lies_in(set)) {
     LaneMask unset = 0;
     for_each_lane(pattern.lanes, [&](std::uint32_t lane) {
       if (is_host_writable(space) && host_wrote(touch, lane)) return;
@@ -161,8 +168,7 @@ void UnsetCheck::check(const Touch& touch, Copy& copy) {
 // that value by chance, and then its surroundings decide.
 bool UnsetCheck::host_wrote(const Touch& touch, std::uint32_t lane) const {
   const Access& access = touch.access;
-  const std::byte* found = access.op == Op::atomic ? access.previous : access.values;
-  if (found == nullptr || !is_poison({found + std::size_t{lane} * access.width, access.width})) return true;
+  if (found_values(access) == nullptr || !lane_found_poison(access, lane)) return true;
   const Buffer& buffer = scope_.buffer(access.buffer);
   const Allocation* allocation = memory_.nearest(buffer.address);
   if ((buffer.type.size >= 4 && !is_struct(buffer)) || access.op == Op::atomic || allocation == nullptr)
@@ -170,6 +176,25 @@ bool UnsetCheck::host_wrote(const Touch& touch, std::uint32_t lane) const {
   const std::uint64_t unit = is_struct(buffer) ? buffer.type.size : 4096;
   const std::uint64_t begin = touch.place.bytes(lane).begin / unit * unit;
   return !is_poison({allocation->data + begin, std::min(unit, allocation->size - begin)});
+}
+
+bool UnsetCheck::needs_values(BufferId id) const {
+  const Buffer& buffer = scope_.buffer(id);
+  return is_host_writable(buffer.space) && !set_bytes_[id].contains_all({0, buffer.bytes});
+}
+
+bool UnsetCheck::may_have_found_poison(const Access& access) {
+  if (!uses_old_value(access)) return false;
+  if (found_values(access) == nullptr) return true;
+  bool found = false;
+  for_each_lane(access.lanes, [&](std::uint32_t lane) { found |= lane_found_poison(access, lane); });
+  return found;
+}
+
+void UnsetCheck::learn_from(const UnsetCheck& fork, std::span<const SiteId> own_sites) {
+  for (const auto& [id, state] : fork.sites_) {
+    for (const ByteRange range : state.fields_read.ranges()) sites_[own_sites[id]].fields_read.insert(range);
+  }
 }
 
 void UnsetCheck::check_local(const Touch& touch) {

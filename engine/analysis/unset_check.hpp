@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <span>
 #include <vector>
 
 #include "analysis/launch_scope.hpp"
@@ -32,6 +33,15 @@ class UnsetCheck {
     if (!copy.complete) update(touch, copy);
   }
   void finish();
+
+  /// Whether reads of an allocation that the launch has used can still change anything here.
+  bool checks_reads(UseId use) const { return use >= lasting_.size() || !lasting_[use].complete; }
+  /// Whether an allocation may be unset where only its values can tell, since the host writes it unseen.
+  bool needs_values(BufferId buffer) const;
+  /// If not, the access may be checked without its values.
+  static bool may_have_found_poison(const Access& access);
+  /// Takes over what a fork that found nothing knows. `own_sites` gives this check's site for each of its.
+  void learn_from(const UnsetCheck& fork, std::span<const SiteId> own_sites);
 
  private:
   /// One copy of a buffer: the only one, or a block's.

@@ -22,7 +22,7 @@ class WaitingList {
  public:
   /// Adds an access if it is the next step of the last one, which is what most are.
   bool extend(const Visit& visit, const PlacedPattern& place) {
-    if (last_serial_ != place.pattern->serial) return false;
+    if (last_fingerprint_ != place.pattern->fingerprint) return false;
     Entry& last = entries_.back();
     if (last.visit.stamp != visit.stamp || last.visit.kind != visit.kind) return false;
     if (last.count == 1) last.step = place.start - last.start;
@@ -41,7 +41,7 @@ class WaitingList {
   void for_each(Visitor visit) const {
     LanePattern pattern;
     for (const Entry& entry : entries_) {
-      if (pattern.serial != shapes_[entry.shape].serial) unpack(shapes_[entry.shape], pattern);
+      if (pattern.fingerprint != shapes_[entry.shape].fingerprint) unpack(shapes_[entry.shape], pattern);
       for (std::int64_t pass = 0; pass < entry.count; ++pass) {
         visit(entry.visit, PlacedPattern{&pattern, entry.start + pass * entry.step});
       }
@@ -56,7 +56,7 @@ class WaitingList {
  private:
   /// As much of a LanePattern as a Shadow needs.
   struct Shape {
-    std::uint64_t serial = 0;
+    std::uint64_t fingerprint = 0;
     LaneMask lanes = 0;
     LaneMask repeats = 0;
     std::uint8_t width = 0;
@@ -73,7 +73,7 @@ class WaitingList {
 
   static void unpack(const Shape& shape, LanePattern& pattern);
 
-  std::uint64_t last_serial_ = 0;
+  std::uint64_t last_fingerprint_ = 0;
   std::vector<Entry> entries_;
   std::vector<Shape> shapes_;
 };

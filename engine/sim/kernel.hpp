@@ -107,6 +107,12 @@ struct LocalObject {
   std::optional<BufferId> buffer;
 };
 
+/// What the addresses of a kernel's stores and atomics are made from, apart from indices and on-chip arrays.
+struct StoreRoots {
+  std::vector<std::uint64_t> addresses;
+  std::vector<std::uint64_t> parameters;  ///< The offsets of those that may be pointers.
+};
+
 struct Kernel {
   KernelInfo info;
   std::uint64_t grid_workspace = 0;
@@ -127,6 +133,7 @@ struct Kernel {
 
   std::vector<SharedArray> shared_arrays;
   std::vector<LocalObject> local_objects{1};
+  std::optional<StoreRoots> store_roots;  ///< None if a store may go anywhere.
 };
 
 }  // namespace stridelab::sim

@@ -1,5 +1,7 @@
 #include "sim/simulator.hpp"
 
+#include <sched.h>
+
 #include <deque>
 #include <map>
 #include <utility>
@@ -12,10 +14,17 @@
 namespace stridelab {
 namespace {
 
+unsigned usable_cores() {
+  cpu_set_t cores;
+  return ::sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
 class Simulator final : public Device {
  public:
   Simulator(DeviceContext context, SimulatorOptions options)
-      : context_(std::move(context)), options_(options), heap_(context_.memory) {}
+      : context_(std::move(context)), options_(options), heap_(context_.memory) {
+    if (options_.threads == 0) options_.threads = usable_cores();
+  }
 
   const DeviceProperties& properties() const override { return properties_; }
 

@@ -2,6 +2,9 @@ stridelab_library(support
   byte_set.cpp encoding.cpp error.cpp files.cpp installation.cpp subprocess.cpp words.cpp
   USES Threads::Threads)
 
+# Every x86-64 processor since 2008 counts bits in one instruction.
+target_compile_options(stridelab_support PRIVATE $<$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>:-mpopcnt>)
+
 # glibc has iconv, but where GNU's libiconv is installed too, as under conda, its header is the one found.
 find_library(iconv_library iconv)
 if(iconv_library)

@@ -1,6 +1,7 @@
 // Runs small CUDA programs, and requires just the findings that are marked in them.
 //
 // `// expect: KIND` marks a finding's line, and `// says: WORDS` gives words that its message must have.
+// `// runs ahead` marks a case most of whose blocks must be run ahead of their turn, given several threads.
 // The cases of a file are compiled together, each in a namespace with a `run`, since nvcc is slow to start.
 #include <doctest/doctest.h>
 #include <fmt/format.h>
@@ -11,8 +12,10 @@
 #include <vector>
 
 #include "compile/compiler.hpp"
+#include "counting_simulator.hpp"
 #include "report/terminal_report.hpp"
 #include "runtime/run.hpp"
+#include "storage/recording_file.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 
@@ -25,6 +28,7 @@ struct Case {
   std::string name;
   Marks findings;
   std::vector<std::string> sayings;
+  bool runs_ahead = false;
 };
 
 std::string after(std::string_view line, std::string_view mark) {
@@ -43,14 +47,16 @@ std::vector<Case> cases_in(const std::string& source) {
       cases.back().findings.emplace(kind, number);
     if (const std::string words = after(line, "// says: "); !words.empty())
       cases.back().sayings.push_back(words);
+    if (line == "// runs ahead") cases.back().runs_ahead = true;
   }
   return cases;
 }
 
-void check_case(const Program& program, const Case& wanted) {
-  RunOptions options{.arguments = {wanted.name}};
-  options.limits.instructions = 20'000'000;
-  Recording recording = run_program(program, options);
+RunOptions options_for(const Case& wanted) {
+  return {.arguments = {wanted.name}, .limits = {.instructions = 20'000'000}};
+}
+
+void check_findings(Recording recording, const Case& wanted) {
   // The compiler's findings come with every case of the file.
   std::erase_if(recording.findings, [&](const Finding& finding) {
     return finding.kind == FindingKind::outdated && wanted.name != "outdated";
@@ -67,10 +73,45 @@ void check_case(const Program& program, const Case& wanted) {
   for (const std::string& words : wanted.sayings) CHECK_MESSAGE(contains(said, words), words);
 }
 
+void check_case(const Program& program, const Case& wanted) {
+  check_findings(run_program(program, options_for(wanted)), wanted);
+}
+
+/// All of a run: its findings, counters, trace and output, and what its buffers held.
+std::string as_saved(Recording recording) {
+  // The host's addresses differ from run to run.
+  for (Buffer& buffer : recording.buffers) {
+    if (buffer.space == Space::host) buffer.address = 0;
+  }
+  const TemporaryFolder folder;
+  save_recording(recording, folder.path() / "run");
+  return read_file(folder.path() / "run");
+}
+
+void check_on_several_threads(const Program& program, const Case& wanted) {
+  INFO(wanted.name);
+  RunOptions options = options_for(wanted);
+  // Threads are used only once the trace is full.
+  options.detail.accesses = options.detail.assignments = 4096;
+  std::uint64_t blocks = 0;
+  options.make_device = testing::counting_simulator(1, blocks);
+  const Recording alone = run_program(program, options);
+  check_findings(alone, wanted);
+  const std::string expected = as_saved(alone);
+  for (const unsigned threads : {2, 5}) {
+    CAPTURE(threads);
+    std::uint64_t blocks_in_turn = 0;
+    options.make_device = testing::counting_simulator(threads, blocks_in_turn);
+    CHECK((as_saved(run_program(program, options)) == expected));
+    if (wanted.runs_ahead) CHECK(blocks_in_turn < blocks / 2);
+  }
+}
+
 const fs::path cases_folder = STRIDELAB_SOURCE_DIR "/tests/analysis/cases";
 
 /// Gives the kinds that the cases expect.
-std::set<std::string> check_cases(const std::string& name, std::string source) {
+std::set<std::string> check_cases(const std::string& name, std::string source,
+                                  void (*check)(const Program&, const Case&) = check_case) {
   const std::vector<Case> cases = cases_in(source);
   REQUIRE(!cases.empty());
   source += "#include <cstring>\nint main(int, char** arguments) {\n";
@@ -84,7 +125,7 @@ std::set<std::string> check_cases(const std::string& name, std::string source) {
   REQUIRE_MESSAGE(compilation.program, compilation.log);
   std::set<std::string> kinds;
   for (const Case& each : cases) {
-    check_case(*compilation.program, each);
+    check(*compilation.program, each);
     for (const auto& [kind, line] : each.findings) kinds.insert(kind);
   }
   return kinds;
@@ -116,6 +157,10 @@ TEST_CASE("classic mistakes get their findings, and correct idioms get none") {
   for (const char* name : {"memory_mistakes.cu", "ordering_mistakes.cu", "correct_idioms.cu"}) {
     check_cases(name, read_file(cases_folder / name));
   }
+}
+
+TEST_CASE("a run is the same on any number of threads, whether its program is right or wrong") {
+  check_cases("many_blocks.cu", read_file(cases_folder / "many_blocks.cu"), check_on_several_threads);
 }
 
 TEST_CASE("the manual has an example of every kind, which gives just that finding") {

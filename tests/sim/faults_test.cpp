@@ -76,6 +76,21 @@ TEST_CASE("with no budget, a grid may be of any size so long as its blocks keep 
   CHECK(rig.seen.faults.at(0).line.line == rig.line("long work"));
 }
 
+TEST_CASE("a loop that runs on after an error which would stop a GPU is ended without a word") {
+  Rig rig(kernel_around(R"(
+    st.global.u32 [%out+8000000], 1;
+    mov.u64 %d0, 0;
+  again:
+    add.u64 %d0, %d0, 1;
+    setp.ne.u64 %p0, %d0, 0;
+    @%p0 bra again;)"));
+  const LaunchResult result = rig.run("k", {1}, {1});
+  CHECK(result.error == LaunchResult::Error::illegal_address);
+  CHECK_FALSE(result.abandoned);
+  CHECK(result.instructions < rig.request.instruction_budget / 2);
+  CHECK(rig.seen.faults.empty());
+}
+
 TEST_CASE("the largest grid runs out of budget, not of memory") {
   Rig rig("faults", Build::optimized);
   rig.request.instruction_budget = 1'000'000;

@@ -132,6 +132,7 @@ Kernel decode_kernel(LoadedModule& module, std::uint32_t function) {
   Kernel kernel;
   Pool pool;
   std::vector<FinishedRoutine> routines = decode_routines(module, function, pool, kernel);
+  kernel.store_roots = trace_stores(routines, pool);
   for (FinishedRoutine& finished : routines) {
     fuse_addresses(finished.routine, pool);
     simplify_values(finished.routine, pool);

@@ -65,6 +65,9 @@ struct FinishedRoutine {
   bool is_reentrant = false;
 };
 
+/// Before addresses are fused. None if some store's pointer cannot be traced, as when it comes from memory.
+std::optional<StoreRoots> trace_stores(const std::vector<FinishedRoutine>& routines, const Pool& pool);
+
 /// Writes the Steps. Callees come first in `routines`, and the kernel last.
 void emit_steps(std::vector<FinishedRoutine>& routines, Pool& pool, ModuleId module, Kernel& kernel);
 

@@ -11,6 +11,14 @@ namespace {
 constexpr std::size_t deepest_calls = 4096;
 constexpr std::size_t most_saved = 32768;
 
+void restore(const Action& call, Workspace& workspace, std::uint32_t lane) {
+  std::vector<std::uint64_t>& saved = workspace.stacks[lane].saved;
+  for (const Slot slot : std::views::reverse(call.saved)) {
+    workspace.registers.set(slot, lane, saved.back());
+    saved.pop_back();
+  }
+}
+
 }  // namespace
 
 void check_stack(Launch& launch, const Action& action, const Lanes& lanes) {
@@ -50,16 +58,20 @@ void call(Launch& launch, const Lanes& lanes, std::uint32_t step) {
 
 void return_from_call(const Launch& launch, const Lanes& lanes) {
   Workspace& workspace = *lanes.warp.workspace;
+  const std::uint32_t usual = workspace.stacks[first_lane(lanes.mask)].calls.back();
+  LaneMask together = 0;
   for_each_lane(lanes.mask, [&](std::uint32_t lane) {
     CallStack& stack = workspace.stacks[lane];
     const std::uint32_t step = stack.calls.back();
     stack.calls.pop_back();
-    for (const Slot slot : std::views::reverse(launch.action_at(step).saved)) {
-      workspace.registers.set(slot, lane, stack.saved.back());
-      stack.saved.pop_back();
+    if (!stack.saved.empty()) restore(launch.action_at(step), workspace, lane);
+    if (step == usual) {
+      together |= 1U << lane;
+    } else {
+      lanes.warp.add_ready(step + 1, 1U << lane);
     }
-    lanes.warp.add_ready(step + 1, 1U << lane);
   });
+  lanes.warp.add_ready(usual + 1, together);
 }
 
 }  // namespace stridelab::sim

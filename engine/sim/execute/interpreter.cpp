@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <map>
+#include <utility>
 
 #include "sim/execute/barriers.hpp"
 #include "sim/execute/calls.hpp"
@@ -164,6 +165,7 @@ void Interpreter::follow(Lanes lanes, std::uint32_t step, std::uint32_t next_rea
 void Interpreter::enter_loop(const Lanes& lanes, std::uint32_t loop) const {
   LoopState& state = lanes.warp.workspace->loops[loop];
   state.trips = state.quiet_since = 0;
+  state.changes = launch_.changes;
   state.remembered = 0;
   const std::uint32_t passes = launch_.kernel.loops[loop].passes;
   if (lanes.block.counts_passes && passes != none) lanes.registers().fill({passes}, lanes.mask, 0);
@@ -173,7 +175,11 @@ inline bool Interpreter::repeat_loop(const Lanes& lanes, std::uint32_t loop) {
   const Loop& facts = launch_.kernel.loops[loop];
   if (lanes.block.counts_passes && facts.passes != none) {
     PerLane<std::uint32_t>& passes = lanes.registers().lanes<std::uint32_t>(facts.passes);
-    for_each_lane(lanes.mask, [&](std::uint32_t lane) { ++passes[lane]; });
+    if (lanes.mask == all_lanes) {
+      for (std::uint32_t& pass : passes) ++pass;
+    } else {
+      for_each_lane(lanes.mask, [&](std::uint32_t lane) { ++passes[lane]; });
+    }
   }
   LoopState& state = lanes.warp.workspace->loops[loop];
   ++state.trips;
@@ -184,9 +190,14 @@ void Interpreter::assign(const Action& action, const Lanes& lanes) const {
   const auto& assignment = std::get<action::Assign>(action.what);
   const std::uint64_t own_bits = ~std::uint64_t{0} >> (64 - 8 * assignment.bytes);
   PerLane<std::int64_t> values{};
-  for_each_lane(lanes.mask, [&](std::uint32_t lane) {
-    values[lane] = lanes.registers().get(action.sources[0], lane) & own_bits;
-  });
+  const Slot source = action.sources[0];
+  if (source.width == Width::b32) {
+    std::ranges::transform(lanes.registers().lanes<std::uint32_t>(source.offset), values.begin(),
+                           [=](std::uint64_t value) { return value & own_bits; });
+  } else {
+    for_each_lane(lanes.mask,
+                  [&](std::uint32_t lane) { values[lane] = lanes.registers().get(source, lane) & own_bits; });
+  }
   launch_.observer.assigned({lanes.warp.id, lanes.block.slot, launch_.line_of(action, lanes.warp, lanes.mask),
                              assignment.variable, lanes.mask, &values});
 }
@@ -195,6 +206,7 @@ bool Interpreter::perform(const Lanes& lanes, std::uint32_t step) {
   using namespace action;
   const Action& action = launch_.action_at(step);
   if (std::holds_alternative<Exchange>(action.what)) return exchange(launch_, lanes, step);
+  if (holds_any<Clock, Print, Allocate, Free, Fail, Unsupported>(action.what)) launch_.require_turn();
   RegisterFile& registers = lanes.registers();
   std::visit(
       Overloaded{
@@ -236,6 +248,15 @@ void Interpreter::exit(const Lanes& lanes) {
   lanes.block.live_threads -= std::popcount(lanes.mask);
   complete_exchanges(launch_, lanes.block, lanes.warp);
   if (lanes.block.live_threads != 0) open_full_barriers(launch_, lanes.block);
+}
+
+void Interpreter::take_tallies(Interpreter& other) {
+  for (std::size_t i = 0; i < tallies_.size(); ++i) {
+    const Tally more = std::exchange(other.tallies_[i], {});
+    tallies_[i].steps += more.steps;
+    tallies_[i].active_lanes += more.active_lanes;
+    tallies_[i].live_lanes += more.live_lanes;
+  }
 }
 
 std::vector<LineActivity> Interpreter::activity() const {

@@ -26,7 +26,10 @@ class Interpreter {
   explicit Interpreter(Launch& launch);
 
   const Regions& regions() const { return memory_.regions(); }
+  const Usages& usages() const { return memory_.usages(); }
   Turn run(Block& block, Warp& warp, Allowance allowance);
+  /// Counts what another interpreter of the same kernel has run as this one's.
+  void take_tallies(Interpreter& other);
   /// In source order.
   std::vector<LineActivity> activity() const;
 

@@ -4,11 +4,7 @@
 #include <bit>
 #include <cstring>
 
-#ifdef __x86_64__
-#define STRIDELAB_VECTORIZED __attribute__((target_clones("avx2", "default")))
-#else
-#define STRIDELAB_VECTORIZED
-#endif
+#include "support/vectorized.hpp"
 
 namespace stridelab::sim {
 namespace {
@@ -146,6 +142,17 @@ STRIDELAB_VECTORIZED void survey(const action::Access& access, const std::byte* 
   if (lanes == all_lanes)
     return survey_lanes(access, bases, indices, origin, size, all_lanes, offsets, found);
   survey_lanes(access, bases, indices, origin, size, lanes, offsets, found);
+}
+
+STRIDELAB_VECTORIZED bool all_hold(const std::byte* cells, LaneMask lanes, std::uint64_t value) {
+  const auto differences = [&](LaneMask selected) __attribute__((always_inline)) {
+    Quad different{};
+#pragma GCC unroll 8
+    for (std::size_t quad = 0; quad < quads; ++quad)
+      different |= (reinterpret_cast<const Quad*>(cells)[quad] ^ value) & selection(selected, quad);
+    return union_of(different);
+  };
+  return (lanes == all_lanes ? differences(all_lanes) : differences(lanes)) == 0;
 }
 
 STRIDELAB_VECTORIZED void read_stacks(const std::byte* __restrict words, LaneMask lanes, std::uint32_t width,

@@ -30,6 +30,8 @@ void gather(const std::byte* memory, const Offsets& offsets, const Survey& patte
 LaneMask scatter(std::byte* memory, const Offsets& offsets, const Survey& pattern, LaneMask lanes,
                  std::uint32_t width, const std::byte* values);
 
+/// Whether a 64-bit register holds `value` in all of `lanes`.
+bool all_hold(const std::byte* cells, LaneMask lanes, std::uint64_t value);
 /// For 4 or 8 bytes at one place in every thread's stack. `words` is where the first lane's begin.
 void read_stacks(const std::byte* words, LaneMask lanes, std::uint32_t width, std::byte* values);
 void write_stacks(std::byte* words, LaneMask lanes, std::uint32_t width, const std::byte* values);

@@ -1,5 +1,6 @@
 #include "sim/execute/launch.hpp"
 
+#include <cstring>
 #include <ranges>
 #include <utility>
 
@@ -20,11 +21,23 @@ const PerLane<std::uint32_t>* Launch::passes_of(const Action& action, const Lane
   return counter == none ? nullptr : &lanes.registers().lanes<std::uint32_t>(counter);
 }
 
+std::uint64_t Launch::parameter(const Constant& constant) const {
+  const std::span<const std::byte> bytes = request.parameters;
+  std::uint64_t bits = 0;
+  if (constant.value < bytes.size() && constant.bytes <= bytes.size() - constant.value) {
+    std::memcpy(&bits, &bytes[constant.value], constant.bytes);
+  }
+  if (constant.kind != Constant::Kind::signed_parameter) return bits;
+  const int unused = 64 - 8 * constant.bytes;
+  return static_cast<std::int64_t>(bits << unused) >> unused;
+}
+
 void Launch::fault(const Action& action, const Warp& warp, LaneMask lanes, Detail detail) const {
   observer.faulted({warp.id.thread(first_lane(lanes)), line_of(action, warp, lanes), std::move(detail)});
 }
 
 void Launch::set_error(LaunchResult::Error error) {
+  require_turn();
   if (result.error == LaunchResult::Error::none) result.error = error;
 }
 

@@ -8,10 +8,14 @@
 
 namespace stridelab::sim {
 
+class Draft;
 class Heap;
 
 /// Thrown to end a launch on the spot, once its result says why.
 struct LaunchEnded {};
+
+/// Thrown by a block that is running ahead of its turn, and cannot go on so. Its work is thrown away.
+struct NeedsItsTurn {};
 
 /// What all the parts of a running launch share.
 struct Launch {
@@ -26,12 +30,20 @@ struct Launch {
   std::uint64_t changes = 1;
   /// Threads have been stopped by a failure, so the others' waiting for them is not a mistake.
   bool has_lost_threads = false;
+  /// Set if this is one thread's share of a launch, whose blocks run ahead of their turn: see crew.hpp.
+  Draft* draft = nullptr;
+
+  /// Before anything that depends on the order of blocks, or that a draft cannot take back.
+  void require_turn() const {
+    if (draft != nullptr) throw NeedsItsTurn{};
+  }
 
   /// The line of the student's that the first of `lanes` is carrying out.
   SourceLine line_of(const Action& action, const Warp& warp, LaneMask lanes) const {
     return action.line.known() || !kernel.calls_lack_lines ? action.line : callers_line(warp, lanes);
   }
   const PerLane<std::uint32_t>* passes_of(const Action& action, const Lanes& lanes) const;
+  std::uint64_t parameter(const Constant& constant) const;
   Action& action_at(std::uint32_t step) const { return kernel.actions[kernel.steps[step].index]; }
 
   using Detail = decltype(Fault::detail);

@@ -23,29 +23,40 @@ void with_type_of(std::uint32_t bytes, bool is_signed, Visit visit) {
   }
 }
 
-void pack(const action::Access& access, std::span<const Slot> slots, const Lanes& lanes, std::byte* values) {
-  with_type_of(access.element_bytes, false, [&]<class T>(T) {
-    T* element = reinterpret_cast<T*>(values);
+/// Visits each lane's part of a register, and its element among an access's values.
+template <class Visit>
+void for_each_element(const action::Access& access, bool is_signed, std::span<const Slot> slots,
+                      const Lanes& lanes, std::byte* values, Visit visit) {
+  with_type_of(access.element_bytes, is_signed, [&]<class T>(T) {
+    T* elements = reinterpret_cast<T*>(values);
+    const auto sweep = [&, step = slots.size()](auto& cells) {
+      for_each_lane(lanes.mask, [&](std::size_t lane) { visit(cells[lane], elements[lane * step]); });
+    };
     for (const Slot slot : slots) {
-      for_each_lane(lanes.mask, [&](std::size_t lane) {
-        element[lane * slots.size()] = lanes.registers().get(slot, lane);
-      });
-      ++element;
+      if (slot.width == Width::b64) {
+        sweep(lanes.registers().lanes<std::uint64_t>(slot.offset));
+      } else {
+        sweep(lanes.registers().lanes<std::uint32_t>(slot.offset));
+      }
+      ++elements;
     }
   });
 }
 
+void pack(const action::Access& access, std::span<const Slot> slots, const Lanes& lanes, std::byte* values) {
+  for_each_element(access, false, slots, lanes, values, [](auto cell, auto& element) { element = cell; });
+}
+
 void unpack(const action::Access& access, std::span<const Slot> slots, const Lanes& lanes,
-            const std::byte* values) {
-  with_type_of(access.element_bytes, access.is_signed, [&]<class T>(T) {
-    const T* element = reinterpret_cast<const T*>(values);
-    for (const Slot slot : slots) {
-      for_each_lane(lanes.mask, [&](std::size_t lane) {
-        lanes.registers().set(slot, lane, element[lane * slots.size()]);
-      });
-      ++element;
-    }
-  });
+            std::byte* values) {
+  // NOLINTNEXTLINE(bugprone-signed-char-misuse): a narrow value is extended by its sign
+  for_each_element(access, access.is_signed, slots, lanes, values,
+                   [](auto& cell, auto element) { cell = element; });
+}
+
+/// The registers that a load fills, or that a store takes its values from.
+std::span<const Slot> value_slots(const Action& action, Op op) {
+  return op == Op::read ? std::span(action.results) : std::span(action.sources).subspan(first_value);
 }
 
 /// A GPU checks nothing finer than a page, or a block's greatest share of shared memory.
@@ -79,11 +90,12 @@ MemoryUnit::MemoryUnit(Launch& launch)
 void MemoryUnit::access(std::uint32_t action, const Lanes& lanes) {
   Route& route = routes_[action];
   if (route.action == nullptr) prepare(route, launch_.kernel.actions[action]);
+  if (route.variable.start != none && access_variable(route, lanes)) return;
   const action::Access& access = *route.access;
   const bool in_place = route.values != none;
   std::byte* const values = in_place ? lanes.registers().data() + route.values : values_.data();
   if (!in_place && access.op == Op::write) {
-    pack(access, std::span(route.action->sources).subspan(first_value), lanes, values);
+    pack(access, value_slots(*route.action, Op::write), lanes, values);
   }
   look(route, lanes, lanes.mask);
   if (pattern_.fits && route.is_open && !route.region.freed()) [[likely]] {
@@ -92,7 +104,7 @@ void MemoryUnit::access(std::uint32_t action, const Lanes& lanes) {
   } else {
     access_by_parts(route, lanes, values);
   }
-  if (!in_place && access.op != Op::write) {
+  if (!in_place && access.op != Op::write && access.is_result_used) {
     unpack(access, route.action->results, lanes, access.op == Op::atomic ? previous_.data() : values);
   }
 }
@@ -100,10 +112,13 @@ void MemoryUnit::access(std::uint32_t action, const Lanes& lanes) {
 [[gnu::noinline]] void MemoryUnit::prepare(Route& route, const Action& action) {
   const auto& access = std::get<action::Access>(action.what);
   route = {&action, &access, action.sources[0].offset, action.sources[1].offset};
-  const Slot slot = access.op == Op::read ? action.results[0] : action.sources[first_value];
-  if (access.op != Op::atomic && access.elements == 1 &&
-      register_bytes(slot.width) == access.width() * warp_size) {
-    route.values = slot.offset;
+  const std::span<const Slot> slots = value_slots(action, access.op);
+  const auto is_filled = [&](Slot slot) {
+    return register_bytes(slot.width) == access.element_bytes * warp_size;
+  };
+  if (access.op != Op::atomic && std::ranges::all_of(slots, is_filled)) {
+    if (access.elements == 1) route.values = slots[0].offset;
+    route.may_be_variable = access.scale == 0;
   }
   route.event = {.line = action.line,
                  .op = access.op,
@@ -111,16 +126,44 @@ void MemoryUnit::access(std::uint32_t action, const Lanes& lanes) {
                  .scope = access.scope,
                  .atomic = access.atomic,
                  .width = static_cast<std::uint8_t>(access.width()),
-                 .offsets = &offsets_,
-                 .previous = access.op == Op::atomic ? previous_.data() : nullptr};
+                 .offsets = &offsets_};
 }
 
-void MemoryUnit::aim(Route& route, std::uint64_t address) const {
+inline bool MemoryUnit::access_variable(const Route& route, const Lanes& lanes) {
+  const action::Access& access = *route.access;
+  LocalMemory& local = lanes.warp.workspace->local;
+  std::byte* const registers = lanes.registers().data();
+  std::uint64_t start = route.variable.start;
+  if (start + access.width() > local.size() ||
+      !all_hold(registers + route.bases, lanes.mask, route.variable.base))
+    return false;
+  for (const Slot slot : value_slots(*route.action, access.op)) {
+    if (access.op == Op::read) {
+      read_stacks(local.at(start, 0), lanes.mask, access.element_bytes, registers + slot.offset);
+    } else {
+      write_stacks(local.at(start, 0), lanes.mask, access.element_bytes, registers + slot.offset);
+    }
+    start += access.element_bytes;
+  }
+  return true;
+}
+
+void MemoryUnit::aim(Route& route, std::uint64_t address) {
   route.region = regions_.find(address);
   route.is_open = route.region.size >= route.access->width() &&
                   (route.region.kind != Region::Kind::parameters || route.access->op == Op::read);
   route.event.buffer = route.region.buffer;
   route.event.space = route.region.space;
+  route.way = {};
+  if (const Allocation* allocation = route.region.allocation) {
+    const Usage usage = usage_of(*route.access);
+    if (launch_.draft != nullptr) {
+      route.way = launch_.draft->way_to(*allocation, usage);
+    } else {
+      usages_[allocation] |= static_cast<unsigned>(usage);
+    }
+  }
+  route.event.previous = route.access->op == Op::atomic && !route.way.defers ? previous_.data() : nullptr;
 }
 
 inline void MemoryUnit::look(const Route& route, const Lanes& lanes, LaneMask mask) {
@@ -137,6 +180,7 @@ inline void MemoryUnit::look(const Route& route, const Lanes& lanes, LaneMask ma
     look(route, lanes, rest);
     Part part = pattern_.fits && route.is_open && !region.freed() ? Part{rest} : sort_out(route, rest);
     rest &= ~part.lanes;
+    if ((part.outside | part.misaligned) != 0) launch_.require_turn();
     if (part.outside != 0) refuse(route, lanes, part.outside, values);
     const LaneMask inside = part.lanes & ~part.outside;
     const LaneMask unchanged = inside != 0 ? transfer(route, lanes, inside, values) : 0;
@@ -193,25 +237,54 @@ void MemoryUnit::refuse(const Route& route, const Lanes& lanes, LaneMask outside
     transfer_local(route, lanes, mask, values);
     return 0;
   }
-  const action::Access& access = *route.access;
+  if (route.way.pages != nullptr || route.way.defers) return transfer_in_draft(route, lanes, mask, values);
   std::byte* const data = regions_.data(region, lanes.block);
   if (region.kind == Region::Kind::allocation && pattern_.evenly_spaced) {
     prefetch_ahead(data, pattern_.base, std::exchange(route.previous_base, pattern_.base));
   }
+  return move(route, lanes, mask, data, offsets_, pattern_, values);
+}
+
+[[gnu::noinline]] LaneMask MemoryUnit::transfer_in_draft(const Route& route, const Lanes& lanes,
+                                                         LaneMask mask, std::byte* values) {
+  const action::Access& access = *route.access;
+  std::byte* const data = route.region.allocation->data;
+  if (route.way.defers) {
+    const Slot operand = route.action->sources[first_value];
+    for_each_lane(mask, [&](std::uint32_t lane) {
+      launch_.draft->defer(data + offsets_[lane], access.width(), access.update,
+                           lanes.registers().get(operand, lane));
+    });
+    // That nothing changed can only make a loop seem to wait, and a block that waits is run again in its
+    // turn.
+    return mask;
+  }
+  Offsets offsets = offsets_;
+  Survey pattern = pattern_;
+  std::byte* const copies =
+      launch_.draft->redirect(*route.way.pages, data, mask, access.width(), offsets, pattern);
+  return move(route, lanes, mask, copies, offsets, pattern, values);
+}
+
+[[gnu::always_inline]] inline LaneMask MemoryUnit::move(const Route& route, const Lanes& lanes, LaneMask mask,
+                                                        std::byte* data, const Offsets& offsets,
+                                                        const Survey& pattern, std::byte* values) {
+  const action::Access& access = *route.access;
   if (access.op == Op::read) {
-    gather(data, offsets_, pattern_, mask, access.width(), values);
+    gather(data, offsets, pattern, mask, access.width(), values);
     // The host may be about to write what the thread is waiting for.
-    if (region.space == Space::pinned && access.ordering != Ordering::weak) ++launch_.changes;
+    if (route.region.space == Space::pinned && access.ordering != Ordering::weak) ++launch_.changes;
     return 0;
   }
   const LaneMask unchanged = access.op == Op::write
-                                 ? scatter(data, offsets_, pattern_, mask, access.width(), values)
-                                 : update(route, lanes, mask, data);
+                                 ? scatter(data, offsets, pattern, mask, access.width(), values)
+                                 : update(route, lanes, mask, data, offsets);
   if (unchanged != mask) ++launch_.changes;
   return unchanged;
 }
 
-LaneMask MemoryUnit::update(const Route& route, const Lanes& lanes, LaneMask mask, std::byte* data) {
+LaneMask MemoryUnit::update(const Route& route, const Lanes& lanes, LaneMask mask, std::byte* data,
+                            const Offsets& offsets) {
   const action::Access& access = *route.access;
   const isa::AtomicFunction function =
       route.region.space == Space::shared ? access.update_shared : access.update;
@@ -223,16 +296,16 @@ LaneMask MemoryUnit::update(const Route& route, const Lanes& lanes, LaneMask mas
     for_each_lane(mask, [&](std::uint32_t lane) {
       T& old = reinterpret_cast<T*>(previous_.data())[lane];
       T& fresh = reinterpret_cast<T*>(values_.data())[lane];
-      if (data != nullptr) std::memcpy(&old, data + offsets_[lane], sizeof old);
+      if (data != nullptr) std::memcpy(&old, data + offsets[lane], sizeof old);
       fresh = function(old, registers.get(operand, lane), registers.get(second, lane));
-      if (data != nullptr) std::memcpy(data + offsets_[lane], &fresh, sizeof fresh);
+      if (data != nullptr) std::memcpy(data + offsets[lane], &fresh, sizeof fresh);
       if (fresh == old) unchanged |= 1U << lane;
     });
   });
   return unchanged;
 }
 
-void MemoryUnit::transfer_local(const Route& route, const Lanes& lanes, LaneMask mask, std::byte* values) {
+void MemoryUnit::transfer_local(Route& route, const Lanes& lanes, LaneMask mask, std::byte* values) {
   constexpr std::uint64_t most_held = std::uint64_t{1} << 30;
   const Op op = route.access->op;
   const std::uint32_t width = route.access->width();
@@ -247,6 +320,10 @@ void MemoryUnit::transfer_local(const Route& route, const Lanes& lanes, LaneMask
     if (local_bytes_ > most_held) launch_.overflow_stack(*route.action, lanes.warp, mask);
   }
 
+  if (is_uniform && route.may_be_variable && !route.region.observed && start % LocalMemory::word == 0) {
+    route.variable = {route.region.address + pattern_.base - route.access->offset,
+                      static_cast<std::uint32_t>(start)};
+  }
   if (is_uniform && (width == 4 || width == 8) && start % LocalMemory::word == 0 && op != Op::atomic) {
     std::byte* const words = local.at(start, 0);
     return op == Op::read ? read_stacks(words, mask, width, values)
@@ -261,7 +338,7 @@ void MemoryUnit::transfer_local(const Route& route, const Lanes& lanes, LaneMask
   };
   if (op == Op::atomic) {
     copy(previous_.data(), false);
-    update(route, lanes, mask, nullptr);
+    update(route, lanes, mask, nullptr, offsets_);
   }
   copy(values, op != Op::read);
 }

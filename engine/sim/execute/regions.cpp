@@ -61,7 +61,10 @@ Region Regions::find_local(std::uint64_t address) const {
 
 BufferId Regions::local_buffer(std::uint32_t object) const {
   LocalObject& local = launch_.kernel.local_objects[object];
-  if (!local.buffer) local.buffer = launch_.device.memory.declare(local.description);
+  if (!local.buffer) {
+    launch_.require_turn();
+    local.buffer = launch_.device.memory.declare(local.description);
+  }
   return *local.buffer;
 }
 

@@ -1,23 +1,9 @@
 #include "sim/execute/residents.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <utility>
 
 namespace stridelab::sim {
-namespace {
-
-std::uint64_t read_parameter(std::span<const std::byte> parameters, const Constant& constant) {
-  std::uint64_t bits = 0;
-  if (constant.value < parameters.size() && constant.bytes <= parameters.size() - constant.value) {
-    std::memcpy(&bits, &parameters[constant.value], constant.bytes);
-  }
-  if (constant.kind != Constant::Kind::signed_parameter) return bits;
-  const int unused = 64 - 8 * constant.bytes;
-  return static_cast<std::int64_t>(bits << unused) >> unused;
-}
-
-}  // namespace
 
 Residents::Residents(Launch& launch, const WarpFacts& facts)
     : launch_(launch), facts_(facts), thread_indices_((facts.block.count() + warp_size - 1) / warp_size) {
@@ -110,8 +96,7 @@ void Residents::fill(const std::vector<PlacedConstant>& constants, RegisterFile&
       special_register(constant.value).fill(facts_, registers.lanes<std::uint32_t>(slot.offset));
     } else {
       const bool is_literal = constant.kind == Constant::Kind::literal;
-      registers.fill(slot, all_lanes,
-                     is_literal ? constant.value : read_parameter(launch_.request.parameters, constant));
+      registers.fill(slot, all_lanes, is_literal ? constant.value : launch_.parameter(constant));
     }
   }
 }

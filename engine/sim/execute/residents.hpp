@@ -15,14 +15,12 @@ class Residents {
  public:
   Residents(Launch& launch, const WarpFacts& facts);
 
-  /// The next block of the grid, none of whose warps has a workspace yet.
-  Block& start_block() { return start_block(started_++); }
+  /// None of its warps has a workspace yet.
   Block& start_block(std::uint64_t number);
   void end_block(Block& block);
   void start_warp(const Block& block, Warp& warp);
   void end_warp(Warp& warp);
 
-  std::uint64_t blocks_started() const { return started_; }
   /// Roughly what a block costs the host while it is resident.
   std::uint64_t bytes_for_each_block() const;
 
@@ -33,7 +31,6 @@ class Residents {
   Launch& launch_;
   WarpFacts facts_;
   std::vector<std::array<PerLane<std::uint32_t>, 3>> thread_indices_;  ///< For each warp.
-  std::uint64_t started_ = 0;
   std::vector<std::unique_ptr<Block>> blocks_;
   std::vector<Block*> idle_blocks_;
   std::vector<std::unique_ptr<Workspace>> workspaces_;

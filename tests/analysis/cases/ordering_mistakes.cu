@@ -344,3 +344,26 @@ void run() {
   count<<<1, 1>>>(arrays.unset(1));
 }
 }  // namespace loop_that_is_only_long
+
+namespace a_read_before_writes_that_agree {
+__global__ void claim(int* taken, int* was_first) {
+  if (blockIdx.x == 0) was_first[threadIdx.x] = taken[threadIdx.x] == 0;  // expect: race
+  taken[threadIdx.x] = 1;
+}
+// says: of block 1 wrote
+void run() {
+  Arrays arrays;
+  claim<<<2, 32>>>(arrays.zeros(32), arrays.unset(32));
+}
+}  // namespace a_read_before_writes_that_agree
+
+namespace a_lone_read_before_writes_that_agree {
+__global__ void claim(int* taken, int* was_first) {
+  if (threadIdx.x == 0) *was_first = *taken == 0;  // expect: race
+  *taken = 1;
+}
+void run() {
+  Arrays arrays;
+  claim<<<1, 64>>>(arrays.zeros(1), arrays.unset(1));
+}
+}  // namespace a_lone_read_before_writes_that_agree

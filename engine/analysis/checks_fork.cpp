@@ -1,0 +1,117 @@
+#include "analysis/checks_fork.hpp"
+
+#include <map>
+#include <vector>
+
+#include "analysis/event_log.hpp"
+
+namespace stridelab::analysis {
+namespace {
+
+constexpr std::size_t most_logged_bytes = 64 << 20;
+
+class ChecksFork final : public ObserverFork {
+ public:
+  ChecksFork(LaunchChecks& main, const Memory& memory)
+      : main_(main), own_(main.scope.recording(), main.scope.launch_id(), memory, no_set_bytes_) {
+    if (main.races.trusts_barriers()) own_.races.barrier_mismatched();
+    const std::vector<BufferId>& used = main.scope.used_buffers();
+    for (UseId use = 0; use < used.size(); ++use) {
+      if (!is_lasting(main.scope.buffer(used[use]).space)) continue;
+      needs_of_buffers_[used[use]] = {
+          .reads = main.footprint || main.unset.checks_reads(use) || main.races.checks_reads(use),
+          .values = main.unset.needs_values(used[use])};
+    }
+  }
+
+  void block_started(std::uint64_t block, std::uint32_t slot) override {
+    own_.block_started(block, slot);
+    log_.add(EventLog::BlockStarted{block, slot});
+  }
+
+  void block_ended(std::uint64_t /*block*/, std::uint32_t slot) override {
+    log_.add(EventLog::BlockEnded{slot});
+  }
+
+  void accessed(const Access& access) override {
+    const Touch touch{access, own_.scope.site_of(access), patterns_.find(access, access.lanes)};
+    own_.counter.accessed(touch);
+    is_spoiled_ |= access.ordering > Ordering::relaxed;
+    if (is_lasting(access.space)) {
+      postpone(touch);
+    } else {
+      own_.check(touch);
+    }
+  }
+
+  void local_created(WarpId warp, std::uint32_t slot, LaneMask lanes, BufferId id) override {
+    own_.unset.local_created(warp, slot, lanes, id);
+  }
+
+  void barrier_passed(std::uint64_t /*block*/, std::uint32_t slot, SourceLine line,
+                      std::span<const LaneMask> lanes) override {
+    own_.races.barrier_passed(slot, line, lanes);
+    log_.add_barrier(slot, line, lanes);
+  }
+
+  void warp_synced(WarpId warp, std::uint32_t slot, LaneMask lanes) override {
+    own_.races.warp_synced(warp, slot, lanes);
+    log_.add(EventLog::WarpSynced{warp, slot, lanes});
+  }
+
+  void fenced(WarpId /*warp*/, std::uint32_t /*slot*/, LaneMask /*lanes*/, Scope /*scope*/) override {
+    is_spoiled_ = true;
+  }
+  void faulted(const Fault& /*fault*/) override { is_spoiled_ = true; }
+
+  bool can_commit() const override {
+    return !is_spoiled_ && !own_.scope.has_seen_anything() && log_.bytes() <= most_logged_bytes;
+  }
+
+  void commit() override {
+    // In the order of their first accesses, which is how the launch would have numbered them.
+    for (const Site& site : std::span(own_.scope.sites()).subspan(main_sites_.size())) {
+      main_sites_.push_back(main_.scope.site_at(site.line, site.buffer, site.op).id);
+    }
+    main_.counter.take_from(own_.counter, main_sites_);
+    main_.unset.learn_from(own_.unset, main_sites_);
+    main_.races.learn_from(own_.races, main_sites_);
+    log_.play(main_, main_sites_);
+  }
+
+ private:
+  /// What the launch's own checks need to be told of an allocation.
+  struct Needs {
+    bool reads = true;
+    bool values = true;
+  };
+
+  void postpone(const Touch& touch) {
+    const Access& access = touch.access;
+    std::optional<Needs>& needs = grown_to(needs_, touch.site.use);
+    if (!needs) needs = needs_of_buffers_[access.buffer];
+    if (access.op == Op::read && access.ordering == Ordering::weak && !needs->reads) return;
+    // The log has no values. They matter where lanes write one address, and where poison may have been read.
+    is_spoiled_ |= access.op == Op::write && touch.place.pattern->repeats != 0;
+    is_spoiled_ |= needs->values && UnsetCheck::may_have_found_poison(access);
+    log_.add(touch);
+  }
+
+  LaunchChecks& main_;
+  SetBytes no_set_bytes_;
+  LaunchChecks own_;
+  PatternCache patterns_;
+  EventLog log_;
+  std::map<BufferId, Needs> needs_of_buffers_;
+  std::vector<std::optional<Needs>> needs_;  ///< By own UseId.
+  std::vector<SiteId> main_sites_;           ///< By own SiteId.
+  bool is_spoiled_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<ObserverFork> fork_checks(LaunchChecks& checks, const Memory& memory) {
+  return std::make_unique<ChecksFork>(checks, memory);
+}
+
+}  // namespace stridelab::analysis

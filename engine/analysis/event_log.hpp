@@ -1,0 +1,72 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <variant>
+#include <vector>
+
+#include "analysis/launch_checks.hpp"
+
+namespace stridelab::analysis {
+
+/// Accesses to allocations, and the events that order them, kept until it is their turn to be checked.
+class EventLog {
+ public:
+  struct BlockStarted {
+    std::uint64_t block = 0;
+    std::uint32_t slot = 0;
+  };
+  struct BlockEnded {
+    std::uint32_t slot = 0;
+  };
+  struct WarpSynced {
+    WarpId warp;
+    std::uint32_t slot = 0;
+    LaneMask lanes = 0;
+  };
+
+  void add(BlockStarted event) { events_.emplace_back(event); }
+  void add(BlockEnded event) { events_.emplace_back(event); }
+  void add(WarpSynced event) { events_.emplace_back(event); }
+  void add_barrier(std::uint32_t slot, SourceLine line, std::span<const LaneMask> lanes);
+  /// The values are not kept.
+  void add(const Touch& touch);
+
+  std::size_t bytes() const {
+    return events_.size() * sizeof(Event) + patterns_.size() * sizeof(LanePattern);
+  }
+  /// Empties the log. `sites` gives the checks' own site for each of those that were logged.
+  void play(LaunchChecks& checks, std::span<const SiteId> sites);
+
+ private:
+  struct Barrier {
+    std::uint32_t slot = 0;
+    SourceLine line;
+    std::uint32_t first_mask = 0;
+    std::uint32_t warps = 0;
+  };
+  struct Accessed {
+    WarpId warp;
+    std::int64_t start = 0;
+    std::uint32_t slot = 0;
+    SiteId site = 0;
+    std::uint32_t pattern = 0;
+    LaneMask unchanged = 0;
+    Space space = Space::global;
+    Ordering ordering = Ordering::weak;
+    Scope scope = Scope::device;
+    AtomicKind atomic = AtomicKind::other;
+  };
+  using Event = std::variant<Accessed, Barrier, WarpSynced, BlockStarted, BlockEnded>;
+
+  std::uint32_t keep(const LanePattern& pattern);
+  void play(const Accessed& event, const Site& site, LaunchChecks& checks) const;
+
+  std::vector<Event> events_;
+  std::vector<LaneMask> masks_;
+  std::vector<LanePattern> patterns_;
+  std::array<std::uint32_t, 256> recent_patterns_{};  ///< Guesses at places in `patterns_`, by fingerprint.
+};
+
+}  // namespace stridelab::analysis

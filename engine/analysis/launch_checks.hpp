@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+
+#include "analysis/access_counter.hpp"
+#include "analysis/analyses.hpp"
+#include "analysis/race_check.hpp"
+#include "analysis/unset_check.hpp"
+
+namespace stridelab::analysis {
+
+/// The analyses that remember something of every access. A launch has one set, and so has each of its forks.
+struct LaunchChecks {
+  LaunchChecks(const Recording& recording, LaunchId launch, const Memory& memory, SetBytes& set_bytes)
+      : scope(recording, launch), counter(scope), unset(scope, memory, set_bytes), races(scope) {}
+
+  void block_started(std::uint64_t block, std::uint32_t slot) {
+    unset.block_started(slot);
+    races.block_started(block, slot);
+  }
+
+  /// All but the counter. The lanes of the touch are in bounds and aligned.
+  [[gnu::always_inline]] void check(const Touch& touch) {
+    unset.accessed(touch);
+    races.accessed(touch);
+    if (footprint && is_lasting(touch.access.space)) add_to_footprint(touch);
+  }
+
+  LaunchScope scope;
+  AccessCounter counter;
+  UnsetCheck unset;
+  RaceCheck races;
+  std::optional<Footprint> footprint;  ///< If it is wanted.
+
+ private:
+  void add_to_footprint(const Touch& touch) {
+    const Access& access = touch.access;
+    Footprint::Use& use = footprint->buffers[access.buffer];
+    const bool reads = access.op == Op::read;
+    touch.place.insert_into(reads ? use.read : access.op == Op::write ? use.written : use.atomic);
+    SourceLine& line = reads ? use.read_line : use.written_line;
+    if (!line.known()) line = access.line;
+  }
+};
+
+}  // namespace stridelab::analysis
