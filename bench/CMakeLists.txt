@@ -3,4 +3,3 @@ target_compile_options(bench_plain_matmul PRIVATE -fno-tree-vectorize)
 
 add_executable(bench_redraw redraw.cpp)
 target_link_libraries(bench_redraw PRIVATE stridelab_runtime stridelab_views)
-add_dependencies(bench_redraw stridelab)

@@ -15,7 +15,9 @@ template <class Record>
 std::vector<std::uint32_t> sorted_by_warp(const std::vector<Record>& records) {
   std::vector<std::uint32_t> order(records.size());
   std::iota(order.begin(), order.end(), 0U);
-  std::ranges::stable_sort(order, {}, [&](std::uint32_t position) { return records[position].warp; });
+  if (!std::ranges::is_sorted(records, {}, &Record::warp)) {
+    std::ranges::stable_sort(order, {}, [&](std::uint32_t position) { return records[position].warp; });
+  }
   return order;
 }
 
@@ -184,11 +186,6 @@ std::span<const Touch> LaunchReplay::until(std::span<const Touch> touches, std::
                                touches, [&](Touch touch) { return step_of(touch.access()) < steps; })};
 }
 
-std::vector<std::uint32_t> LaunchReplay::in_step_order(std::vector<std::uint32_t> accesses) const {
-  std::ranges::stable_sort(accesses, {}, [this](std::uint32_t position) { return step_of_[position]; });
-  return accesses;
-}
-
 const BufferTouches& LaunchReplay::touches(BufferId buffer, ThreadId owner) const {
   const Space space = recording_.buffers[buffer].space;
   if (space != Space::local) owner = {space == Space::shared ? owner.block : 0, 0};
@@ -204,13 +201,10 @@ const BufferTouches& LaunchReplay::touches(BufferId buffer, ThreadId owner) cons
   std::vector<std::uint32_t> accesses;
   std::ranges::copy_if(candidates, std::back_inserter(accesses),
                        [&](std::uint32_t i) { return trace().accesses[i].buffer == buffer; });
-  // Within a step, the order in which they ran decides which write is left standing.
   if (!std::ranges::is_sorted(accesses)) std::ranges::sort(accesses);
   const LaneMask lanes = space == Space::local ? LaneMask{1} << owner.thread % warp_size : all_lanes;
-  return touches_
-      .try_emplace({buffer, owner}, trace(), recording_.buffers[buffer], in_step_order(std::move(accesses)),
-                   lanes)
-      .first->second;
+  const BufferAccesses chosen{trace(), recording_.buffers[buffer], step_of_, accesses, lanes};
+  return touches_.try_emplace({buffer, owner}, chosen).first->second;
 }
 
 Extents LaunchReplay::extents(BufferId id) const {

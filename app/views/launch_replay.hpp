@@ -77,7 +77,6 @@ class LaunchReplay {
   void group_by_warp();
   void order_steps();
   void list_buffers();
-  std::vector<std::uint32_t> in_step_order(std::vector<std::uint32_t> accesses) const;
 
   const Recording& recording_;
   const Launch& launch_;

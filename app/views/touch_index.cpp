@@ -4,6 +4,7 @@
 #include <bit>
 #include <map>
 #include <numeric>
+#include <utility>
 
 namespace stridelab::views {
 namespace {
@@ -12,33 +13,63 @@ namespace {
 constexpr std::int64_t most_elements = std::int64_t{1} << 26;
 constexpr std::uint64_t most_touches = std::uint64_t{1} << 27;
 
-/// Calls `visit(index, touch)` for each element in bounds that each lane touched.
+/// Neighbouring elements that neighbouring lanes of one access touched.
+struct TouchRun {
+  IndexRange elements;
+  std::uint32_t position = 0;
+  std::uint32_t lane = 0;  ///< Of the first element.
+
+  /// Calls `visit(index, touch)`. A whole warp has a loop of its own, which the compiler can vectorise.
+  template <class Visit>
+  void for_each(Visit visit) const {
+    const auto count = static_cast<std::uint32_t>(elements.end - elements.begin);
+    if (count == warp_size) {
+      for (std::uint32_t i = 0; i < warp_size; ++i) visit(elements.begin + i, Touch(position, i));
+    } else {
+      for (std::uint32_t i = 0; i < count; ++i) visit(elements.begin + i, Touch(position, lane + i));
+    }
+  }
+};
+
+/// Visits the touches of the lanes that were in bounds, as far as they lie `within`.
 template <class Visit>
-void for_each_touch(const Trace& trace, const Buffer& buffer, std::span<const std::uint32_t> accesses,
-                    LaneMask lanes, Visit visit) {
-  const std::uint32_t size = buffer.type.size;
-  const bool shifts = std::has_single_bit(size);
-  const int shift = std::countr_zero(size);
+void for_each_run(const BufferAccesses& accesses, IndexRange within, Visit visit) {
+  const Trace& trace = accesses.trace;
+  const std::int64_t size = accesses.buffer.type.size;
+  const bool shifts = std::has_single_bit(accesses.buffer.type.size);
+  const int shift = std::countr_zero(accesses.buffer.type.size);
   const auto element = [=](std::int64_t offset) { return shifts ? offset >> shift : offset / size; };
-  for (const std::uint32_t position : accesses) {
+  for (const std::uint32_t position : accesses.positions) {
+    const auto offer = [&](std::int64_t first, std::int64_t count, std::uint32_t lane) {
+      const IndexRange part{std::max(first, within.begin), std::min(first + count, within.end)};
+      if (part.begin < part.end)
+        visit(TouchRun{part, position, lane + static_cast<std::uint32_t>(part.begin - first)});
+    };
     const TracedAccess& access = trace.accesses[position];
-    for_each_lane(access.lanes & ~access.outside & lanes, [&](std::uint32_t lane) {
-      const std::int64_t offset = trace.at(access.offsets, lane);
+    const LaneSeries& offsets = access.offsets;
+    const LaneMask inside = access.lanes & ~access.outside & accesses.lanes;
+    if (inside == all_lanes && !offsets.listed && offsets.stride == size && access.width == size &&
+        element(offsets.base) * size == offsets.base) {
+      offer(element(offsets.base), warp_size, 0);
+      continue;
+    }
+    for_each_lane(inside, [&](std::uint32_t lane) {
+      const std::int64_t offset = trace.at(offsets, lane);
       const std::int64_t last = element(offset + access.width - 1);
-      for (std::int64_t index = element(offset); index <= last; ++index) visit(index, Touch(position, lane));
+      for (std::int64_t index = element(offset); index <= last; ++index) offer(index, 1, lane);
     });
   }
 }
 
-std::span<const std::uint32_t> affordable(const Trace& trace, const Buffer& buffer,
-                                          std::span<const std::uint32_t> accesses) {
+std::span<const std::uint32_t> affordable(const BufferAccesses& accesses) {
+  const std::uint32_t size = accesses.buffer.type.size;
   std::uint64_t touches = 0;
-  for (std::size_t i = 0; i < accesses.size(); ++i) {
-    const TracedAccess& access = trace.accesses[accesses[i]];
-    touches += std::popcount(access.lanes) * std::max(1U, access.width / buffer.type.size);
-    if (touches > most_touches) return accesses.first(i);
+  for (std::size_t i = 0; i < accesses.positions.size(); ++i) {
+    const TracedAccess& access = accesses.trace.accesses[accesses.positions[i]];
+    touches += std::popcount(access.lanes) * (access.width <= size ? 1 : access.width / size);
+    if (touches > most_touches) return accesses.positions.first(i);
   }
-  return accesses;
+  return accesses.positions;
 }
 
 const StrayCell* find_stray(const std::vector<StrayCell>& strays, std::int64_t index) {
@@ -63,39 +94,67 @@ std::span<const IndexRange> IndexSet::overlapping(IndexRange range) const {
   return {first, std::ranges::lower_bound(first, ranges.end(), range.end, {}, &IndexRange::begin)};
 }
 
-TouchIndex::TouchIndex(const Trace& trace, const Buffer& buffer, std::span<const std::uint32_t> accesses,
-                       LaneMask lanes) {
-  const auto kept = affordable(trace, buffer, accesses);
-  const auto elements = static_cast<std::int64_t>(buffer.elements());
+TouchIndex::TouchIndex(BufferAccesses accesses) {
+  const std::size_t offered = accesses.positions.size();
+  accesses.positions = affordable(accesses);
+  const auto elements = static_cast<std::int64_t>(accesses.buffer.elements());
   IndexRange reach{elements, 0};
-  for_each_touch(trace, buffer, kept, lanes, [&](std::int64_t index, Touch) {
-    reach = {std::min(reach.begin, index), std::max(reach.end, index + 1)};
+  std::int64_t touches = 0;
+  for_each_run(accesses, {0, elements}, [&](const TouchRun& run) {
+    reach = {std::min(reach.begin, run.elements.begin), std::max(reach.end, run.elements.end)};
+    touches += run.elements.end - run.elements.begin;
   });
-  reach = {std::max<std::int64_t>(reach.begin, 0), std::min(reach.end, elements)};
   if (reach.begin < reach.end) span_ = {reach.begin, std::min(reach.end, reach.begin + most_elements)};
-  complete_ = kept.size() == accesses.size() && reach.end - reach.begin <= most_elements;
+  complete_ = accesses.positions.size() == offered && reach.end - reach.begin <= most_elements;
+  if (touches == 0 || touches != span_.end - span_.begin || !place_one_on_each(accesses))
+    sort_by_element(accesses);
+  tally(accesses);
+}
 
-  // A counting sort. Counts go two places up, so that filling leaves each element's start in its own place.
+bool TouchIndex::place_one_on_each(const BufferAccesses& accesses) {
+  // No trace is long enough to have this one.
+  constexpr Touch nobody(UINT32_MAX / warp_size, warp_size - 1);
+  touches_.assign(span_.end - span_.begin, nobody);
+  std::int64_t placed = 0;
+  for_each_run(accesses, span_, [&, first = span_.begin, places = touches_.data()](const TouchRun run) {
+    std::uint32_t vacant = 0;
+    run.for_each([&](std::int64_t index, Touch touch) {
+      vacant += std::exchange(places[index - first], touch) == nobody ? 1 : 0;
+    });
+    placed += vacant;
+  });
+  most_ = 1;
+  return placed == span_.end - span_.begin;
+}
+
+// A counting sort. Counts go two places up, so that filling leaves each element's start in its own place.
+void TouchIndex::sort_by_element(BufferAccesses accesses) {
   const auto size = static_cast<std::uint64_t>(span_.end - span_.begin);
   starts_.assign(size + 2, 0);
-  for_each_touch(trace, buffer, kept, lanes, [&](std::int64_t index, Touch) {
-    if (const std::uint64_t place = index - span_.begin; place < size) ++starts_[place + 2];
+  for_each_run(accesses, span_, [&](const TouchRun run) {
+    run.for_each([&](std::int64_t index, Touch) { ++starts_[index - span_.begin + 2]; });
   });
   most_ = std::ranges::max(starts_);
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
   touches_.resize(starts_.back());
-  for_each_touch(trace, buffer, kept, lanes, [&](std::int64_t index, Touch touch) {
-    if (const std::uint64_t place = index - span_.begin; place < size) touches_[starts_[place + 1]++] = touch;
+  std::vector<std::uint32_t> in_order(accesses.positions.begin(), accesses.positions.end());
+  if (most_ > 1)
+    std::ranges::stable_sort(in_order, {}, [&](std::uint32_t position) { return accesses.steps[position]; });
+  accesses.positions = in_order;
+  for_each_run(accesses, span_, [&](const TouchRun run) {
+    run.for_each(
+        [&](std::int64_t index, Touch touch) { touches_[starts_[index - span_.begin + 1]++] = touch; });
   });
   if (touches_.size() == size * most_) starts_ = std::vector<std::uint32_t>();
-
-  tally(trace, buffer, std::ranges::all_of(kept, [&](std::uint32_t position) {
-          const TracedAccess& access = trace.accesses[position];
-          return access.op != Op::atomic && access.width >= buffer.type.size;
-        }));
 }
 
-void TouchIndex::tally(const Trace& trace, const Buffer& buffer, bool whole_elements) {
+void TouchIndex::tally(const BufferAccesses& accesses) {
+  const Trace& trace = accesses.trace;
+  const Buffer& buffer = accesses.buffer;
+  const auto is_whole = [&](std::uint32_t position) {
+    const TracedAccess& access = trace.accesses[position];
+    return access.op != Op::atomic && access.width >= buffer.type.size;
+  };
   // Storing a struct field by field touches its element several times, and repeats nothing.
   const auto overlap = [&](std::span<const Touch> touches) {
     std::uint64_t bytes = 0;
@@ -107,6 +166,7 @@ void TouchIndex::tally(const Trace& trace, const Buffer& buffer, bool whole_elem
   };
   untouched_.append({0, span_.begin});
   if (!starts_.empty() || most_ > 1) {
+    const bool whole_elements = std::ranges::all_of(accesses.positions, is_whole);
     for (std::int64_t index = span_.begin; index < span_.end; ++index) {
       const auto touches = at(index);
       if (touches.empty()) untouched_.append({index, index + 1});
@@ -123,15 +183,16 @@ std::span<const Touch> TouchIndex::at(std::int64_t index) const {
   return {touches_.data() + starts_[place], starts_[place + 1] - starts_[place]};
 }
 
-BufferTouches::BufferTouches(const Trace& trace, const Buffer& buffer,
-                             std::span<const std::uint32_t> accesses, LaneMask lanes) {
+BufferTouches::BufferTouches(BufferAccesses accesses) {
+  const Trace& trace = accesses.trace;
+  const Buffer& buffer = accesses.buffer;
   std::vector<std::uint32_t> reading;
   std::vector<std::uint32_t> writing;
   std::map<std::int64_t, StrayCell> outside;
-  for (const std::uint32_t position : accesses) {
+  for (const std::uint32_t position : accesses.positions) {
     const TracedAccess& access = trace.accesses[position];
     (access.op == Op::read ? reading : writing).push_back(position);
-    for_each_lane(access.outside & lanes, [&](std::uint32_t lane) {
+    for_each_lane(access.outside & accesses.lanes, [&](std::uint32_t lane) {
       const std::int64_t offset = trace.at(access.offsets, lane);
       std::int64_t index = buffer.index_of(offset);
       // A wide access may start inside the buffer, and only end outside it.
@@ -141,9 +202,16 @@ BufferTouches::BufferTouches(const Trace& trace, const Buffer& buffer,
       (access.op == Op::read ? stray.reads : stray.writes).emplace_back(position, lane);
     });
   }
-  reads = TouchIndex(trace, buffer, reading, lanes);
-  writes = TouchIndex(trace, buffer, writing, lanes);
-  for (auto& [index, stray] : outside) strays.push_back(std::move(stray));
+  accesses.positions = reading;
+  reads = TouchIndex(accesses);
+  accesses.positions = writing;
+  writes = TouchIndex(accesses);
+  const auto step_of = [&](Touch touch) { return accesses.steps[touch.access()]; };
+  for (auto& [index, stray] : outside) {
+    std::ranges::stable_sort(stray.reads, {}, step_of);
+    std::ranges::stable_sort(stray.writes, {}, step_of);
+    strays.push_back(std::move(stray));
+  }
 }
 
 std::span<const Touch> BufferTouches::reads_at(std::int64_t index) const {

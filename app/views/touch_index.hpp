@@ -13,7 +13,7 @@ namespace stridelab::views {
 class Touch {
  public:
   Touch() = default;
-  Touch(std::uint32_t access, std::uint32_t lane) : packed_(access * warp_size + lane) {}
+  constexpr Touch(std::uint32_t access, std::uint32_t lane) : packed_(access * warp_size + lane) {}
 
   std::uint32_t access() const { return packed_ / warp_size; }
   std::uint32_t lane() const { return packed_ % warp_size; }
@@ -40,13 +40,21 @@ struct IndexSet {
   std::span<const IndexRange> overlapping(IndexRange range) const;
 };
 
-/// For each element, the reads or the writes that touched it, in order.
+/// Some of a trace's accesses, all to one buffer.
+struct BufferAccesses {
+  const Trace& trace;
+  const Buffer& buffer;
+  std::span<const std::uint32_t> steps;      ///< For each access of the trace.
+  std::span<const std::uint32_t> positions;  ///< In the trace, ascending.
+  LaneMask lanes = all_lanes;                ///< Other lanes are left out.
+};
+
+/// For each element, the reads or the writes that touched it: in order of their steps, and within a step as
+/// they ran, which decides which write is left standing.
 class TouchIndex {
  public:
   TouchIndex() = default;
-  /// `accesses` are positions in the trace, all to `buffer`. Lanes outside `lanes` are left out.
-  TouchIndex(const Trace& trace, const Buffer& buffer, std::span<const std::uint32_t> accesses,
-             LaneMask lanes);
+  explicit TouchIndex(BufferAccesses accesses);
 
   std::span<const Touch> at(std::int64_t index) const;
   bool empty() const { return touches_.empty(); }
@@ -59,7 +67,10 @@ class TouchIndex {
   const IndexSet& repeated() const { return repeated_; }
 
  private:
-  void tally(const Trace& trace, const Buffer& buffer, bool whole_elements);
+  /// For as many touches as the span has elements. False if that leaves some element without one.
+  bool place_one_on_each(const BufferAccesses& accesses);
+  void sort_by_element(BufferAccesses accesses);
+  void tally(const BufferAccesses& accesses);
 
   IndexRange span_;
   /// Where each element's touches start. Dropped when every element has `most_` of them, as is usual.
@@ -79,8 +90,7 @@ struct StrayCell {
 };
 
 struct BufferTouches {
-  BufferTouches(const Trace& trace, const Buffer& buffer, std::span<const std::uint32_t> accesses,
-                LaneMask lanes);
+  explicit BufferTouches(BufferAccesses accesses);
 
   /// These two also answer for elements that are out of bounds.
   std::span<const Touch> reads_at(std::int64_t index) const;

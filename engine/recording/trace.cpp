@@ -12,16 +12,21 @@ std::optional<LaneSeries> evenly_spaced(const PerLane<std::int64_t>& numbers, La
   std::int32_t stride = 0;
   if (others != 0) {
     const std::uint32_t second = first_lane(others);
-    stride = static_cast<std::int32_t>(static_cast<std::int64_t>(number(second) - number(first)) /
-                                       std::int64_t{second - first});
+    const auto distance = static_cast<std::int64_t>(number(second) - number(first));
+    stride =
+        static_cast<std::int32_t>(second == first + 1 ? distance : distance / std::int64_t{second - first});
   }
   const auto step = static_cast<std::uint64_t>(std::int64_t{stride});
   const std::uint64_t base = number(first) - step * first;
-  LaneMask uneven = 0;
-  for (std::uint32_t lane = 0; lane < warp_size; ++lane) {
-    uneven |= static_cast<LaneMask>(number(lane) != base + step * lane) << lane;
+  std::uint64_t uneven = 0;
+  if (lanes == all_lanes) {
+    std::uint64_t expected = base;
+    for (std::uint32_t lane = 0; lane < warp_size; ++lane, expected += step)
+      uneven |= number(lane) ^ expected;
+  } else {
+    for_each_lane(lanes, [&](std::uint32_t lane) { uneven |= number(lane) ^ (base + step * lane); });
   }
-  if ((uneven & lanes) != 0) return std::nullopt;
+  if (uneven != 0) return std::nullopt;
   return LaneSeries{.base = static_cast<std::int64_t>(base), .stride = stride};
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/snapshots.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 namespace stridelab::runtime {
 namespace {
@@ -18,6 +19,11 @@ void add_host_writes(Snapshot& snapshot, std::size_t element_size) {
   snapshot.set.insert({run_start, snapshot.bytes.size()});
 }
 
+/// A vector's own comparison goes byte by byte.
+bool are_equal(std::span<const std::byte> a, std::span<const std::byte> b) {
+  return a.size() == b.size() && std::memcmp(a.data(), b.data(), a.size()) == 0;
+}
+
 }  // namespace
 
 std::size_t Snapshots::room_for(std::uint64_t bytes) {
@@ -31,7 +37,7 @@ void Snapshots::keep(Snapshot snapshot) {
   std::vector<Snapshot>& kept = recording_.snapshots;
   if (const auto latest = latest_.find(snapshot.buffer); latest != latest_.end()) {
     const Snapshot& last = kept[latest->second];
-    if (last.bytes == snapshot.bytes && last.set.ranges() == snapshot.set.ranges()) return;
+    if (are_equal(last.bytes, snapshot.bytes) && last.set.ranges() == snapshot.set.ranges()) return;
   }
   if (!kept.empty()) snapshot.after = std::max(snapshot.after, kept.back().after);
   budget_.snapshots -= snapshot.bytes.size() + sizeof(Snapshot);
