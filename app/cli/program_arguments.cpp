@@ -80,12 +80,13 @@ std::optional<Program> ProgramArguments::compile_files(const std::vector<std::st
   return std::move(compilation.program);
 }
 
-RunOptions ProgramArguments::run_options() const {
+RunOptions ProgramArguments::run_options(bool allows_lone_kernel) const {
   constexpr std::uint64_t most_threads = 256;
   constexpr std::uint64_t a_year = 365 * 24 * 3600;
   RunOptions options{.seed = seed_,
                      .shape = {kernel_, parse_shape("--grid", grid_), parse_shape("--block", block_)}};
-  if (!kernel_.empty() && grid_.empty() && block_.empty()) throw Error("--kernel needs --grid or --block.");
+  if (!allows_lone_kernel && !kernel_.empty() && grid_.empty() && block_.empty())
+    throw Error("--kernel needs --grid or --block.");
   for (const std::string& setting : settings_) {
     const auto [name, value] = parse_setting(setting);
     options.parameters[name] = value;

@@ -22,7 +22,8 @@ class ProgramArguments {
   std::optional<Program> compile_files(const std::vector<std::string>& files,
                                        const std::stop_token& stop) const;
   /// Throws an Error that names the argument if one is malformed.
-  RunOptions run_options() const;
+  /// A command that has its own use for --kernel allows it with no --grid or --block.
+  RunOptions run_options(bool allows_lone_kernel = false) const;
 
  private:
   std::vector<std::string> include_folders_;

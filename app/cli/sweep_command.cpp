@@ -86,7 +86,7 @@ ExitStatus sweep(SweepArguments& arguments, const std::vector<std::string>& pass
     throw Error("A sweep takes one program, or two to compare, of one file each.");
   check_output(arguments.csv, ".csv");
   check_output(arguments.svg, ".svg");
-  RunOptions options = arguments.program.run_options();
+  RunOptions options = arguments.program.run_options(/*allows_lone_kernel=*/true);
   options.arguments = passed_on;
   std::vector<std::int64_t> values;
   if (!arguments.values.empty()) values = parse_values(arguments.values);
