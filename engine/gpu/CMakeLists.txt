@@ -20,7 +20,7 @@ stridelab_library(gpu access_watch.cpp card.cpp card_device.cpp card_memory.cpp 
 stridelab_library(study study/cross_check.cpp study/hardware_report.cpp study/sweep.cpp
                   USES stridelab_gpu stridelab_report stridelab_runtime)
 
-stridelab_library(driver worker/driver.cpp worker/textures.cpp
+stridelab_library(driver worker/cards.cpp worker/driver.cpp worker/textures.cpp
                   USES stridelab_support CUDA::toolkit ${CMAKE_DL_LIBS})
 add_executable(gpu_worker worker/main.cpp)
 target_link_libraries(gpu_worker PRIVATE stridelab_driver)

@@ -11,9 +11,9 @@
 #include <utility>
 #include <vector>
 
+#include "gpu/worker/cards.hpp"
 #include "gpu/worker/protocol.hpp"
 #include "gpu/worker/textures.hpp"
-#include "support/words.hpp"
 
 namespace stridelab::gpu {
 namespace {
@@ -32,8 +32,9 @@ class Server {
 
   uint64_t serve(request::List /*list*/) {
     std::string names;
-    const int count = cards();
-    for (int card = 0; card < count; ++card) names += std::string(name_of(card).data()) + '\n';
+    const std::uint32_t count = count_cards(cuda_);
+    for (std::uint32_t number = 0; number < count; ++number)
+      names.append(describe_card(cuda_, find_card(cuda_, number)).name.data()).append("\n");
     std::memcpy(window_, names.c_str(), names.size() + 1);
     return count;
   }
@@ -44,7 +45,7 @@ class Server {
     practice_.reset();
     while (!mapped_.empty()) serve(request::Unmap{mapped_.begin()->first});
     for (CUmodule module : std::exchange(modules_, {})) cuda_.cuModuleUnload(module);
-    const CardFacts facts = describe();
+    const CardFacts facts = describe_card(cuda_, device_);
     std::memcpy(window_, &facts, sizeof facts);
     return 0;
   }
@@ -200,56 +201,8 @@ class Server {
     return 0;
   }
 
-  int cards() const {
-    int count = 0;
-    cuda_.check(cuda_.cuDeviceGetCount(&count), "count the GPUs");
-    if (count == 0) cuda_.check(CUDA_ERROR_NO_DEVICE, "");
-    return count;
-  }
-
-  std::array<char, 256> name_of(int card) const {
-    CUdevice device = 0;
-    std::array<char, 256> name{};
-    cuda_.check(cuda_.cuDeviceGet(&device, card), "find the GPU");
-    cuda_.check(cuda_.cuDeviceGetName(name.data(), name.size() - 1, device), "name the GPU");
-    return name;
-  }
-
-  std::uint32_t attribute(CUdevice_attribute which) const {
-    int value = 0;
-    return cuda_.cuDeviceGetAttribute(&value, which, device_) == CUDA_SUCCESS ? value : 0;
-  }
-
-  CardFacts describe() const {
-    std::size_t memory = 0;
-    cuda_.check(cuda_.cuDeviceTotalMem(&memory, device_), "measure the GPU's memory");
-    // Memory moves a bus's width twice in each cycle, and its clock is in kilohertz.
-    const double bytes_per_second = 2e3 * attribute(CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE) *
-                                    attribute(CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH) / 8;
-    return {name_of(device_),
-            static_cast<int>(attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)),
-            static_cast<int>(attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)),
-            memory,
-            attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
-            attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR),
-            attribute(CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR),
-            attribute(CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR),
-            attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR),
-            attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
-            bytes_per_second / 1e9};
-  }
-
   void connect(std::uint32_t card) {
-    if (const std::uint32_t count = cards(); card >= count) {
-      throw Error(fmt::format("There is no GPU {}: this machine has {}, counted from 0.", card,
-                              counted(count, "GPU")));
-    }
-    cuda_.check(cuda_.cuDeviceGet(&device_, card), "find the GPU");
-    if (const CardFacts facts = describe(); facts.major * 10 + facts.minor < 75) {
-      throw Error(fmt::format(
-          "The {} has compute capability {}.{}, and the lab needs 7.5 or later. Run on the simulator.",
-          facts.name.data(), facts.major, facts.minor));
-    }
+    device_ = choose_card(cuda_, card);
     CUcontext context = nullptr;
     cuda_.check(cuda_.cuDevicePrimaryCtxRetain(&context, device_), "open the GPU");
     cuda_.check(cuda_.cuCtxSetCurrent(context), "open the GPU");
