@@ -25,8 +25,9 @@ request::Shape shape_of(const CardKernel& kernel, const LaunchRequest& request) 
   return {kernel.function, request.grid, request.block, probe_shared_bytes + shared_bytes};
 }
 
-/// Large enough for any record. A whole block waits while it changes chunks, so they are larger where the
-/// grid is small enough to afford that.
+/// Large enough for any record, and for a cursor to hold what all the block's warps add to it at once. A
+/// whole block waits while it changes chunks, so they are larger where the grid is small enough to afford
+/// that.
 std::uint32_t chunk_bytes_for(const LaunchRequest& request, const LaunchLimits& limits) {
   const std::uint64_t threads = std::bit_ceil(request.block.count());
   const std::uint64_t affordable = std::bit_floor(2 * limits.first_log_bytes / request.grid.count());
@@ -72,9 +73,10 @@ CheckedLauncher::Outcome CheckedLauncher::run(CardKernel& kernel, const LaunchRe
   Outcome outcome{tables_.write(checked, request, memory_.mappings(), heap_.used)};
   ProbeSettings& settings = outcome.settings;
   settings.log = log_.address();
-  settings.chunk_bytes = chunk_bytes_for(request, limits_);
-  settings.chunk_count = log_.bytes() / settings.chunk_bytes - 1;
-  settings.detail_chunks = wants_detail ? detail_bytes / settings.chunk_bytes : 0;
+  settings.chunk_units = chunk_bytes_for(request, limits_) / log_unit;
+  settings.chunk_shift = std::countr_zero(settings.chunk_units) + 2;
+  settings.chunk_count = log_.bytes() / settings.chunk_bytes() - 1;
+  settings.detail_limit = wants_detail ? (detail_bytes / settings.chunk_bytes()) << settings.chunk_shift : 0;
   settings.instruction_budget = request.instruction_budget;
   settings.time_budget_ns = std::chrono::nanoseconds(limits_.time).count();
   if (heap_.memory != nullptr) settings.heap = {heap_.memory->address, heap_.memory->size};
@@ -94,7 +96,9 @@ CheckedLauncher::Outcome CheckedLauncher::run(CardKernel& kernel, const LaunchRe
 std::optional<CheckedLauncher::Outcome> CheckedLauncher::run_until_logged(CardKernel& kernel,
                                                                           const LaunchRequest& request,
                                                                           bool wants_detail) {
-  const auto room = [&] { return (card_.ask(request::FreeMemory{}) + log_.bytes()) / 8 * 7; };
+  const auto room = [&] {
+    return std::min((card_.ask(request::FreeMemory{}) + log_.bytes()) / 8 * 7, largest_log_bytes);
+  };
   // A kernel that passes once over its arrays logs about as much as they hold.
   std::uint64_t likely = limits_.first_log_bytes;
   for (const Mapping& mapping : memory_.mappings()) likely += mapping.bounds.bytes;
@@ -102,7 +106,7 @@ std::optional<CheckedLauncher::Outcome> CheckedLauncher::run_until_logged(CardKe
   for (;; memory_.upload()) {
     const Outcome outcome = run(kernel, request, wants_detail);
     if (!outcome.overflowed() || outcome.ran_out_of_time()) return outcome;
-    const std::uint64_t needed = (outcome.status.chunks + std::uint64_t{1}) * outcome.settings.chunk_bytes;
+    const std::uint64_t needed = (outcome.status.chunks + std::uint64_t{1}) * outcome.settings.chunk_bytes();
     if (needed > room()) return std::nullopt;
     log_.make_room(std::min(needed + needed / 4, room()));
   }
@@ -112,13 +116,13 @@ void CheckedLauncher::replay(CheckedKernel& kernel, const Outcome& outcome, sim:
                              AccessWatch& watch) {
   const Status& status = outcome.status;
   const ProbeSettings& settings = outcome.settings;
-  std::uint64_t bytes = std::uint64_t{std::min(status.chunks, settings.chunk_count)} * settings.chunk_bytes;
+  std::uint64_t bytes = std::uint64_t{std::min(status.chunks, settings.chunk_count)} * settings.chunk_bytes();
   if (outcome.ran_out_of_time()) bytes = std::min(bytes, most_replayed_after_timeout);
   launch.has_lost_threads = status.stop != Status::running;
   launch.result.instructions = status.instructions;
 
   Replay replay(launch, kernel, watch);
-  LogReader reader(replay, settings.chunk_bytes, status.tickets != 0);
+  LogReader reader(replay, settings.chunk_bytes(), status.tickets != 0);
   try {
     for (std::uint64_t done = 0; done < bytes; done += Card::window_bytes) {
       if (launch.request.stop.stop_requested()) launch.abandon();

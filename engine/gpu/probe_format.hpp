@@ -9,6 +9,8 @@ namespace stridelab::gpu {
 // The log is a row of chunks of one size. A block takes one when it starts and another when that is full, so
 // its records are in the order in which they were made. Everything in it is a multiple of this many bytes.
 inline constexpr std::uint32_t log_unit = 32;
+/// A block's place in the log is one word that counts units, with two bits to spare.
+inline constexpr std::uint64_t largest_log_bytes = std::uint64_t{log_unit} << 30;
 
 struct alignas(16) ChunkHeader {
   std::uint64_t block;
@@ -157,9 +159,11 @@ struct ProbeSettings {
 
   std::uint64_t status;
   std::uint64_t log;
-  std::uint32_t chunk_bytes;
-  std::uint32_t chunk_count;  ///< There is one more, which takes all that does not fit.
-  std::uint32_t detail_chunks;
+  std::uint32_t chunk_units;  ///< A power of two.
+  std::uint32_t
+      chunk_shift;  ///< Of the chunk's number in a block's cursor: 2 more than the bits of its units.
+  std::uint32_t chunk_count;   ///< There is one more, which takes all that does not fit.
+  std::uint32_t detail_limit;  ///< The first cursor at which the log is long.
   std::uint32_t logs_all_local_stores;
 
   std::uint64_t instruction_budget;
@@ -182,6 +186,8 @@ struct ProbeSettings {
   /// For each stretch of 2^guess_shift addresses, the allocation that an access there is likely to be in.
   /// Both ends are multiples of guess_unit, so an aligned access that starts inside one also ends inside it.
   Bounds guesses[guess_count];
+
+  constexpr std::uint32_t chunk_bytes() const { return chunk_units * log_unit; }
 };
 
 /// Of a block's shared memory, the probe keeps this much for itself.

@@ -59,6 +59,21 @@ void check_mistakes(const DeviceMaker& maker) {
   }
 }
 
+void check_long_launches(const DeviceMaker& maker) {
+  const Program program = tour(false);
+  const Recording simulated = run_program(program, {.arguments{"long"}});
+  const Recording real = run_program(program, {.make_device = maker, .arguments{"long"}});
+  const CrossCheck check = cross_check(simulated, real);
+  CHECK_MESSAGE(check.agrees(), to_string(check));
+  CHECK(real.launches.at(0).counters.global_store_requests == 3 * 1500);
+
+  // With no detail to keep, loads take the short path too.
+  const Recording brief =
+      run_program(program, {.make_device = maker, .arguments{"long"}, .detail{0, 0, 0, 0, 0}});
+  CHECK(brief.output == simulated.output);
+  CHECK(brief.launches.at(2).counters == simulated.launches.at(2).counters);
+}
+
 Recording check_fault_in_timing(const DeviceMaker& maker) {
   const Program program = tour(true);
   Recording real = run(program, "trap", maker);
@@ -89,11 +104,7 @@ TEST_CASE("a checked kernel's mistakes are harmless, and are found on the simula
 }
 
 TEST_CASE("a launch that outgrows its log is made again from the same memory") {
-  const Program program = tour(false);
-  const Recording real = run_program(program, {.make_device = simulated_gpu_maker(), .arguments{"long"}});
-  const CrossCheck check = cross_check(run_program(program, {.arguments{"long"}}), real);
-  CHECK_MESSAGE(check.agrees(), to_string(check));
-  CHECK(real.launches.at(0).counters.global_store_requests == 3 * 1500);
+  check_long_launches(simulated_gpu_maker());
 }
 
 TEST_CASE("a loop with no budget of instructions is stopped by the clock") {
@@ -144,6 +155,7 @@ TEST_SUITE("hardware" * doctest::skip()) {
   TEST_CASE("a GPU gives the simulator's results, accesses and counters") {
     if (!has_gpu()) return;
     check_correct_program(gpu_maker());
+    check_long_launches(gpu_maker());
     CHECK(run(tour(false), "texture", gpu_maker()).output == run(tour(false), "texture").output);
   }
 

@@ -64,7 +64,7 @@ TEST_CASE("a card that cannot be used is refused with its cause") {
 TEST_CASE("a kernel that never answers is killed with its worker") {
   const Program program = tour(false);
   const FakeDriver driver("hang");
-  const auto card = std::make_shared<gpu::WorkerCard>();
+  auto card = std::make_shared<gpu::WorkerCard>();
   const Recording recording = run(program, "long", [&](DeviceContext context) {
     return gpu::make_card_device([&] { return card; }, std::move(context), {}, {.time{100}});
   });

@@ -57,12 +57,16 @@ __device__ __noinline__ u64 search(u64 address, u32 width, u32 op, u64 stack) {
   return reinterpret_cast<u64>(op == read ? status().poison : status().sink);
 }
 
+/// True only of a good access to an allocation that is at its own address, and of nearly all those.
+__device__ __forceinline__ bool is_as_guessed(u64 address, u32 width) {
+  const Bounds guess =
+      probe_settings.guesses[(address >> ProbeSettings::guess_shift) % ProbeSettings::guess_count];
+  return (address - guess.begin < guess.bytes) & ((address & (width - 1)) == 0);
+}
+
 }  // namespace
 
 /// Where to make the access: a harmless place, if it is a bad one.
 ENTRY u64 probe_locate(u64 address, u32 width, u32 op, u64 stack) {
-  const Bounds guess =
-      probe_settings.guesses[(address >> ProbeSettings::guess_shift) % ProbeSettings::guess_count];
-  if (address - guess.begin < guess.bytes && (address & (width - 1)) == 0) return address;
-  return search(address, width, op, stack);
+  return is_as_guessed(address, width) ? address : search(address, width, op, stack);
 }

@@ -8,7 +8,7 @@ ENTRY u32 probe_start() {
   if (thread_number() == 0) {
     const bool is_skipped = fresh(status().stop) != Status::running;
     state().is_skipped = is_skipped;
-    if (!is_skipped) state().cursor = u64{open_chunk()} << 32 | log_unit;
+    if (!is_skipped) state().cursor = open_chunk();
     state().atomics = state().tickets = {};
   }
   if (lane() == 0) {

@@ -4,5 +4,6 @@
 #include "gpu/probe/budget.cuh"
 #include "gpu/probe/log.cuh"
 #include "gpu/probe/meetings.cuh"
+#include "gpu/probe/rows.cuh"
 #include "gpu/probe/services.cuh"
 #include "gpu/probe/tally.cuh"

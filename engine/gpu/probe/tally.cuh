@@ -24,11 +24,13 @@ __device__ __noinline__ void tally_some_lanes(u64 tally, u32 lanes) {
 
 }  // namespace
 
-ENTRY void probe_tally(u32 stretch, u32 thread) {
+ENTRY void probe_tally(u32 stretch) {
   const u32 copy = (blockIdx.x + blockIdx.y) % Tally::copies;
   const u64 tally = probe_settings.tallies + sizeof(Tally) * (copy * probe_settings.tally_count + stretch);
   const u32 lanes = __activemask();
   if (lanes != all_lanes) return tally_some_lanes(tally, lanes);
-  if (thread % 32 == 0) count_up(tally + offsetof(Tally, steps), 1);
-  __syncwarp();
+  // Under a predicate and not a branch, so that the warp need not meet again.
+  asm volatile("{ .reg .pred first; setp.eq.u32 first, %1, 0; @first red.global.add.u64 [%0], 1; }"
+               :
+               : "l"(tally + offsetof(Tally, steps)), "r"(lane()));
 }

@@ -10,13 +10,14 @@ namespace shared_address = stridelab::sim::shared_address;
 
 using u32 = std::uint32_t;
 using u64 = std::uint64_t;
-using Counter = unsigned long long;
 
 #define ENTRY extern "C" __device__
 #define RARE_ENTRY extern "C" __device__ __noinline__
 
 struct BlockState {
-  Counter cursor;  ///< The block's chunk in the upper half, and how much of it is taken in the lower.
+  /// The block's chunk, and below ProbeSettings::chunk_shift how many of its units are taken. That may go
+  /// past its end for a moment. Shared memory has no quick atomic for anything wider.
+  u32 cursor;
   Lock atomics;
   Lock tickets;
   u32 is_skipped;
@@ -51,7 +52,7 @@ __device__ T fresh(const T& value) {
 }
 
 __device__ u64 add(u64& counter, u64 amount) {
-  return atomicAdd(reinterpret_cast<Counter*>(&counter), amount);
+  return atomicAdd(reinterpret_cast<unsigned long long*>(&counter), amount);
 }
 
 __device__ u32 thread_number() { return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x; }

@@ -181,7 +181,7 @@ std::string helper_text(Writer writer, std::string_view name, const Access& acce
                      fmt::join(parameters, ", "), writer.finish(""));
 }
 
-/// The assembler's time grows faster than a function's length, so a large kernel's access is one short call.
+/// The assembler's time grows faster than a function's length, so an access is one short call.
 void call_helper(Writer& writer, const Access& access, const AccessOperands& operands) {
   std::string name = (access.op == Op::read ? "checked_ld" : "checked_st") + modifiers(access);
   std::ranges::replace(name, '.', '_');
@@ -189,6 +189,45 @@ void call_helper(Writer& writer, const Access& access, const AccessOperands& ope
     writer.helpers()[name] = helper_text(writer.for_helper(), name, access);
   writer.call(name, helper_inputs(writer, access, operands),
               access.op == Op::read ? std::optional(operands.values[0]) : std::nullopt);
+}
+
+void write_any_access(Writer& writer, const Access& access, const AccessOperands& operands) {
+  // A function has only one result.
+  if (access.op == Op::read && access.elements > 1)
+    return AccessWriter(writer, access, operands).load_or_store();
+  call_helper(writer, access, operands);
+}
+
+/// See probe/rows.cuh. Any other access is made as usual.
+void write_row_access(Writer& writer, const Access& access, const AccessOperands& operands) {
+  const Value width = literal_32(access.width());
+  const Value is_row = writer.temporary(32);
+  const std::string otherwise = writer.new_label();
+  const std::string after = writer.new_label();
+  writer.call_inline("probe_is_row",
+                     {operands.lanes,
+                      operands.address,
+                      width,
+                      literal_32(static_cast<std::uint32_t>(access.op)),
+                      writer.pass,
+                      {"%thread"}},
+                     is_row);
+  writer.emit("setp.eq.u32 {0}, {1}, 0; @{0} bra {2}", writer.temporary(1), is_row, otherwise);
+
+  const bool loads = access.op == Op::read;
+  if (loads)
+    writer.emit("ld.global{} {}, [{}]", modifiers(access), as_operand(operands.values), operands.address);
+  std::vector<Value> arguments{operands.site, writer.line, operands.address, width, writer.pass, {"%thread"}};
+  std::ranges::copy(writer.as_words(loads ? std::vector<Value>() : operands.values),
+                    std::back_inserter(arguments));
+  writer.call_inline("probe_note_row", arguments);
+  if (!loads)
+    writer.emit("st.global{} [{}], {}", modifiers(access), operands.address, as_operand(operands.values));
+  writer.emit("bra {}", after);
+
+  writer.place(otherwise);
+  write_any_access(writer, access, operands);
+  writer.place(after);
 }
 
 }  // namespace
@@ -202,11 +241,10 @@ void write_access(Writer& writer, const sim::Instr& instr) {
     if (!instr.results.empty()) writer.move(writer.value(instr.results[0]), old);
     return;
   }
-  // A function has only one result.
-  if (writer.style().inlines || (access.op == Op::read && access.elements > 1)) {
-    AccessWriter(writer, access, operands).load_or_store();
+  if (writer.style().inlines && access.ordering == Ordering::weak) {
+    write_row_access(writer, access, operands);
   } else {
-    call_helper(writer, access, operands);
+    write_any_access(writer, access, operands);
   }
   if (access.op == Op::read) deliver_loaded(writer, instr, operands.values);
 }

@@ -117,7 +117,7 @@ class RoutineWriter {
     std::vector<SourceLine> lines;
     std::ranges::copy_if(block.lines, std::back_inserter(lines), &SourceLine::known);
     if (!lines.empty()) {
-      writer_.call_inline("probe_tally", {literal_32(writer_.kernel().stretches.size()), {"%thread"}});
+      writer_.call_inline("probe_tally", {literal_32(writer_.kernel().stretches.size())});
       writer_.kernel().stretches.push_back(std::move(lines));
     }
     for (const sim::Instr& instr : block.code) {

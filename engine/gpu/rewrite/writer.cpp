@@ -101,8 +101,7 @@ Value Writer::add_site(Site site) {
   return literal_32(number);
 }
 
-void Writer::note(const Value& site, const Value& lanes, std::uint32_t noting, const Value& first,
-                  const std::vector<Value>& operands, const Value& place) {
+std::vector<Value> Writer::as_words(const std::vector<Value>& operands) {
   std::vector<Value> words;
   for (const Value& operand : operands) {
     if (operand.bits == 32) {
@@ -112,11 +111,15 @@ void Writer::note(const Value& site, const Value& lanes, std::uint32_t noting, c
     words.insert(words.end(), {temporary(32), temporary(32)});
     emit("mov.b64 {{{}, {}}}, {}", words[words.size() - 2], words.back(), operand);
   }
-  std::vector<Value> arguments{
-      site, line, lanes, literal_32(noting), resized(first, 64), place, pass, literal_32(words.size())};
-  words.resize(Record::most_words, literal_32(0));
-  arguments.insert(arguments.end(), words.begin(), words.end());
-  arguments.push_back({"%thread"});
+  words.insert(words.begin(), literal_32(words.size()));
+  words.resize(1 + Record::most_words, literal_32(0));
+  return words;
+}
+
+void Writer::note(const Value& site, const Value& lanes, std::uint32_t noting, const Value& first,
+                  const std::vector<Value>& operands, const Value& place) {
+  std::vector<Value> arguments{site, line, lanes, literal_32(noting), resized(first, 64), place, pass};
+  std::ranges::copy(as_words(operands), std::back_inserter(arguments));
   call_inline("probe_note", arguments);
 }
 

@@ -41,7 +41,8 @@ struct KernelDraft {
 };
 
 struct Style {
-  bool inlines = false;  ///< The checks are written out at each access. Only a small kernel can afford that.
+  bool inlines = false;  ///< The probe's busiest code is written out where it is used. Only a small kernel
+                         ///< can afford that.
   /// Some accesses to frames may go unchecked: the stack's size is certain, and no printf will need the
   /// stores.
   bool trusts_frames = false;
@@ -94,6 +95,8 @@ class Writer {
   Value line_number(SourceLine known);
   /// Lists a site, and gives its number.
   Value add_site(Site site);
+  /// The last arguments of a function that logs: how many words the operands make, then Record::most_words.
+  std::vector<Value> as_words(const std::vector<Value>& operands);
   /// Logs a record. `operands` are in the order of Site::logged, and `place` is probe_locate's answer.
   void note(const Value& site, const Value& lanes, std::uint32_t noting, const Value& first,
             const std::vector<Value>& operands, const Value& place = literal_64(0));

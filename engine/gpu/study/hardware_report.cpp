@@ -18,7 +18,7 @@ std::string describe(const MeasuredTime& time) {
       fmt::format("{:.4f} ms ({:.4f} to {:.4f} over {}), {:.1f} GB/s", time.median_ms, time.fastest_ms,
                   time.slowest_ms, counted(time.repeats, "repeat"), time.gb_per_s());
   if (time.peak_gb_per_s > 0) {
-    text += fmt::format(", {:.0f}% of the card's {:.0f}", 100 * time.gb_per_s() / time.peak_gb_per_s,
+    text += fmt::format(", {:.0f}% of the card's peak of {:.0f}", 100 * time.gb_per_s() / time.peak_gb_per_s,
                         time.peak_gb_per_s);
   }
   return text;

@@ -55,6 +55,11 @@ __global__ void publish(const int* data, long long* sums) {
   }
 }
 
+// Whole warps on neighbouring elements take the checks' short path.
+__global__ void scale_rows(int* data, int rounds) {
+  for (int round = 0; round < rounds; ++round) data[threadIdx.x] = 3 * data[threadIdx.x] + round;
+}
+
 __global__ void relay(int* data) { data[threadIdx.x] = choices[threadIdx.x % 2](data[threadIdx.x]); }
 
 // The lab's checks move shared memory far from where a card keeps it, so this traps only without them.
@@ -128,6 +133,7 @@ int main(int, char** argv) {
   } else if (strcmp(argv[1], "long") == 0) {
     churn<<<1, threads>>>(data, 1500);
     relay<<<1, threads>>>(data);
+    scale_rows<<<1, threads>>>(data, 100);
   } else if (strcmp(argv[1], "trap") == 0) {
     trap_if_untouched<<<1, threads>>>(data);
     churn<<<1, threads>>>(data, 2);
