@@ -25,6 +25,12 @@ std::vector<PackedFile> student_hand_out(const Lesson& lesson) {
       {top / (lesson.id + ".cu"), read_file(lesson.starter)},
       {top / "lab.h", read_file(installation::share_folder() / "include/lab.h")}};
   add_lesson(files, lesson, top);
+  // Where the question runs the solution, which is outside the lesson's folder, students do without its
+  // picture.
+  const fs::path shown = lesson.question.program.lexically_normal().lexically_relative(lesson.folder);
+  if (!shown.string().starts_with("..") && lesson.question.program != lesson.starter) {
+    files.push_back({top / "lessons" / lesson.folder.filename() / shown, read_file(lesson.question.program)});
+  }
   return files;
 }
 

@@ -9,12 +9,12 @@ import subprocess
 import sys
 import tempfile
 import time
-import tomllib
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import submissions as sub
+import tomllib
 
 SECONDS_FOR_300 = 300
 CORES = 2
