@@ -112,19 +112,20 @@ TouchIndex::TouchIndex(BufferAccesses accesses) {
 }
 
 bool TouchIndex::place_one_on_each(const BufferAccesses& accesses) {
-  // No trace is long enough to have this one.
-  constexpr Touch nobody(UINT32_MAX / warp_size, warp_size - 1);
-  touches_.assign(span_.end - span_.begin, nobody);
-  std::int64_t placed = 0;
+  const auto size = static_cast<std::uint64_t>(span_.end - span_.begin);
+  touches_.resize(size);
+  std::vector<std::uint32_t> filled(size / warp_size + 2);  // A bit for each element.
   for_each_run(accesses, span_, [&, first = span_.begin, places = touches_.data()](const TouchRun run) {
-    std::uint32_t vacant = 0;
-    run.for_each([&](std::int64_t index, Touch touch) {
-      vacant += std::exchange(places[index - first], touch) == nobody ? 1 : 0;
-    });
-    placed += vacant;
+    run.for_each([&](std::int64_t index, Touch touch) { places[index - first] = touch; });
+    const std::uint64_t place = run.elements.begin - first;
+    const std::uint64_t bits = ((std::uint64_t{1} << (run.elements.end - run.elements.begin)) - 1)
+                               << place % warp_size;
+    filled[place / warp_size] |= static_cast<std::uint32_t>(bits);
+    filled[place / warp_size + 1] |= bits >> warp_size;
   });
   most_ = 1;
-  return placed == span_.end - span_.begin;
+  const auto count = [](std::uint64_t sum, std::uint32_t word) { return sum + std::popcount(word); };
+  return std::accumulate(filled.begin(), filled.end(), std::uint64_t{0}, count) == size;
 }
 
 // A counting sort. Counts go two places up, so that filling leaves each element's start in its own place.

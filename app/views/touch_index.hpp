@@ -13,7 +13,7 @@ namespace stridelab::views {
 class Touch {
  public:
   Touch() = default;
-  constexpr Touch(std::uint32_t access, std::uint32_t lane) : packed_(access * warp_size + lane) {}
+  Touch(std::uint32_t access, std::uint32_t lane) : packed_(access * warp_size + lane) {}
 
   std::uint32_t access() const { return packed_ / warp_size; }
   std::uint32_t lane() const { return packed_ % warp_size; }

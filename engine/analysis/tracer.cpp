@@ -6,6 +6,18 @@
 #include "analysis/launch_scope.hpp"
 
 namespace stridelab::analysis {
+namespace {
+
+LaneSeries pack_passes(Trace& trace, const PerLane<std::uint32_t>& passes, LaneMask lanes) {
+  std::uint32_t differences = 0;
+  for (const std::uint32_t pass : passes) differences |= pass ^ passes[0];
+  if (differences == 0) return {.base = passes[0]};
+  PerLane<std::int64_t> wide;
+  std::ranges::copy(passes, wide.begin());
+  return trace.pack(wide, lanes);
+}
+
+}  // namespace
 
 void Tracer::block_started(std::uint32_t slot) {
   grown_to(phases_, slot) = 0;
@@ -39,11 +51,7 @@ void Tracer::keep(const Access& access) {
   } else {
     traced.offsets = trace_.pack(*access.offsets, access.lanes);
   }
-  if (access.passes != nullptr) {
-    PerLane<std::int64_t> passes;
-    std::ranges::copy(*access.passes, passes.begin());
-    traced.passes = trace_.pack(passes, access.lanes);
-  }
+  if (access.passes != nullptr) traced.passes = pack_passes(trace_, *access.passes, access.lanes);
   keep_values(access, traced);
   charge(allowance_.bytes.accesses, sizeof traced, listed_before);
 }
