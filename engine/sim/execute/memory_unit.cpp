@@ -50,8 +50,8 @@ void pack(const action::Access& access, std::span<const Slot> slots, const Lanes
 void unpack(const action::Access& access, std::span<const Slot> slots, const Lanes& lanes,
             std::byte* values) {
   // NOLINTNEXTLINE(bugprone-signed-char-misuse): a narrow value is extended by its sign
-  for_each_element(access, access.is_signed, slots, lanes, values,
-                   [](auto& cell, auto element) { cell = element; });
+  const auto widen = [](auto& cell, auto element) { cell = element; };
+  for_each_element(access, access.is_signed, slots, lanes, values, widen);
 }
 
 /// The registers that a load fills, or that a store takes its values from.
