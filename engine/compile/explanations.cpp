@@ -30,6 +30,7 @@ constexpr auto outdated = std::to_array<Outdated>({
     {"\"__any\"", "__any", "__any_sync(mask, condition)"},
     {"\"__all\"", "__all", "__all_sync(mask, condition)"},
     {"\"__ballot\"", "__ballot", "__ballot_sync(mask, condition)"},
+    {"nvToolsExt.h: No such file", "#include <nvToolsExt.h>", "#include <nvtx3/nvToolsExt.h>"},
     {"to \"cudaMemLocation\"", "A device number in cudaMemPrefetchAsync or cudaMemAdvise",
      "cudaMemLocation{cudaMemLocationTypeDevice, device} in its place, and give a prefetch 0 for its flags"},
     {"Prop\" has no member \"clockRate\"", "cudaDeviceProp::clockRate",
@@ -101,6 +102,9 @@ std::optional<std::string> need_behind(std::string_view message) {
   }
   if (symbol.size() > 2 && symbol.starts_with("cu") && symbol[2] >= 'A' && symbol[2] <= 'Z') {
     return "the CUDA driver API";
+  }
+  if (message == "texture is not a template" || message == "surface is not a template") {
+    return "texture and surface references (CUDA 12 replaced them with objects)";
   }
   if (contains(message, "requires separate compilation mode")) return "launches from inside a kernel";
   return std::nullopt;

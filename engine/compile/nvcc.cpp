@@ -149,7 +149,8 @@ BuildResult build_program(const Toolchain& toolchain, const CompileRequest& requ
   Words nvcc = {toolchain.nvcc, "-ccbin", toolchain.host_compiler};
   append(nvcc, nvcc_flags(request, stage));
   if (dialect.cpp20) nvcc.emplace_back("-std=c++20");
-  if (dialect.outdated) append(nvcc, {"-include", "stridelab_outdated.h"});
+  if (dialect.outdated)
+    append(nvcc, {"-include", "stridelab_outdated.h", "-I" + stage.links().back().name + "/outdated"});
   if (!dialect.whole_cmath) nvcc.emplace_back("-D_GLIBCXX_BITS_SPECFUN_H");
   if (dialect.device_lambdas) nvcc.emplace_back("--extended-lambda");
 

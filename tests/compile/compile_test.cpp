@@ -209,6 +209,23 @@ TEST_CASE("outdated spellings run, with notes, and so does C++20") {
   CHECK(note->hint == "Use cudaDeviceSynchronize().");
 }
 
+TEST_CASE("so does NVTX's old header") {
+  const Folder folder;
+  const Compilation compilation = compile(
+      {.files = {folder.write("old.cu", "#include <nvToolsExt.h>\nint main() { nvtxMarkA(\"here\"); }\n")}});
+  CHECK(output_of(compilation).empty());
+  REQUIRE(compilation.program->findings.size() == 1);
+  CHECK(compilation.program->findings[0].hint == "Use #include <nvtx3/nvToolsExt.h>.");
+}
+
+TEST_CASE("a texture reference is named as the cause") {
+  const Folder folder;
+  const Compilation compilation =
+      compile({.files = {folder.write("old.cu", "texture<float, 2> t;\nint main() {}\n")}});
+  REQUIRE(compilation.program);
+  CHECK(contains(compilation.program->findings.at(0).title, "texture and surface references"));
+}
+
 TEST_CASE("a program that needs a closed library is unsupported, at its line") {
   const Folder folder;
   const Compilation compilation = compile(
