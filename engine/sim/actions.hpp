@@ -107,6 +107,10 @@ struct Assign {
   VariableId variable = 0;
   std::uint8_t bytes = 0;
 };
+/// predicate: whether the variable, which is about to be used, is still unset. Only the simulator has these.
+struct CheckSet {
+  VariableId variable = 0;
+};
 /// The address of a local array that comes into being.
 struct CreateLocal {};
 /// The address of a frame that is about to be used.
@@ -144,9 +148,10 @@ struct Unsupported {
   std::string_view what;  ///< Lasts as long as the module.
 };
 
-using Any = std::variant<Compute, Move, Access, Barrier, Exchange, Fence, ActiveMask, Clock, Sleep, Sample,
-                         Extent, SurfaceAddress, Print, Allocate, Free, Assign, CreateLocal, CheckStack, Call,
-                         Receive, Jump, Branch, Switch, EnterLoop, Repeat, Return, Exit, Fail, Unsupported>;
+using Any =
+    std::variant<Compute, Move, Access, Barrier, Exchange, Fence, ActiveMask, Clock, Sleep, Sample, Extent,
+                 SurfaceAddress, Print, Allocate, Free, Assign, CheckSet, CreateLocal, CheckStack, Call,
+                 Receive, Jump, Branch, Switch, EnterLoop, Repeat, Return, Exit, Fail, Unsupported>;
 
 }  // namespace action
 }  // namespace stridelab::sim

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -113,6 +114,8 @@ struct StoreRoots {
   std::vector<std::uint64_t> parameters;  ///< The offsets of those that may be pointers.
 };
 
+struct Opening;
+
 struct Kernel {
   KernelInfo info;
   std::uint64_t grid_workspace = 0;
@@ -126,6 +129,8 @@ struct Kernel {
   std::vector<Loop> loops;
   std::map<std::uint64_t, std::uint32_t> entries;  ///< Of functions, by their address.
   bool calls_lack_lines = false;  ///< Some instructions have to look up the stack for their line or pass.
+
+  std::shared_ptr<const Opening> opening;
 
   std::uint32_t register_file_bytes = 0;
   std::vector<PlacedConstant> launch_constants;

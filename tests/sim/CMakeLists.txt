@@ -11,5 +11,6 @@ foreach(name control faults memory warps)
   endforeach()
 endforeach()
 
-stridelab_test(sim rig.cpp control_test.cpp faults_test.cpp fuzz_test.cpp memory_test.cpp warps_test.cpp ${compiled} USES stridelab_sim)
+stridelab_test(sim rig.cpp control_test.cpp faults_test.cpp fuzz_test.cpp idle_blocks_test.cpp memory_test.cpp
+               warps_test.cpp ${compiled} USES stridelab_sim)
 target_compile_definitions(test_sim PRIVATE PTX_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")

@@ -31,6 +31,7 @@ void check_proved_endless(const char* kernel, const std::string& mark, Dim3 grid
 TEST_CASE("a loop whose test can never change is caught long before the budget") {
   check_proved_endless("stride_of_zero", "stride of zero", {2}, 100);
   check_proved_endless("halving", "halving", {1}, 32);
+  check_proved_endless("counts_down_unsigned", "counts down unsigned", {1}, 10);
   check_proved_endless("wrapping", "wrapping", {1}, 300, 20'000'000);
 }
 
@@ -49,6 +50,35 @@ TEST_CASE("a loop that does end is never taken for one that does not") {
       CHECK(rig.seen.faults.empty());
     }
   }
+}
+
+TEST_CASE("a variable that is used before it is set is reported where it is used") {
+  const auto check_unset = [](const char* kernel, int n, const char* mark, const char* name,
+                              std::uint32_t threads) {
+    Rig rig("faults", Build::as_written);
+    rig.run(kernel, {1}, {32}, n);
+    REQUIRE(rig.seen.faults.size() == 1);
+    const auto unset = std::get<fault::UnsetVariable>(rig.seen.faults[0].detail);
+    CHECK(rig.seen.faults[0].line.line == rig.line(mark));
+    CHECK(rig.variables[unset.variable].name == name);
+    CHECK(unset.threads == threads);
+  };
+  check_unset("sum_never_started", 5, "sum never started", "sum", 32);
+  check_unset("sum_never_started", 0, "sum stored", "sum", 32);
+  check_unset("set_by_some", 3, "set by some", "mark", 3);
+  for (const auto& [kernel, n] : {std::pair("set_by_some", 0), std::pair("set_where_it_is_used", 7)}) {
+    Rig rig("faults", Build::as_written);
+    rig.run(kernel, {1}, {32}, n);
+    CHECK(rig.seen.faults.empty());
+  }
+}
+
+TEST_CASE("printing a host's string fails the launch and prints nothing, as on an H200") {
+  Rig rig("faults", Build::as_written);
+  const LaunchResult result = rig.run("prints_a_host_string", {1}, {1});
+  CHECK(result.error == LaunchResult::Error::illegal_address);
+  CHECK(result.output.empty());
+  CHECK(std::get<fault::StrayAccess>(rig.seen.faults.at(0).detail).address == 0x7000'0000'0000);
 }
 
 TEST_CASE("the budget ends any other loop, and blames the one that has run longest") {

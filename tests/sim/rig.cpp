@@ -10,6 +10,7 @@ namespace stridelab::test {
 
 void Recorder::block_started(std::uint64_t /*block*/, std::uint32_t slot) {
   most_slots = std::max(most_slots, slot + 1);
+  ++blocks;
 }
 
 void Recorder::accessed(const Access& access) {

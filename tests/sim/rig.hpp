@@ -32,7 +32,7 @@ struct Recorder : Observer {
   void faulted(const Fault& fault) override { faults.push_back(fault); }
   void finished(std::span<const LineActivity> lines) override { activity.assign(lines.begin(), lines.end()); }
   bool wants_passes() const override { return true; }
-  bool wants_assignments() const override { return true; }
+  bool wants_assignments() const override { return has_detail; }
 
   /// The first thousands of the accesses to the buffers with this name.
   std::vector<Seen> to(std::string_view name) const;
@@ -43,6 +43,8 @@ struct Recorder : Observer {
   std::vector<LineActivity> activity;
   std::vector<LaneMask> synced;
   std::map<VariableId, std::vector<std::int64_t>> values_in_thread_0;
+  bool has_detail = true;
+  std::uint64_t blocks = 0;
   std::uint64_t barriers = 0;
   std::uint32_t most_slots = 0;
 };

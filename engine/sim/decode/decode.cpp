@@ -5,6 +5,7 @@
 
 #include "sim/decode/lowering.hpp"
 #include "sim/decode/passes.hpp"
+#include "sim/idle_blocks.hpp"
 
 namespace stridelab::sim {
 namespace {
@@ -16,14 +17,19 @@ constexpr std::size_t deepest_inlining = 100;
 
 class Decoder {
  public:
-  Decoder(LoadedModule& module, std::uint32_t entry, Pool& pool, Kernel& kernel)
+  Decoder(LoadedModule& module, std::uint32_t entry, Pool& pool, Kernel& kernel, bool watches_variables)
       : module_(module),
+        watches_variables_(watches_variables),
         entry_(entry),
         pool_(pool),
         kernel_(kernel),
         layout_(module, module.syntax().functions[entry], kernel) {}
 
   std::vector<FinishedRoutine> decode() {
+    const ptx::Function& entry = module_.syntax().functions[entry_];
+    kernel_.info.line = module_.debug().line_of(entry);
+    kernel_.info.most_threads = entry.most_threads;
+    kernel_.grid_workspace = module_.grid_workspace();
     kernel_.info.local_bytes = prepared(entry_).stack_bytes;
     std::vector<FinishedRoutine> routines;
     KnownHabits habits;
@@ -42,6 +48,7 @@ class Decoder {
   const Routine& prepared(std::uint32_t function) {
     if (const auto found = prepared_.find(function); found != prepared_.end()) return found->second;
     Routine routine = lower_function(module_, layout_, pool_, function);
+    if (watches_variables_) watch_unset_variables(routine, pool_);
     preparing_.push_back(function);
     std::size_t inlined = 0;
     inline_calls(routine, [&](std::uint32_t callee) -> const Routine* {
@@ -107,6 +114,7 @@ class Decoder {
   }
 
   LoadedModule& module_;
+  bool watches_variables_;
   std::uint32_t entry_;
   Pool& pool_;
   Kernel& kernel_;
@@ -121,17 +129,13 @@ class Decoder {
 
 std::vector<FinishedRoutine> decode_routines(LoadedModule& module, std::uint32_t function, Pool& pool,
                                              Kernel& kernel) {
-  const ptx::Function& entry = module.syntax().functions[function];
-  kernel.info.line = module.debug().line_of(entry);
-  kernel.info.most_threads = entry.most_threads;
-  kernel.grid_workspace = module.grid_workspace();
-  return Decoder(module, function, pool, kernel).decode();
+  return Decoder(module, function, pool, kernel, false).decode();
 }
 
 Kernel decode_kernel(LoadedModule& module, std::uint32_t function) {
   Kernel kernel;
   Pool pool;
-  std::vector<FinishedRoutine> routines = decode_routines(module, function, pool, kernel);
+  std::vector<FinishedRoutine> routines = Decoder(module, function, pool, kernel, true).decode();
   kernel.store_roots = trace_stores(routines, pool);
   for (FinishedRoutine& finished : routines) {
     fuse_addresses(finished.routine, pool);
@@ -139,6 +143,8 @@ Kernel decode_kernel(LoadedModule& module, std::uint32_t function) {
     hoist_invariants(finished.routine);
   }
   emit_steps(routines, pool, module.id(), kernel);
+  const Routine& entry = routines.back().routine;
+  kernel.opening = opening_of(entry, pool, kernel.stretches.size() - entry.blocks.size());
   return kernel;
 }
 

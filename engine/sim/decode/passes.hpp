@@ -10,6 +10,9 @@
 // What is done to a Routine, in this order. No pass removes, merges or moves a memory access.
 namespace stridelab::sim {
 
+/// Has each use of a scalar variable that may not have been set yet checked first.
+void watch_unset_variables(Routine& routine, Pool& pool);
+
 /// Replaces each direct call by the routine that `choose` gives for it, unless that is null.
 void inline_calls(Routine& routine, const std::function<const Routine*(std::uint32_t function)>& choose);
 

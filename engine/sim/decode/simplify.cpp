@@ -28,6 +28,17 @@ std::optional<Reg> evaluate(const Instr& instr, const isa::Operation& operation,
   return pool.literal(width_of(operation.results[0]), bits);
 }
 
+/// `i >= 0` holds for every unsigned i, so a loop with that test is known to be endless.
+std::optional<Reg> compare_unsigned_with_zero(const Instr& instr, std::string_view spelling, Pool& pool) {
+  if (!spelling.starts_with("setp.") || !spelling.substr(7).starts_with(".u") || instr.sources.size() != 2)
+    return std::nullopt;
+  const std::string_view relation = spelling.substr(5, 2);
+  const bool zero_is_first = relation == "le" || relation == "gt";
+  if (!zero_is_first && relation != "ge" && relation != "lt") return std::nullopt;
+  if (pool.literal_value(instr.sources[zero_is_first ? 0 : 1]) != 0) return std::nullopt;
+  return pool.literal(Width::predicate, relation.ends_with('e') ? 1 : 0);
+}
+
 /// One walk over the routine, which finds an earlier register or a constant for as many values as it can.
 class Folder {
  public:
@@ -70,6 +81,8 @@ class Folder {
     const auto* compute = std::get_if<action::Compute>(&instr.what);
     if (compute == nullptr) return std::nullopt;
     if (const std::optional<Reg> value = evaluate(instr, compute->primitive->operation, pool_)) return value;
+    if (const auto truth = compare_unsigned_with_zero(instr, compute->primitive->spelling, pool_))
+      return truth;
     if (instr.role() == Primitive::Role::add_64 && pool_.literal_value(instr.sources[1]) == 0) {
       return instr.sources[0];
     }

@@ -79,4 +79,13 @@ Turn BlockRunner::run_warp(Block& block, Warp& warp) {
   return turn == Turn::interrupted && instructions >= end_of_turn ? Turn::waiting : turn;
 }
 
+void BlockRunner::count_as_run(const IdleBlocks& idle) {
+  const std::uint64_t blocks = launch_.request.grid.count() - idle.first;
+  const std::uint64_t warps = blocks * warp_order_.size();
+  launch_.result.instructions += warps * instructions_to_start_a_warp;
+  for (const std::uint32_t stretch : idle.stretches) {
+    interpreter_.count_as_run(stretch, warps, blocks * launch_.request.block.count());
+  }
+}
+
 }  // namespace stridelab::sim

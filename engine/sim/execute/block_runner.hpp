@@ -9,6 +9,7 @@
 
 #include "sim/execute/interpreter.hpp"
 #include "sim/execute/residents.hpp"
+#include "sim/idle_blocks.hpp"
 
 namespace stridelab::sim {
 
@@ -28,6 +29,7 @@ class BlockRunner {
   Block& start(std::uint64_t number) { return residents_.start_block(number); }
   /// Whether it seems to be waiting. When this returns, the block has ended or has a warp that can run.
   bool run(Block& block);
+  void count_as_run(const IdleBlocks& idle);
 
   /// By the launch's seed, if it has one. Not std::shuffle, which differs from one library to another.
   template <class T>

@@ -26,7 +26,7 @@ class Crew {
         threads_(orders.threads),
         next_(orders.first_block),
         ended_(orders.first_block),
-        limit_(launch.request.grid.count()),
+        limit_(orders.end_block),
         end_of_trouble_(limit_) {
     size_batches(1, orders.instructions_in_a_block);
   }

@@ -18,6 +18,7 @@ inline constexpr std::uint64_t instructions_in_a_batch = 1 << 18;
 struct CrewOrders {
   unsigned threads = 0;
   std::uint64_t first_block = 0;
+  std::uint64_t end_block = 0;
   std::uint64_t instructions_in_a_block = 0;  ///< So far, on average.
   std::uint64_t longest_block = 0;            ///< See Batch::Whole.
 };

@@ -79,6 +79,13 @@ void release(Launch& launch, const Action& action, const Lanes& lanes) {
   });
 }
 
+void check_set(const Launch& launch, const Action& action, const Lanes& lanes, VariableId variable) {
+  const LaneMask unset = lanes.registers().predicate(action.sources[0].offset) & lanes.mask;
+  if (unset == 0) return;
+  launch.fault(action, lanes.warp, unset,
+               fault::UnsetVariable{variable, static_cast<std::uint32_t>(std::popcount(unset))});
+}
+
 void choose_target(const Action& action, const Lanes& lanes) {
   for_each_lane(lanes.mask, [&](std::uint32_t lane) {
     const std::uint64_t index = lanes.registers().get(action.sources[0], lane);
@@ -222,6 +229,7 @@ bool Interpreter::perform(const Lanes& lanes, std::uint32_t step) {
           [&](const Print&) { print(launch_, regions(), action, lanes); },
           [&](const Allocate&) { allocate(launch_, action, lanes); },
           [&](const Free&) { release(launch_, action, lanes); },
+          [&](const CheckSet& check) { check_set(launch_, action, lanes, check.variable); },
           [&](const CreateLocal&) { memory_.create_local(action, lanes); },
           [&](const CheckStack&) { check_stack(launch_, action, lanes); },
           [&](const Call&) { call(launch_, lanes, step); },
@@ -257,6 +265,12 @@ void Interpreter::take_tallies(Interpreter& other) {
     tallies_[i].active_lanes += more.active_lanes;
     tallies_[i].live_lanes += more.live_lanes;
   }
+}
+
+void Interpreter::count_as_run(std::uint32_t stretch, std::uint64_t warps, std::uint64_t threads) {
+  Tally& tally = tallies_[stretch];
+  tally = {tally.steps + warps, tally.active_lanes + threads, tally.live_lanes + threads};
+  launch_.result.instructions += warps * launch_.kernel.stretches[stretch].weight;
 }
 
 std::vector<LineActivity> Interpreter::activity() const {

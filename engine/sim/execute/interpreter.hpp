@@ -31,6 +31,8 @@ class Interpreter {
   /// Counts what another interpreter of the same kernel has run as this one's.
   void take_tallies(Interpreter& other);
   /// In source order.
+  /// For warps that are known to go through the stretch with all their threads.
+  void count_as_run(std::uint32_t stretch, std::uint64_t warps, std::uint64_t threads);
   std::vector<LineActivity> activity() const;
 
  private:

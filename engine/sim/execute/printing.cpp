@@ -42,7 +42,11 @@ class Reader {
     return value;
   }
 
-  std::string text(std::uint64_t address) const {
+  /// The first string that was in no memory of the device's.
+  std::optional<std::uint64_t> stray() const { return stray_; }
+
+  std::string text(std::uint64_t address) {
+    if (!stray_ && address != 0 && regions_.find(address).kind == Region::Kind::nowhere) stray_ = address;
     std::string letters;
     while (letters.size() < longest_text) {
       const auto letter = static_cast<char>(number(address + letters.size(), 1));
@@ -56,12 +60,13 @@ class Reader {
   const Regions& regions_;
   const Lanes& lanes_;
   std::uint32_t lane_;
+  std::optional<std::uint64_t> stray_;
 };
 
 /// Follows one format. Each conversion is checked and rebuilt before the C library sees it.
 class Formatter {
  public:
-  Formatter(const Reader& reader, std::string_view format, std::uint64_t arguments)
+  Formatter(Reader& reader, std::string_view format, std::uint64_t arguments)
       : reader_(reader), rest_(format), next_argument_(arguments) {}
 
   std::string format() {
@@ -139,7 +144,7 @@ class Formatter {
                   value);
   }
 
-  const Reader& reader_;
+  Reader& reader_;
   std::string_view rest_;
   std::uint64_t next_argument_;
   std::uint32_t used_ = 0;
@@ -155,12 +160,17 @@ void print(Launch& launch, const Regions& regions, const Action& action, const L
   // What the output costs is charged to the budget, so that endless printing ends as soon as other loops do.
   constexpr std::uint64_t instructions_for_each_line = 200;
   for_each_lane(lanes.mask, [&](std::uint32_t lane) {
-    const Reader reader(regions, lanes, lane);
+    Reader reader(regions, lanes, lane);
     const std::uint64_t address = reader.operand(action.sources[0]);
     const std::string format = reader.text(address);
     Formatter formatter(reader, format, reader.operand(action.sources[1]));
     const std::string text = formatter.format();
-    append(launch.result.output, text);
+    if (reader.stray()) {
+      launch.set_error(LaunchResult::Error::illegal_address);
+      launch.fault(action, lanes.warp, 1U << lane, fault::StrayAccess{*reader.stray()});
+    } else {
+      append(launch.result.output, text);
+    }
     launch.result.instructions += instructions_for_each_line + text.size();
     lanes.registers().set(action.results[0], lane, address == 0 ? UINT32_MAX : formatter.arguments_used());
   });
@@ -171,7 +181,7 @@ void report_failure(Launch& launch, const Regions& regions, const Action& action
   launch.set_error(is_trap ? LaunchResult::Error::trap : LaunchResult::Error::assertion);
   launch.has_lost_threads = true;
   for_each_lane(lanes.mask, [&](std::uint32_t lane) {
-    const Reader reader(regions, lanes, lane);
+    Reader reader(regions, lanes, lane);
     const auto text = [&](std::size_t index) { return reader.text(reader.operand(action.sources[index])); };
     launch.fault(action, lanes.warp, 1U << lane, fault::Assertion{is_trap ? "" : text(0)});
     if (is_trap || launch.result.error_output.size() > most_output) return;

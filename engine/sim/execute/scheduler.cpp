@@ -36,6 +36,11 @@ void tell_what_may_be_written(const Launch& launch, const StoreRoots& roots, For
   observer.may_write_only(buffers);
 }
 
+/// Even an idle block has variables to show, and a place in a seed's order.
+bool may_count_idle_blocks(const Launch& launch) {
+  return launch.request.seed == 0 && !launch.request.cooperative && !launch.observer.wants_assignments();
+}
+
 /// Gives the resident blocks a turn each, round after round. With no seed one block is resident at a time,
 /// and more are let in only while those that are there wait for something. Between blocks, a large launch
 /// is handed to a crew for as long as that works.
@@ -48,7 +53,8 @@ class Scheduler {
         options_(options),
         forking_(dynamic_cast<ForkingObserver*>(&launch.observer)),
         runner_(launch, facts, [this](const Warp& warp) { return poll(warp); }),
-        blocks_(request_.grid.count()),
+        idle_(may_count_idle_blocks(launch) ? find_idle_blocks(launch) : std::nullopt),
+        blocks_(idle_ ? idle_->first : request_.grid.count()),
         most_resident_(request_.cooperative
                            ? blocks_
                            : std::clamp<std::uint64_t>(most_resident_bytes / runner_.bytes_for_each_block(),
@@ -65,6 +71,7 @@ class Scheduler {
         }
         run_round();
       }
+      if (idle_) runner_.count_as_run(*idle_);
     } catch (const LaunchEnded&) {  // NOLINT(bugprone-empty-catch): the result says why
     }
     launch_.observer.finished(runner_.interpreter().activity());
@@ -85,7 +92,7 @@ class Scheduler {
     if (threads > 1) {
       const std::uint64_t longest_block = std::min(16 * (each + instructions_in_a_batch), stall_budget());
       const CrewReport report =
-          run_crew(launch_, runner_, *forking_, facts_, {threads, ended_, each, longest_block});
+          run_crew(launch_, runner_, *forking_, facts_, {threads, ended_, blocks_, each, longest_block});
       started_ = ended_ = report.next_block;
       end_of_trouble_ = report.end_of_trouble;
       last_ending_ = launch_.result.instructions;
@@ -161,7 +168,8 @@ class Scheduler {
   const SimulatorOptions& options_;
   ForkingObserver* forking_;
   BlockRunner runner_;
-  std::uint64_t blocks_;
+  std::optional<IdleBlocks> idle_;
+  std::uint64_t blocks_;  ///< Those that have to be run.
   std::uint64_t most_resident_;
   std::vector<Block*> resident_;
   std::uint64_t started_ = 0;

@@ -86,3 +86,51 @@ KERNEL(asserts) {
   assert(threadIdx.x != n);  // the assertion
   __syncthreads();
 }
+
+KERNEL(counts_down_unsigned) {
+  for (unsigned i = n; i >= 0; --i) out[threadIdx.x] = i;  // counts down unsigned
+}
+
+KERNEL(sum_never_started) {
+  int sum;
+  for (int i = 0; i < n; ++i) {
+    sum += out[i];  // sum never started
+  }
+  out[64 + threadIdx.x] = sum;  // sum stored
+}
+
+KERNEL(set_by_some) {
+  int mark;
+  if (threadIdx.x >= n) mark = 1;
+  out[threadIdx.x] = mark;  // set by some
+}
+
+KERNEL(set_where_it_is_used) {
+  int value;
+  if (threadIdx.x < n) value = out[threadIdx.x];
+  const int first = __shfl_sync(~0U, value, 0);
+  if (threadIdx.x < n) out[threadIdx.x] = value + first;
+}
+
+KERNEL(prints_a_host_string) { printf("%s\n", reinterpret_cast<const char*>(0x7000'0000'0000 + n)); }
+
+KERNEL(guarded) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) ++out[i];
+}
+
+KERNEL(guarded_rows) {
+  const size_t row = static_cast<size_t>(blockIdx.y) * blockDim.y + threadIdx.y;
+  if (row >= n) return;
+  atomicAdd(&out[row], 1);
+}
+
+KERNEL(strided) {
+  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i <= n - 1; i += gridDim.x * blockDim.x) ++out[i];
+}
+
+// Its index wraps round, so its last blocks have work again.
+KERNEL(guard_overflows) {
+  const unsigned i = (blockIdx.x << 21) + threadIdx.x;
+  if (i < n) ++out[i];
+}
