@@ -49,9 +49,13 @@ TEST_CASE("Out of place") {
 }
 
 TEST_CASE("A row for each block") {
-  judge(cases, {each_written_once(rows), runs_safely(rows), is_right(rows),
-                work_is_shared(rows),
-                written_by_block(rows, [](const Run& run, auto i) {
-                  return i / run["n"] % run["blocks"];
-                })});
+  const auto owner = [](const Run& run, auto i) {
+    return i / run["n"] % run["blocks"];
+  };
+  judge(cases, {written_by_block(rows, owner)
+                    .explain("Row r starts at element r * n, and belongs to "
+                             "one block. The blocks stride over the rows, and "
+                             "a block's threads along its row."),
+                each_written_once(rows), runs_safely(rows), is_right(rows),
+                work_is_shared(rows)});
 }

@@ -7,7 +7,7 @@ namespace {
 const Quantity pixels = Quantity("width") * "height";
 const Cases cases{{{"image", pixels, 1000, 900'000}},
                   {"width", "height"},
-                  {{1, 1}, {3, 2}, {2, 5}, {16, 8}, {35, 13}}};
+                  {{1, 1}, {3, 2}, {2, 9}, {16, 8}, {35, 13}}};
 
 std::int64_t clamped(std::int64_t value, std::int64_t count) {
   return value < 0 ? 0 : value < count ? value : count - 1;
@@ -47,6 +47,22 @@ bool only_the_sides_are_wrong(const Run& run) {
   return true;
 }
 
+bool a_spare_thread_errs(const Run& run) {
+  const auto findings = Part(run, flipped).findings();
+  if (findings.empty()) return false;
+  const Finding& finding = *findings.front();
+  if (!finding.launch || !finding.thread) return false;
+  const Launch& launch = run.recording().launches[*finding.launch];
+  const auto is_spare = [&](ThreadId id) {
+    const Index3 block = launch.grid.at(id.block);
+    const Index3 thread = launch.block.at(id.thread);
+    return block.x * launch.block.x + thread.x >= run["width"] ||
+           block.y * launch.block.y + thread.y >= run["height"];
+  };
+  return is_spare(*finding.thread) ||
+         is_spare(finding.other_thread.value_or(*finding.thread));
+}
+
 constexpr const char* layout =
     "A pixel is at y * width + x: the row, times the length of a row, plus the "
     "column.";
@@ -61,7 +77,7 @@ TEST_CASE("Cover the image") {
 
 TEST_CASE("Flip") {
   needs("Cover the image");
-  judge(cases, {runs_safely(flipped).explain(guards),
+  judge(cases, {runs_safely(flipped).explain(a_spare_thread_errs, guards),
                 is_right(flipped).explain(layout), each_written_once(flipped),
                 no_thread_writes_more_than(flipped, 1)});
 }

@@ -86,8 +86,9 @@ TEST_CASE("Tiled") {
 
 TEST_CASE("A strided subview") {
   judge(cases, {writes_only(negated, in_view)
-                    .explain("That is outside the view. A view steps through "
-                             "the whole tensor's memory, so its strides come "
-                             "from the tensor's extents, not from its own."),
+                    .explain("That is outside the view. Its extents count only "
+                             "the columns and rows that it picks, but it steps "
+                             "through the whole tensor's memory, so its "
+                             "strides come from the tensor's extents."),
                 runs_safely(negated), is_right(negated)});
 }

@@ -43,10 +43,13 @@ TEST_CASE("Constant") {
   judge(
       cases,
       {runs_safely(constant), at_least(constant, 1, Space::constant, Op::read),
-       is_right(constant).explain(
-           zeros,
-           "The device's weights are still 0. The host cannot assign to a "
-           "__constant__ array: fill it with cudaMemcpyToSymbol.")});
+       is_right(constant)
+           .explain(
+               zeros,
+               "The device's weights are still 0. The host cannot assign to a "
+               "__constant__ array: fill it with cudaMemcpyToSymbol.")
+           .explain("Element i takes weight i / 32 % 4, and all 4 weights must "
+                    "be copied: the size is in bytes.")});
 }
 
 TEST_CASE("Texture") {

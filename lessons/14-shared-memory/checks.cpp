@@ -21,7 +21,16 @@ const Answer smooth{"smooth", "n", window};
 const Answer smooth_any{"smooth_any", "n", window};
 
 Rule shares_safely(const Answer& answer) {
+  const auto unshared = [answer](const Run& run) {
+    const auto findings = Part(run, answer).findings();
+    return !findings.empty() && findings.front()->buffer &&
+           run.recording().buffers[*findings.front()->buffer].space ==
+               Space::local;
+  };
   return runs_safely(answer)
+      .explain(unshared,
+               "Without __shared__, each thread has a whole array of its own, "
+               "which no other thread can see.")
       .explain(FindingKind::race,
                "Put __syncthreads() between the writes to the tile and the "
                "reads from it.")

@@ -39,7 +39,14 @@ std::vector<Rule> tree(const Answer& answer, const Rule& right) {
 }  // namespace
 
 TEST_CASE("A block's tree") {
-  judge(powers_of_two, tree(block_sums, is_right(block_sums)));
+  const auto first_alone = gives(block_sums, [](const Run& run, auto block) {
+    return run.input("in", block * run["threads"]);
+  });
+  judge(powers_of_two,
+        tree(block_sums, is_right(block_sums)
+                             .explain(first_alone,
+                                      "That is thread 0's own value: block_sum "
+                                      "does not add the others to it yet.")));
 }
 
 TEST_CASE("Any block size") {
@@ -56,8 +63,11 @@ TEST_CASE("The whole grid") {
   const char* blocks =
       "__syncthreads() joins the threads of one block only. Another block may "
       "not even have started, so combine the partial sums in a second launch.";
-  judge(powers_of_two,
+  judge(any_size.only({{2, 2}, {4, 4}, {64, 4}, {600, 256}, {520, 2}}),
         {runs_safely(total)
+             .explain(FindingKind::out_of_bounds,
+                      "There may be more partial sums than a block can have "
+                      "threads. Let fewer threads take several each.")
              .explain(FindingKind::race, blocks)
              .explain(FindingKind::uninitialized_read, blocks),
          is_right(total),

@@ -30,12 +30,12 @@ Rule safe(const Answer& answer, const char* on_race) {
       .explain(FindingKind::race, on_race);
 }
 
-std::vector<Rule> by_shuffles(const Answer& answer) {
+std::vector<Rule> by_shuffles(const Answer& answer, const char* method) {
   return {safe(answer,
                "This trusts the lanes to move in lockstep, which no GPU "
                "promises any more. A shuffle both waits for the other lane and "
                "fetches its value."),
-          is_right(answer),
+          is_right(answer).explain(method),
           at_most(answer, 0, Space::shared, Op::read).named("No shared memory"),
           at_most(answer, n, Space::global, Op::read)
               .named("Each value is loaded once"),
@@ -44,11 +44,15 @@ std::vector<Rule> by_shuffles(const Answer& answer) {
 }  // namespace
 
 TEST_CASE("A warp's sum") {
-  judge(cases, by_shuffles(warp_sums));
+  judge(cases, by_shuffles(warp_sums,
+                           "It takes five shuffles, each at half the distance "
+                           "of the last, to bring all 32 values to lane 0."));
 }
 
 TEST_CASE("Teams") {
-  judge(cases, by_shuffles(team_sums));
+  judge(cases, by_shuffles(team_sums,
+                           "Swap once with each bit below `team`, and with no "
+                           "other: a higher bit reaches into the next team."));
 }
 
 TEST_CASE("A block's sum") {

@@ -18,6 +18,16 @@ double occurrences(const Run& run, std::int64_t bin) {
 const Answer global{"global", 256, occurrences};
 const Answer privately{"private", 256, occurrences};
 
+Condition misses_the_bins(const Answer& answer) {
+  return [answer](const Run& run) {
+    const auto findings = Part(run, answer).findings();
+    if (findings.empty()) return false;
+    const Finding& first = *findings.front();
+    return first.kind == FindingKind::out_of_bounds && first.buffer &&
+           run.recording().buffers[*first.buffer].type.size == sizeof(int);
+  };
+}
+
 constexpr const char* signed_index =
     "A char is signed here, so bytes from 128 up give negative indices. "
     "Convert to unsigned char first.";
@@ -25,20 +35,22 @@ constexpr const char* signed_index =
 
 TEST_CASE("Global bins") {
   judge(any_size,
-        {runs_safely(global).explain(FindingKind::out_of_bounds, signed_index),
+        {runs_safely(global).explain(misses_the_bins(global), signed_index),
          is_right(global), no_thread_reads_more_than(global, 16)});
 }
 
 TEST_CASE("Private bins") {
   judge(a_thread_a_bin,
         {runs_safely(privately)
-             .explain(FindingKind::out_of_bounds, signed_index)
+             .explain(misses_the_bins(privately), signed_index)
              .explain(FindingKind::uninitialized_read,
                       "Shared memory starts as rubbish, so each block must "
                       "clear its bins first.")
              .explain(FindingKind::race,
                       "Clearing, counting and merging each need the whole "
-                      "block to have finished the phase before."),
+                      "block to have finished the phase before. Counting and "
+                      "merging both need atomics, since other threads and "
+                      "other blocks use the same bins."),
          is_right(privately),
          at_most(privately, Quantity("blocks") * 256, Space::global, Op::atomic)
              .explain("Count in shared memory, and touch each global bin just "

@@ -28,7 +28,12 @@ TEST_CASE("Plain") {
 
 TEST_CASE("Through a tile") {
   judge(whole_tiles,
-        {runs_safely(tiled), is_right(tiled),
+        {runs_safely(tiled).explain(FindingKind::race,
+                                    "Each thread takes out what another put "
+                                    "in, so a barrier must lie between."),
+         is_right(tiled).explain(
+             "Block (x, y) reads that tile of in, and writes tile (y, x) of "
+             "out, which has `width` rows of `height` elements."),
          at_most_sectors_a_request(tiled, 4).explain(
              "A tile helps only if the turning round happens inside it. In "
              "both global accesses, threadIdx.x must run along a row.")});

@@ -29,9 +29,13 @@ constexpr const char* leading =
 }  // namespace
 
 TEST_CASE("Plain") {
-  judge(ragged,
-        {runs_safely(plain).explain(leading), is_right(plain).explain(leading),
-         no_thread_writes_more_than(plain, 1)});
+  judge(ragged, {runs_safely(plain)
+                     .explain(FindingKind::uninitialized_read,
+                              "C starts as rubbish. Keep the sum in a variable "
+                              "that starts at 0, and store it once.")
+                     .explain(leading),
+                 is_right(plain).explain(leading),
+                 no_thread_writes_more_than(plain, 1)});
 }
 
 TEST_CASE("Tiled") {

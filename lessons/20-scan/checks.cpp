@@ -44,7 +44,11 @@ TEST_CASE("Scan a block") {
                     FindingKind::race,
                     "The tile is updated in place. In each round all must "
                     "read, then wait, then write, and wait again."),
-                is_right(inclusive), no_thread_reads_more_than(inclusive, 40)});
+                is_right(inclusive).explain(
+                    "Each element must be its own value plus all those before "
+                    "it in its block, so block_scan needs a round for every "
+                    "distance below blockDim.x."),
+                no_thread_reads_more_than(inclusive, 40)});
 }
 
 TEST_CASE("Exclusive") {
@@ -65,7 +69,11 @@ TEST_CASE("Many blocks") {
       "A block's offset is the sum of the totals of all the blocks before it, "
       "not just of the last, and there may be more totals than one block can "
       "scan.";
-  judge(cases, {runs_safely(whole), is_right(whole).explain(offsets)});
+  judge(cases,
+        {runs_safely(whole).explain(
+             FindingKind::timeout,
+             "If scan calls itself, it must stop once one block is left."),
+         is_right(whole).explain(offsets)});
 }
 
 TEST_CASE("Compact") {

@@ -32,28 +32,35 @@ const Answer warmest{"warmest", 1, [](const Run& run, auto) {
 const Answer squares{"squares", "n", [](const Run& run, auto i) {
                        return run.input("samples", i) * run.input("samples", i);
                      }};
+
+// The student is told what went wrong, and must find out why.
+void judge_without_advice(std::vector<Rule> rules) {
+  for (Rule& rule : rules) rule = rule.without_advice();
+  judge(cases, rules);
+}
 }  // namespace
 
 TEST_CASE("Differences") {
-  judge(cases, {runs_safely(differences), stays_inside(differences),
-                is_right(differences)});
+  judge_without_advice({runs_safely(differences), stays_inside(differences),
+                        is_right(differences)});
 }
 
 TEST_CASE("Brighten") {
-  judge(cases, {each_written_once(bright), runs_safely(bright),
-                is_right(bright), work_is_shared(bright)});
+  judge_without_advice({each_written_once(bright), runs_safely(bright),
+                        is_right(bright), launches(bright, "blocks", 32),
+                        work_is_shared(bright)});
 }
 
 TEST_CASE("Dot product") {
-  judge(cases, {runs_safely(dot), is_right(dot)});
+  judge_without_advice({runs_safely(dot), is_right(dot)});
 }
 
 TEST_CASE("Warmest") {
-  judge(cases,
-        {runs_safely(warmest), is_right(warmest), frees_everything(warmest)});
+  judge_without_advice(
+      {runs_safely(warmest), is_right(warmest), frees_everything(warmest)});
 }
 
 TEST_CASE("Pipeline") {
-  judge(cases, {runs_safely(squares), is_right(squares),
-                waits_for_the_device(squares)});
+  judge_without_advice(
+      {runs_safely(squares), is_right(squares), waits_for_the_device(squares)});
 }

@@ -79,6 +79,16 @@ std::tuple<int, int, bool> likeness(const Output& output, const Recording& recor
   return {right, written, output.offset % (expected.size() * output.type.size) == 0};
 }
 
+// A part hands over its result before it frees its memory, so that free would count against the next part.
+std::optional<CallId> call_at_fault(const Recording& recording, const Finding& finding) {
+  if (finding.launch) return recording.launches[*finding.launch].call;
+  const bool before_a_result = !recording.results.empty() && finding.call < recording.results.back().call;
+  if (finding.kind == FindingKind::bad_free && finding.buffer && before_a_result) {
+    if (const auto allocation = recording.buffers[*finding.buffer].allocated_by) return allocation;
+  }
+  return finding.call;
+}
+
 }  // namespace
 
 bool is_global(Space space) {
@@ -105,7 +115,7 @@ bool Answer::accepts(double actual, double wanted) const {
   return std::abs(actual - wanted) <= tolerance * std::abs(wanted);
 }
 
-Part::Part(const Run& run, const Answer& answer) : recording_(&run.recording()) {
+Part::Part(const Run& run, const Answer& answer) : recording_(&run.recording()), name_(answer.name) {
   const HandedResult* handed = run.handed(answer.name);
   complete_ = handed != nullptr;
   end_ = complete_ ? handed->call + 1 : recording_->calls.size();
@@ -124,8 +134,7 @@ std::vector<const Finding*> Part::findings() const {
   std::vector<const Finding*> found;
   for (const Finding& finding : recording_->findings) {
     if (finding.severity == Severity::note || finding.kind == FindingKind::leak) continue;
-    const std::optional<CallId> call =
-        finding.launch ? recording_->launches[*finding.launch].call : finding.call;
+    const std::optional<CallId> call = call_at_fault(*recording_, finding);
     // The host's own findings name the last call that it made, so these came after the result was handed
     // over.
     const bool ends_the_run = finding.kind == FindingKind::timeout || finding.kind == FindingKind::crash;
@@ -178,7 +187,7 @@ Judgement Part::has_worked() const {
   }
   if (accesses(Space::global, Op::write) + accesses(Space::global, Op::atomic) > 0) return pass();
   if (launches_.empty() && !complete_)
-    return not_yet("No kernel's answer reaches lab::result under this step's name yet.");
+    return not_yet(fmt::format("No kernel's answer reaches lab::result(\"{}\", ...) yet.", name_));
   if (launches_.empty()) return not_yet("No kernel is launched for this step yet.");
   for (const Finding* finding : found) {
     if (finding->launch) return fail(*finding);

@@ -51,7 +51,8 @@ class Part {
   CallId end_call() const { return end_; }
   /// Those that the runtime refused too.
   const std::vector<const Launch*>& launches() const { return launches_; }
-  /// Errors and warnings, but for leaks.
+  /// Errors and warnings, but for leaks. A bad free before a later result belongs where the memory was
+  /// allocated.
   std::vector<const Finding*> findings() const;
   /// Those that were in bounds, in the order in which they happened.
   void for_each_touch(const std::function<void(const Touch&)>& visit) const;
@@ -66,6 +67,7 @@ class Part {
 
  private:
   const Recording* recording_;
+  std::string name_;
   CallId first_ = 0;
   CallId end_ = 0;
   bool complete_ = false;

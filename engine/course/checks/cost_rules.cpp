@@ -54,15 +54,58 @@ double sectors_a_request(const Part& part, Op op) {
   return bytes == 0 ? 0 : static_cast<double>(sectors * request_bytes) / static_cast<double>(bytes);
 }
 
+/// Two lanes of one request, for an example of what a counter counts.
+struct LanePair {
+  const Launch* launch;
+  const TracedAccess* access;
+  std::uint32_t one, other;
+
+  std::int64_t offset(std::uint32_t lane) const { return launch->trace.at(access->offsets, lane); }
+  std::int64_t distance() const { return std::abs(offset(other) - offset(one)); }
+};
+
+/// "While thread 0 of block 0 reads a[0], thread 1 reads a[8], 32 bytes away.", of the first pair at `line`
+/// that `wanted` accepts. Empty if there is none.
+std::string example_at(const Part& part, SourceLine line,
+                       const std::function<bool(const Buffer&, const LanePair&)>& wanted) {
+  for (const Launch* launch : part.launches()) {
+    for (const TracedAccess& access : launch->trace.accesses) {
+      const LaneMask lanes = access.lanes & ~access.outside;
+      if (access.line != line || lanes == 0) continue;
+      const Buffer& buffer = part.recording().buffers[access.buffer];
+      for (LanePair pair{launch, &access, first_lane(lanes), first_lane(lanes) + 1}; pair.other < warp_size;
+           ++pair.other) {
+        if (!has_lane(lanes, pair.other) || !wanted(buffer, pair)) continue;
+        const auto deed = [&](std::uint32_t lane) {
+          return fmt::format("{} {} {}", describe(access.warp.thread(lane), *launch),
+                             access.op == Op::read ? "reads" : "writes",
+                             buffer.element_name(buffer.index_of(pair.offset(lane))));
+        };
+        return fmt::format(" While {}, {}, {} away.", deed(pair.one), deed(pair.other),
+                           counted(pair.distance(), "byte"));
+      }
+    }
+  }
+  return {};
+}
+
 Judgement judge_sectors(const Part& part, Op op, double limit) {
-  const double each = sectors_a_request(part, op);
-  if (each <= limit) return pass();
-  const auto sectors = op == Op::read ? &Counters::global_load_sectors : &Counters::global_store_sectors;
-  const SourceLine line = worst_line(part, [&](const Counters& counters) { return counters.*sectors; }).line;
+  if (sectors_a_request(part, op) <= limit) return pass();
+  const bool loads = op == Op::read;
+  const auto sectors = loads ? &Counters::global_load_sectors : &Counters::global_store_sectors;
+  const auto requests = loads ? &Counters::global_load_requests : &Counters::global_store_requests;
+  const auto [line, worst] = worst_line(part, [&](const Counters& counters) { return counters.*sectors; });
+  const std::string example = example_at(part, line, [&](const Buffer& buffer, const LanePair& pair) {
+    return is_global(buffer.space) && pair.access->op == op && pair.other == pair.one + 1 &&
+           pair.distance() > pair.access->width;
+  });
+  // The line's own counter is the number that the Warp view shows, but says nothing of half-empty warps.
+  const double each = static_cast<double>(worst.*sectors) / static_cast<double>(worst.*requests);
   return fail(
-      fmt::format("The {} take {:.3g} sectors for each 32 values, where {} would do, and line {} takes the "
-                  "most. Memory moves in sectors of 32 bytes, so only {:.0f}% of what moves is used.",
-                  op == Op::read ? "loads" : "stores", each, limit, line.line, 100 * 4 / each),
+      fmt::format("The {} at line {} take {:.3g} sectors for each 32 values, where {} would do.{} Memory "
+                  "moves in whole sectors of 32 bytes, however little of each is used.",
+                  loads ? "loads" : "stores", line.line, std::max(each, sectors_a_request(part, op)), limit,
+                  example),
       line);
 }
 
@@ -92,12 +135,16 @@ Rule no_bank_conflicts(const Answer& answer) {
     };
     if (conflicts(part.counters()) == 0) return pass();
     const auto [line, counters] = worst_line(part, conflicts);
+    const std::string example = example_at(part, line, [](const Buffer& buffer, const LanePair& pair) {
+      constexpr std::int64_t all_banks_bytes = 128;
+      return buffer.space == Space::shared && pair.distance() != 0 && pair.distance() % all_banks_bytes == 0;
+    });
     return fail(
-        fmt::format("At line {}, {} to shared memory take {} turns. Lanes that want different words of the "
+        fmt::format("At line {}, {} to shared memory take {} turns.{} Lanes that want different words of the "
                     "same bank are served one after another.",
                     line.line,
                     counted(counters.shared_load_requests + counters.shared_store_requests, "request"),
-                    grouped(counters.shared_load_wavefronts + counters.shared_store_wavefronts)),
+                    grouped(counters.shared_load_wavefronts + counters.shared_store_wavefronts), example),
         line);
   });
 }

@@ -97,6 +97,9 @@ Judgement judge_stop(const Run& run, Failing what, CallId failed) {
   if (recording.exit_code == 0)
     return fail(event + ", and the program exited with status 0, which tells a script that all went well.",
                 cause.line);
+  if (recording.output.empty())
+    return fail(event + ", and the program stopped without a word. Print what failed before you exit.",
+                cause.line);
   return pass();
 }
 
@@ -133,7 +136,13 @@ Rule rejects_a_wrong_result(const Answer& answer) {
           expect_rejected(run, answer, index, expected[index] + error,
                           "A check that cannot fail proves nothing: after lab::result, compare every "
                           "element, and let any one mismatch decide the verdict.");
-      if (!judgement.passed()) return judgement;
+      if (judgement.passed()) continue;
+      if (error < 0 && expect_rejected(run, answer, index, expected[index] - error, {}).passed()) {
+        return expect_rejected(run, answer, index, expected[index] + error,
+                               "It notices a value that is too large, but not one that is too small: judge "
+                               "the size of the difference, whatever its sign.");
+      }
+      return judgement;
     }
     return pass();
   };

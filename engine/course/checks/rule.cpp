@@ -13,7 +13,13 @@ Judgement pass() { return {}; }
 Judgement fail(std::string message, SourceLine line) { return {Outcome::failed, std::move(message), line}; }
 
 Judgement fail(const Finding& finding) {
-  return {Outcome::failed, finding.title + ". " + finding.message(), finding.line, finding.kind};
+  const std::string facts =
+      finding.title + ". " + finding.what + (finding.why.empty() ? "" : " " + finding.why);
+  return {.outcome = Outcome::failed,
+          .message = facts,
+          .line = finding.line,
+          .kind = finding.kind,
+          .advice = finding.hint};
 }
 
 Judgement not_yet(std::string message) { return {Outcome::waiting, std::move(message)}; }
@@ -40,6 +46,12 @@ Rule Rule::explain(Condition condition, std::string text) const {
   return changed;
 }
 
+Rule Rule::without_advice() const {
+  Rule changed = *this;
+  changed.advises_ = false;
+  return changed;
+}
+
 Rule Rule::on(Cases cases) const {
   Rule changed = *this;
   changed.cases_ = std::move(cases);
@@ -55,11 +67,14 @@ Rule Rule::and_finally(Test test) const {
 Judgement Rule::apply(const Run& run, bool last) const {
   Judgement judgement = test_(run);
   if (judgement.passed() && last && final_test_) return final_test_(run);
+  if (!advises_) judgement.advice.clear();
   if (judgement.outcome != Outcome::failed) return judgement;
   for (const Explanation& explanation : explanations_) {
     if (explanation.kind && explanation.kind != judgement.kind) continue;
     if (explanation.condition && !explanation.condition(run)) continue;
-    judgement.message += "\n\n" + explanation.text;
+    // A lesson that expects this very finding knows its cause better than the lab can guess it.
+    if (judgement.kind && (explanation.kind || explanation.condition)) judgement.advice.clear();
+    judgement.advice += (judgement.advice.empty() ? "" : "\n\n") + explanation.text;
     break;
   }
   return judgement;

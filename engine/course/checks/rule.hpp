@@ -18,6 +18,8 @@ struct Judgement {
   std::optional<FindingKind> kind;  ///< If a finding is the reason.
   const Run* run = nullptr;         ///< If the evidence is in another run than the one that was asked about.
   bool may_be_echo = false;  ///< If an earlier step has failed, that is the likelier cause, and this waits.
+  std::string
+      advice;  ///< The likely cause and its cure, which follow `message` unless the lesson withholds them.
 
   bool passed() const { return outcome == Outcome::passed; }
   Judgement in(const Run& other) const;
@@ -42,6 +44,8 @@ class Rule {
   Rule explain(std::string text) const;
   Rule explain(FindingKind kind, std::string text) const;
   Rule explain(Condition condition, std::string text) const;
+  /// A failure says what happened, and leaves its cause for the student to find.
+  Rule without_advice() const;
   /// Tries this rule on other cases than its step's.
   Rule on(Cases cases) const;
   /// A further test, for the last case alone: one that needs much data, or costs more runs.
@@ -62,6 +66,7 @@ class Rule {
   Test final_test_;
   std::vector<Explanation> explanations_;
   std::optional<Cases> cases_;
+  bool advises_ = true;
 };
 
 /// Judges the step whose test case calls this: it passes if every rule holds in every case. The student reads

@@ -84,7 +84,7 @@ void Session::record(const Judgement& judgement) {
       step.message.empty() || (step.outcome != Outcome::failed && judgement.outcome == Outcome::failed);
   step.outcome = outcome_of(step.criteria);
   if (judgement.passed() || !says_more) return;
-  step.message = judgement.message;
+  step.message = judgement.message + (judgement.advice.empty() ? "" : "\n\n" + judgement.advice);
   reasons_[current_] = judgement;
   if (judgement.outcome == Outcome::failed) name_the_run(current_);
 }

@@ -71,11 +71,12 @@ Rule each_written_once(const Answer& answer) {
                                   why_missed(output, writing_launch(recording, output), index)));
         }
         const Touch &first = *odd->first, &second = *odd->repeated;
-        return fail(
-            fmt::format("{} is written by {}, and again by {}. It {}. {}", name, part.thread_name(first),
-                        first.thread == second.thread ? "the same thread" : part.thread_name(second), value,
-                        why_repeated(recording.launches[first.launch], first, second)),
+        Judgement judgement = fail(
+            fmt::format("{} is written by {}, and again by {}. It {}.", name, part.thread_name(first),
+                        first.thread == second.thread ? "the same thread" : part.thread_name(second), value),
             second.line);
+        judgement.advice = why_repeated(recording.launches[first.launch], first, second);
+        return judgement;
       });
 }
 
