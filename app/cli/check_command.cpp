@@ -30,7 +30,8 @@ ExitStatus status_of(const CheckResult& result) {
   return result.passed() ? ExitStatus::ok : ExitStatus::failed;
 }
 
-void print_what_is_next(const Lesson& lesson, const CheckResult& result, const std::filesystem::path& file) {
+void print_what_is_next(const Lesson& lesson, const CheckResult& result, const std::filesystem::path& file,
+                        const CheckArguments& options) {
   const StepResult* next = result.next_step();
   if (next == nullptr) {
     if (result.steps.size() == lesson.steps.size())
@@ -38,8 +39,8 @@ void print_what_is_next(const Lesson& lesson, const CheckResult& result, const s
     return;
   }
   fmt::print("\nNext is {}", render_step(lesson, next->number - 1, 0, output_style()));
-  fmt::print("\nYour program is {}\nFor hints, and a new check at every save: stridelab watch {}\n",
-             file.string(), lesson.id);
+  fmt::print("\nYour program is {}\nFor hints, and a new check at every save: stridelab watch {}{}\n",
+             file.string(), lesson.id, same_folders(options.course, options.workspace));
 }
 
 // A result is worth more than the record of it.
@@ -78,7 +79,7 @@ ExitStatus execute(const CheckArguments& options) {
   if (doctest.runs_nothing) return ExitStatus::ok;
   if (result.steps.empty()) throw Error("No step matches those filters. --list-test-cases names the steps.");
   if (!doctest.reports || doctest.to_file) fmt::print("{}", render_check(lesson, result, output_style()));
-  if (!doctest.reports) print_what_is_next(lesson, result, file);
+  if (!doctest.reports) print_what_is_next(lesson, result, file, options);
   if (options.file.empty()) save_progress(workspace, lesson, result);
   return doctest.always_succeeds ? ExitStatus::ok : status_of(result);
 }

@@ -19,6 +19,17 @@ inline void add_workspace_option(Arguments& arguments, std::string& folder) {
                  "The folder with your programs (default: ~/stridelab-workspace)");
 }
 
+/// The options that make a suggested command use the same course and workspace, quoted for a shell.
+inline std::string same_folders(const std::string& course, const std::string& workspace) {
+  const auto option = [](const char* name, const std::string& folder) {
+    if (folder.empty()) return std::string();
+    std::string quoted;
+    for (const char letter : folder) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
+    return std::string(" ") + name + " '" + quoted + "'";
+  };
+  return option("--course", course) + option("--workspace", workspace);
+}
+
 inline TerminalStyle output_style() { return {.color = wants_color(stdout), .columns = columns(stdout)}; }
 
 }  // namespace stridelab::cli

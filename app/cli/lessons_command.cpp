@@ -31,7 +31,7 @@ void print_json(const Course& course) {
   fmt::print("{}\n", list.dump(2, ' ', false, nlohmann::json::error_handler_t::replace));
 }
 
-void print_table(const Course& course, const Workspace& workspace) {
+void print_table(const Course& course, const Workspace& workspace, const std::string& folders) {
   for (const Lesson& lesson : course.lessons()) {
     const LessonProgress progress = workspace.progress(lesson);
     std::string state = progress.completed ? "  done" : "";
@@ -40,7 +40,9 @@ void print_table(const Course& course, const Workspace& workspace) {
     fmt::print("{:2}  {:22} {:26} {:2} min{}\n", lesson.number, lesson.id, lesson.title, lesson.minutes,
                state);
   }
-  fmt::print("\nStart one with `stridelab open LESSON` in the window, or `stridelab watch LESSON` here.\n");
+  fmt::print(
+      "\nStart one with `stridelab open LESSON{0}` in the window, or `stridelab watch LESSON{0}` here.\n",
+      folders);
   if (!workspace.problem().empty()) fmt::print(stderr, "{}\n", workspace.problem());
 }
 
@@ -57,7 +59,8 @@ Subcommand add_lessons_command(Parser& parser) {
             if (options->json) {
               print_json(course);
             } else {
-              print_table(course, Workspace(options->workspace));
+              print_table(course, Workspace(options->workspace),
+                          same_folders(options->course, options->workspace));
             }
             return ExitStatus::ok;
           }};

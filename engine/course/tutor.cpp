@@ -47,7 +47,6 @@ Tutor::Tutor(const Course& course, Workspace& workspace, TerminalStyle style, Vo
 
 void Tutor::open(std::string_view lesson) {
   const Lesson* chosen = lesson.empty() ? course_.find(workspace_.current_lesson()) : &course_.lesson(lesson);
-  if (!workspace_.problem().empty()) say_(wrapped(workspace_.problem(), 0, style_.columns) + "\n");
   begin(chosen != nullptr ? *chosen : course_.lessons().front());
 }
 
@@ -82,6 +81,7 @@ void Tutor::check() {
   result_ = check_file(*lesson_, workspace_.path_of(*lesson_), {}, stop_);
   say_(render_check(*lesson_, result_, style_));
   attempt([&] { workspace_.record_check(*lesson_, result_); });
+  if (!workspace_.problem().empty()) say_("\n" + wrapped(workspace_.problem(), 0, style_.columns));
   if (!result_.passed()) {
     show_next_step();
     return;
