@@ -67,7 +67,9 @@ const BufferUse* use_of(const Recording& recording, const Launch& launch, std::s
 std::string text_picture(const Recording& recording, const LessonPicture& picture, TerminalStyle style) {
   const Launch* launch = pictured_launch(recording, picture);
   if (launch == nullptr) return "  No kernel is launched, so there is no map.\n";
-  return launch_picture(recording, *launch, picture, style) + streams_as_text(recording, style);
+  const bool in_a_stream = recording.calls[launch->call].stream != 0;
+  return launch_picture(recording, *launch, picture, style) +
+         (in_a_stream ? streams_as_text(recording, style) : "");
 }
 
 LessonPicture changed_by(LessonPicture picture, std::string_view word, const Recording& recording) {

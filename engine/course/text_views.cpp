@@ -196,9 +196,9 @@ std::string map_as_text(const Recording& recording, const Launch& launch, const 
   const std::size_t fit = std::min<std::size_t>(labels_that_fit(label_width(labels), style), warp_size);
   const std::size_t columns = row_length == 0 ? std::bit_floor(fit) : row_length;
   labels.resize(std::min(labels.size(), most_rows * columns));
-  std::string text = caption(
-      fmt::format("{} in {}, each element as {}:", buffer.name, spelling(launch), map_legend(colour, reads)),
-      style);
+  std::string text = caption(fmt::format("`{}` in {}, each element as {}:", buffer.name, spelling(launch),
+                                         map_legend(colour, reads)),
+                             style);
   text += label_rows(labels, columns, style);
   if (labels.size() < buffer.elements())
     text += fmt::format("         and {} more\n", grouped(buffer.elements() - labels.size()));
