@@ -1,5 +1,6 @@
 stridelab_library(editor
-  document.cpp editing.cpp highlight.cpp motion.cpp search.cpp text_buffer.cpp text_format.cpp utf8.cpp
+  document.cpp editing.cpp highlight.cpp motion.cpp rows.cpp search.cpp text_buffer.cpp
+  text_format.cpp utf8.cpp
   USES stridelab_support)
 
 if(STRIDELAB_GUI)

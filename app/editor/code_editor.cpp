@@ -52,12 +52,15 @@ class CodeEditor::Widget {
     shows_cursor_ = bar.moved;
     response_.needs_frame = bar.moved;
 
-    study(buffer);
     grid_ = measure_grid(buffer, options);
-    ImGui::SetNextWindowContentSize({grid_.gutter_width + (widest_line_ + 2) * grid_.column_width,
-                                     (buffer.line_count() + 1) * grid_.line_height});
-    constexpr ImGuiWindowFlags flags = ImGuiWindowFlags_HorizontalScrollbar | ImGuiWindowFlags_NoNavInputs |
-                                       ImGuiWindowFlags_NoBackground | ImGuiWindowFlags_NoMove;
+    // The scroll bar's room is always left free, so that the lines do not wrap anew when it appears.
+    const float room =
+        ImGui::GetContentRegionAvail().x - grid_.gutter_width - ImGui::GetStyle().ScrollbarSize;
+    columns_ = static_cast<std::size_t>(std::max(0.0F, room - 2) / grid_.column_width);
+    study(buffer);
+    ImGui::SetNextWindowContentSize({0, (rows_.size() + 1) * grid_.line_height});
+    constexpr ImGuiWindowFlags flags =
+        ImGuiWindowFlags_NoNavInputs | ImGuiWindowFlags_NoBackground | ImGuiWindowFlags_NoMove;
     if (ImGui::BeginChild("code", {}, ImGuiChildFlags_None, flags)) draw_code(buffer, options);
     ImGui::EndChild();
 
@@ -81,33 +84,29 @@ class CodeEditor::Widget {
   };
 
   void study(const TextBuffer& buffer) {
-    if (studied_revision_ == buffer.revision()) return;
-    studied_revision_ = buffer.revision();
-    tokens_ = highlight(buffer.text());
-    widest_line_ = 0;
-    for (std::size_t line = 0; line < buffer.line_count(); ++line) {
-      widest_line_ = std::max(widest_line_, columns_in(buffer.line(line)));
-    }
+    const bool edited = std::exchange(studied_revision_, buffer.revision()) != buffer.revision();
+    if (edited) tokens_ = highlight(buffer.text());
+    if (std::exchange(studied_columns_, columns_) != columns_ || edited) rows_ = Rows(buffer, columns_);
   }
 
   void draw_code(TextBuffer& buffer, const EditorOptions& options) {
     const ImGuiWindow& window = *ImGui::GetCurrentWindow();
     grid_.view_min = window.InnerRect.Min;
     grid_.view_max = window.InnerRect.Max;
-    grid_.scroll = scroll_ = window.Scroll;
+    grid_.scroll = scroll_ = window.Scroll.y;
 
     // The key that brought the focus here is not typed.
     const bool had_focus = ImGui::IsWindowFocused();
     if (std::exchange(wants_focus, false)) ImGui::SetWindowFocus();
     handle_mouse(buffer);
     if (had_focus) handle_keys(buffer, options.read_only);
+    study(buffer);
     response_.focused = ImGui::IsWindowFocused();
     if (response_.focused && !options.read_only) ask_for_text(buffer);
     scroll(buffer);
 
-    study(buffer);
     const auto matches = find_bar_.is_open() ? find_bar_.matches(buffer) : std::span<const TextRange>();
-    const bool on_mark = paint({buffer, options, tokens_, matches, response_.focused}, grid_);
+    const bool on_mark = paint({buffer, rows_, options, tokens_, matches, response_.focused}, grid_);
     response_.hovers_mark = on_mark && response_.hovered_line;
   }
 
@@ -121,10 +120,11 @@ class CodeEditor::Widget {
     const bool pressed = ImGui::ButtonBehavior(view, id, &hovered, &held, ImGuiButtonFlags_PressedOnClick);
     if (!hovered && !held) return;
 
-    const float row = std::floor(grid_.line_at(io.MousePos.y));
+    const float row = std::floor(grid_.row_at(io.MousePos.y));
     const bool in_gutter = io.MousePos.x < grid_.code_left();
     if (hovered) {
-      if (row >= 0 && row < buffer.line_count()) response_.hovered_line = static_cast<std::uint32_t>(row) + 1;
+      if (row >= 0 && row < rows_.size())
+        response_.hovered_line = rows_[static_cast<std::size_t>(row)].line + 1;
       if (!in_gutter) ImGui::SetMouseCursor(ImGuiMouseCursor_TextInput);
       if (io.KeyCtrl && io.MouseWheel != 0) response_.font_size_steps += io.MouseWheel > 0 ? 1 : -1;
     }
@@ -145,8 +145,9 @@ class CodeEditor::Widget {
 
   TextRange range_under_mouse(const TextBuffer& buffer, float row) const {
     std::size_t offset = row < 0 ? 0 : buffer.text().size();
-    if (row >= 0 && row < buffer.line_count()) {
-      offset = offset_at(buffer, static_cast<std::size_t>(row), grid_.column_at(ImGui::GetMousePos().x));
+    if (row >= 0 && row < rows_.size()) {
+      offset =
+          rows_.offset_at(buffer, static_cast<std::size_t>(row), grid_.column_at(ImGui::GetMousePos().x));
     }
     if (grip_.clicks >= 3) return with_ending(buffer, whole_lines(buffer, {offset, offset}));
     return grip_.clicks == 2 ? word_at(buffer.text(), offset) : TextRange{offset, offset};
@@ -155,14 +156,9 @@ class CodeEditor::Widget {
   /// The further a drag is outside the view, the faster it scrolls.
   void scroll_towards(ImVec2 mouse) {
     const float share = std::min(12 * ImGui::GetIO().DeltaTime, 1.0F);
-    const auto step = [&](float at, float low, float high) {
-      const float beyond = at - std::max(low, std::min(at, high));
-      return std::copysign(std::ceil(std::abs(beyond) * share), beyond);
-    };
-    scroll_.x = std::clamp(scroll_.x + step(mouse.x, grid_.code_left(), grid_.view_max.x), 0.0F,
-                           ImGui::GetScrollMaxX());
-    scroll_.y = std::clamp(scroll_.y + step(mouse.y, grid_.view_min.y, grid_.view_max.y), 0.0F,
-                           ImGui::GetScrollMaxY());
+    const float beyond = mouse.y - std::max(grid_.view_min.y, std::min(mouse.y, grid_.view_max.y));
+    const float step = std::copysign(std::ceil(std::abs(beyond) * share), beyond);
+    scroll_ = std::clamp(scroll_ + step, 0.0F, ImGui::GetScrollMaxY());
   }
 
   void handle_keys(TextBuffer& buffer, bool read_only) {
@@ -172,13 +168,13 @@ class CodeEditor::Widget {
     }
     const int page_lines =
         std::max(static_cast<int>((grid_.view_max.y - grid_.view_min.y) / grid_.line_height) - 1, 1);
-    const KeyRequests keys = keyboard_.handle(buffer, read_only, page_lines);
+    const KeyRequests keys = keyboard_.handle(buffer, read_only, columns_, page_lines);
     if (keys.match_steps != 0) find_bar_.step(buffer, keys.match_steps > 0);
     if (keys.escape && !find_bar_.is_open()) ImGui::FocusWindow(ImGui::GetCurrentWindow()->ParentWindow);
     if (keys.escape) find_bar_.close();
     wants_find |= keys.find;
     shows_cursor_ |= keys.show_cursor || keys.match_steps != 0;
-    scroll_.y = std::max(scroll_.y + keys.scroll_lines * grid_.line_height, 0.0F);
+    scroll_ = std::max(scroll_ + keys.scroll_lines * grid_.line_height, 0.0F);
     response_.font_size_steps += keys.font_size_steps;
     response_.needs_frame |= keys.key_is_held || keys.escape;
   }
@@ -190,37 +186,33 @@ class CodeEditor::Widget {
     context.WantTextInputNextFrame = 1;
     ImGuiPlatformImeData& input_method = context.PlatformImeData;
     input_method.WantVisible = input_method.WantTextInput = true;
-    input_method.InputPos = {grid_.x_of(column_of(buffer, cursor)), grid_.y_of(buffer.line_of(cursor))};
+    const std::size_t row = rows_.row_of(cursor);
+    input_method.InputPos = {grid_.x_of(rows_.column_of(buffer, row, cursor)), grid_.y_of(row)};
     input_method.InputLineHeight = grid_.line_height;
     ImGui::SetNextFrameWantCaptureKeyboard(true);
   }
 
   void scroll(TextBuffer& buffer) {
-    const auto index_of = [&](std::uint32_t line) {
-      return std::clamp<std::size_t>(line, 1, buffer.line_count()) - 1;
+    const auto start_of = [&](std::uint32_t line) {
+      return buffer.line_range(std::clamp<std::size_t>(line, 1, buffer.line_count()) - 1).begin;
     };
     if (const auto line = std::exchange(line_for_cursor, std::nullopt)) {
-      buffer.select(Selection::at(home_of(buffer, buffer.line_range(index_of(*line)).begin)));
+      buffer.select(Selection::at(home_of(buffer, start_of(*line))));
     }
     const float height = grid_.view_max.y - grid_.view_min.y;
     if (const auto line = std::exchange(line_to_show, std::nullopt)) {
       // A line in view stays where it is, so that a timeline's loop does not shake the page.
-      const float top = index_of(*line) * grid_.line_height;
-      if (showing(scroll_.y, height, top, top + grid_.line_height) != scroll_.y) {
-        scroll_.y = std::max(top - std::floor(height / 3 / grid_.line_height) * grid_.line_height, 0.0F);
+      const float top = rows_.row_of(start_of(*line)) * grid_.line_height;
+      if (showing(scroll_, height, top, top + grid_.line_height) != scroll_) {
+        scroll_ = std::max(top - std::floor(height / 3 / grid_.line_height) * grid_.line_height, 0.0F);
       }
     }
     if (shows_cursor_) {
-      const std::size_t cursor = buffer.selection().cursor;
-      const float top = buffer.line_of(cursor) * grid_.line_height;
-      const float left = column_of(buffer, cursor) * grid_.column_width;
-      scroll_.y = showing(scroll_.y, height, top - grid_.line_height, top + 2 * grid_.line_height);
-      scroll_.x = showing(scroll_.x, grid_.view_max.x - grid_.code_left(), left - 8 * grid_.column_width,
-                          left + 2 * grid_.column_width);
+      const float top = rows_.row_of(buffer.selection().cursor) * grid_.line_height;
+      scroll_ = showing(scroll_, height, top - grid_.line_height, top + 2 * grid_.line_height);
     }
-    if (scroll_.x == grid_.scroll.x && scroll_.y == grid_.scroll.y) return;
-    ImGui::SetScrollX(scroll_.x);
-    ImGui::SetScrollY(scroll_.y);
+    if (scroll_ == grid_.scroll) return;
+    ImGui::SetScrollY(scroll_);
     response_.needs_frame = true;
   }
 
@@ -230,11 +222,13 @@ class CodeEditor::Widget {
 
   std::optional<std::uint64_t> studied_revision_;
   std::vector<Token> tokens_;
-  std::size_t widest_line_ = 0;
+  std::size_t studied_columns_ = 0;
+  Rows rows_{TextBuffer(), 0};
 
   // These last for one frame.
   Grid grid_;
-  ImVec2 scroll_;
+  std::size_t columns_ = 0;
+  float scroll_ = 0;
   bool shows_cursor_ = false;
   EditorResponse response_;
 };

@@ -61,7 +61,8 @@ struct EditorResponse {
   bool needs_frame = false;  ///< Draw once more without waiting for input: it is scrolling.
 };
 
-/// The code editor, as a Dear ImGui widget. It paints no background, and nothing in it moves while idle.
+/// The code editor, as a Dear ImGui widget. Long lines wrap. It paints no background, and nothing in it
+/// moves while idle.
 class CodeEditor {
  public:
   CodeEditor();

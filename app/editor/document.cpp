@@ -26,8 +26,10 @@ std::string read_source(const fs::path& path) {
   return read_file(path);
 }
 
+std::string text_of(std::string_view bytes) { return to_plain_text(bytes, detect_format(bytes).encoding); }
+
 void require_text(const fs::path& path, std::string_view bytes) {
-  if (bytes.find('\0') == std::string_view::npos) return;
+  if (text_of(bytes).find('\0') == std::string::npos) return;
   throw Error(fmt::format("{} is not plain text. If it is source code, save it as UTF-8.", path.string()));
 }
 
@@ -92,7 +94,7 @@ Document::Event Document::reconcile(bool restore_if_missing) {
         buffer_.replace_all(saved_text_);
         return Event::reloaded;
       }
-      const std::string theirs = to_plain_text(bytes);
+      const std::string theirs = text_of(bytes);
       if (theirs != buffer_.text() && theirs != saved_text_) keep_other_version(bytes);
       remember(std::move(bytes));
     }
@@ -110,7 +112,7 @@ Document::Event Document::reconcile(bool restore_if_missing) {
 
 void Document::remember(std::string bytes) {
   format_ = detect_format(bytes);
-  saved_text_ = to_plain_text(bytes);
+  saved_text_ = to_plain_text(bytes, format_.encoding);
   saved_bytes_ = std::move(bytes);
 }
 

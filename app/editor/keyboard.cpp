@@ -9,6 +9,7 @@
 
 #include "editor/editing.hpp"
 #include "editor/motion.hpp"
+#include "editor/rows.hpp"
 #include "editor/utf8.hpp"
 
 namespace stridelab::editor {
@@ -64,7 +65,8 @@ ImGuiKeyChord modifiers_before(const ImVector<ImGuiInputEvent>& events) {
 }  // namespace
 
 // The events are read in order, since a slow frame holds several, and its final state tells too little.
-KeyRequests Keyboard::handle(TextBuffer& buffer, bool read_only, int page_lines) {
+KeyRequests Keyboard::handle(TextBuffer& buffer, bool read_only, std::size_t columns, int page_lines) {
+  columns_ = columns;
   read_only_ = read_only;
   page_lines_ = page_lines;
   requests_ = {};
@@ -158,11 +160,13 @@ bool Keyboard::move(TextBuffer& buffer, int chord) {
 
 std::size_t Keyboard::offset_below(const TextBuffer& buffer, int lines) {
   const std::size_t cursor = buffer.selection().cursor;
-  if (!aim_ || aim_->cursor != cursor) aim_ = Aim{.column = column_of(buffer, cursor)};
-  const std::ptrdiff_t line = static_cast<std::ptrdiff_t>(buffer.line_of(cursor)) + lines;
-  if (line < 0) return aim_->cursor = 0;
-  if (static_cast<std::size_t>(line) >= buffer.line_count()) return aim_->cursor = buffer.text().size();
-  return aim_->cursor = offset_at(buffer, line, static_cast<float>(aim_->column));
+  const Rows rows(buffer, columns_);
+  const std::size_t from = rows.row_of(cursor);
+  if (!aim_ || aim_->cursor != cursor) aim_ = Aim{.column = rows.column_of(buffer, from, cursor)};
+  const std::ptrdiff_t row = static_cast<std::ptrdiff_t>(from) + lines;
+  if (row < 0) return aim_->cursor = 0;
+  if (static_cast<std::size_t>(row) >= rows.size()) return aim_->cursor = buffer.text().size();
+  return aim_->cursor = rows.offset_at(buffer, row, static_cast<float>(aim_->column));
 }
 
 bool Keyboard::use_clipboard(TextBuffer& buffer, int chord) {

@@ -22,7 +22,8 @@ struct KeyRequests {
 /// Turns ImGui's key and text events into motions and edits.
 class Keyboard {
  public:
-  KeyRequests handle(TextBuffer& buffer, bool read_only, int page_lines);
+  /// Up and down go by rows, into which lines are wrapped at `columns`.
+  KeyRequests handle(TextBuffer& buffer, bool read_only, std::size_t columns, int page_lines);
 
  private:
   /// Each takes an ImGuiKeyChord, and gives false if it means nothing to it.
@@ -41,6 +42,7 @@ class Keyboard {
   std::optional<Aim> aim_;
   std::string copied_line_;  ///< What was copied with nothing selected, which is pasted as a line.
   bool read_only_ = false;
+  std::size_t columns_ = 0;
   int page_lines_ = 1;
   KeyRequests requests_;
 };

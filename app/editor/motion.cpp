@@ -30,8 +30,7 @@ std::size_t column_after(std::size_t column, char32_t code) {
   return code == '\t' ? (column / tab_columns + 1) * tab_columns : column + utf8::cells(code);
 }
 
-std::size_t columns_in(std::string_view line) {
-  std::size_t column = 0;
+std::size_t columns_in(std::string_view line, std::size_t column) {
   for (std::size_t at = 0; at < line.size();) {
     const utf8::Character character = utf8::decode(line, at);
     column = column_after(column, character.code);
@@ -42,17 +41,6 @@ std::size_t columns_in(std::string_view line) {
 
 std::size_t column_of(const TextBuffer& buffer, std::size_t offset) {
   return columns_in(buffer.text({buffer.line_range(buffer.line_of(offset)).begin, offset}));
-}
-
-std::size_t offset_at(const TextBuffer& buffer, std::size_t line, float column) {
-  const std::string_view text = buffer.line(line);
-  std::size_t at = 0;
-  for (std::size_t left = 0; at < text.size(); at = utf8::next(text, at)) {
-    const std::size_t right = column_after(left, utf8::decode(text, at).code);
-    if (2 * column < static_cast<float>(left + right)) break;
-    left = right;
-  }
-  return buffer.line_range(line).begin + at;
 }
 
 std::string_view indentation(std::string_view line) { return line.substr(0, line.find_first_not_of(" \t")); }

@@ -12,10 +12,9 @@ inline constexpr std::size_t tab_columns = 4;
 
 /// The column that follows a character which starts in `column`.
 std::size_t column_after(std::size_t column, char32_t code);
-std::size_t columns_in(std::string_view line);
+/// The column that follows a text which starts in `column`.
+std::size_t columns_in(std::string_view line, std::size_t column = 0);
 std::size_t column_of(const TextBuffer& buffer, std::size_t offset);
-/// The place in a line that is nearest to a column.
-std::size_t offset_at(const TextBuffer& buffer, std::size_t line, float column);
 
 /// The spaces and tabs that a line starts with.
 std::string_view indentation(std::string_view line);

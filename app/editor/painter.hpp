@@ -7,10 +7,11 @@
 
 #include "editor/code_editor.hpp"
 #include "editor/highlight.hpp"
+#include "editor/rows.hpp"
 
 namespace stridelab::editor {
 
-/// Where lines and columns fall on the screen. Characters sit on a grid of whole pixels.
+/// Where rows and columns fall on the screen. Characters sit on a grid of whole pixels.
 struct Grid {
   ImFont* font = nullptr;
   float font_size = 0;  ///< In pixels.
@@ -21,25 +22,26 @@ struct Grid {
   float gutter_width = 0;
   ImVec2 view_min;  ///< The part of the window that scroll bars leave free.
   ImVec2 view_max;
-  ImVec2 scroll;
+  float scroll = 0;
 
   float code_left() const { return view_min.x + gutter_width; }
-  float x_of(std::size_t column) const { return code_left() + column * column_width - scroll.x; }
-  float y_of(std::size_t line) const { return view_min.y + line * line_height - scroll.y; }
+  float x_of(std::size_t column) const { return code_left() + column * column_width; }
+  float y_of(std::size_t row) const { return view_min.y + row * line_height - scroll; }
   float column_at(float x) const { return (x - x_of(0)) / column_width; }
-  float line_at(float y) const { return (y - y_of(0)) / line_height; }
+  float row_at(float y) const { return (y - y_of(0)) / line_height; }
 };
 
 /// All that one frame of the editor shows.
 struct Page {
   const TextBuffer& buffer;
+  const Rows& rows;
   const EditorOptions& options;
   std::span<const Token> tokens;
   std::span<const TextRange> matches;
   bool focused = false;
 };
 
-/// Paints the lines that are in view. Gives true if the mouse is on a mark's dot or label.
+/// Paints the rows that are in view. Gives true if the mouse is on a mark's dot or label.
 bool paint(const Page& page, const Grid& grid);
 
 }  // namespace stridelab::editor

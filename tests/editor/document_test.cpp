@@ -1,8 +1,13 @@
 #include "editor/document.hpp"
 
 #include <doctest/doctest.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
+#include <csignal>
 #include <fstream>
+#include <thread>
 
 #include "editor/editing.hpp"
 #include "support/error.hpp"
@@ -60,6 +65,22 @@ TEST_CASE("line endings, a byte-order mark and bytes that are not UTF-8 are kept
   paste(desk.document.buffer(), "x\r\ny\n");
   CHECK(desk.document.save() == Event::saved);
   CHECK(read_file(desk.path) == "\xEF\xBB\xBFx\r\ny\r\n// caf\xE9\r\nb\r\n");
+}
+
+TEST_CASE("UTF-16, Latin-1 and old line endings are edited as text, and saved as they came") {
+  using namespace std::string_literals;
+  for (const auto& [before, after] : {std::pair("\xFF\xFE\xE9\0\r\0\n\0"s, "\xFF\xFEx\0\xE9\0\r\0\n\0"s),
+                                      std::pair("\xE9\r"s, "x\xE9\r"s)}) {
+    Desk desk(before);
+    CHECK(desk.document.buffer().text() == "é\n");
+    paste(desk.document.buffer(), "x");
+    desk.document.save();
+    CHECK(read_file(desk.path) == after);
+  }
+  Desk desk("\xE9\n");
+  paste(desk.document.buffer(), "λ");
+  desk.document.save();
+  CHECK(read_file(desk.path) == "λé\n");
 }
 
 TEST_CASE("a file that is only opened is never written") {
@@ -120,6 +141,76 @@ TEST_CASE("a failed save is reported once, and tried until it works") {
   CHECK(read_file(desk.path) == "mine one\n");
 }
 
+TEST_CASE("a full disk and a read-only folder leave the file whole, and are said aloud") {
+  Desk desk;
+  paste(desk.document.buffer(), std::string(5000, 'x'));
+  const fs::path folder = desk.path.parent_path();
+  Event event = Event::none;
+  SUBCASE("full") {
+    rlimit usual{};
+    ::getrlimit(RLIMIT_FSIZE, &usual);
+    const rlimit tight{100, usual.rlim_max};
+    std::signal(SIGXFSZ, SIG_IGN);
+    ::setrlimit(RLIMIT_FSIZE, &tight);
+    event = desk.document.save();
+    ::setrlimit(RLIMIT_FSIZE, &usual);
+  }
+  SUBCASE("read-only") {
+    // Root may write anywhere, so the test acts as nobody.
+    constexpr uid_t nobody = 65534;
+    const uid_t user = ::geteuid();
+    fs::permissions(desk.folder.path(), static_cast<fs::perms>(0755));
+    fs::permissions(folder, static_cast<fs::perms>(0555));
+    REQUIRE(::seteuid(user == 0 ? nobody : user) == 0);
+    event = desk.document.save();
+    REQUIRE(::seteuid(user) == 0);
+    fs::permissions(folder, static_cast<fs::perms>(0755));
+  }
+  CHECK(event == Event::failed);
+  CHECK(desk.document.problem().ends_with("Your latest edits are not saved."));
+  CHECK(read_file(desk.path) == "one\n");
+  CHECK(std::distance(fs::directory_iterator(folder), fs::directory_iterator()) == 1);
+  CHECK(desk.document.save() == Event::saved);
+  CHECK(read_file(desk.path).size() == 5004);
+}
+
+TEST_CASE("a lab that is killed while it saves leaves one whole version") {
+  const std::array versions{std::string(50'000, 'a'), std::string(80'000, 'b')};
+  Desk desk(versions[0]);
+  for (int round = 0; round < 20; ++round) {
+    const std::string before = read_file(desk.path);
+    const pid_t saver = ::fork();
+    if (saver == 0) {
+      Document document(desk.path);
+      for (std::size_t turn = 0;; ++turn) {
+        document.buffer().replace_all(versions.at(turn % 2));
+        document.save();
+      }
+    }
+    while (read_file(desk.path) == before) std::this_thread::sleep_for(std::chrono::microseconds(200));
+    std::this_thread::sleep_for(std::chrono::microseconds(137 * round));
+    ::kill(saver, SIGKILL);
+    ::waitpid(saver, nullptr, 0);
+    REQUIRE(std::ranges::count(versions, read_file(desk.path)) == 1);
+  }
+}
+
+TEST_CASE("a file that is open twice follows both labs, and loses neither's edits") {
+  Desk desk;
+  Document second(desk.path);
+  paste(second.buffer(), "two ");
+  second.save();
+  CHECK(desk.wait() == Events{Event::reloaded});
+
+  paste(desk.document.buffer(), "first ");
+  paste(second.buffer(), "second ");
+  const std::string firsts = desk.document.buffer().text();
+  desk.document.save();
+  CHECK(second.save() == Event::kept_both);
+  CHECK(read_file(second.other_version()) == firsts);
+  CHECK(read_file(desk.path) == "two second one\n");
+}
+
 TEST_CASE("a deleted file is reported, and comes back only when it is saved") {
   Desk desk;
   fs::remove(desk.path);
@@ -133,7 +224,10 @@ TEST_CASE("what is not a text file is refused") {
   const Desk desk;
   CHECK_THROWS_WITH_AS(Document{desk.folder.path()}, doctest::Contains("is not a file"), Error);
   CHECK_THROWS_WITH_AS(Document{desk.folder.path() / "gone.cu"}, doctest::Contains("No such file"), Error);
-  desk.write_in_place(std::string("\xFF\xFEi\0n\0", 6));
+  desk.write_in_place(
+      std::string("\x7F"
+                  "ELF\0\0",
+                  6));
   CHECK_THROWS_WITH_AS(Document{desk.path}, doctest::Contains("UTF-8"), Error);
 }
 

@@ -6,6 +6,7 @@
 #include <random>
 
 #include "editor/motion.hpp"
+#include "editor/rows.hpp"
 #include "editor/search.hpp"
 #include "editor/utf8.hpp"
 #include "marked_text.hpp"
@@ -95,8 +96,24 @@ TEST_CASE("characters are whole, whatever their bytes") {
 
   const TextBuffer buffer("é\t漢x");
   CHECK(column_of(buffer, 6) == 6);
-  CHECK(offset_at(buffer, 0, 4.9F) == 3);
-  CHECK(offset_at(buffer, 0, 5.1F) == 6);
+  CHECK(Rows(buffer, 80).offset_at(buffer, 0, 4.9F) == 3);
+  CHECK(Rows(buffer, 80).offset_at(buffer, 0, 5.1F) == 6);
+}
+
+TEST_CASE("long lines wrap at spaces, then at brackets, then anywhere") {
+  const TextBuffer buffer(
+      "  int i = one + two * three;\n\nsome_function(first_argument);\nxxxxxxxxxxxxxxxxxxxxyy");
+  const Rows rows(buffer, 20);
+  std::string shown;
+  for (std::size_t row = 0; row < rows.size(); ++row)
+    shown.append(rows[row].indent, '.').append(buffer.text(rows[row].range)).append("|");
+  CHECK(shown ==
+        "  int i = one + two |......* "
+        "three;||some_function(|....first_argument);|xxxxxxxxxxxxxxxxxxxx|....yy|");
+  CHECK(rows.row_of(20) == 1);
+  CHECK(rows.column_of(buffer, 1, 22) == 8);
+  CHECK(rows.offset_at(buffer, 0, 99) == 19);
+  CHECK(rows.offset_at(buffer, 1, 0) == 20);
 }
 
 TEST_CASE("CUDA is highlighted") {

@@ -143,6 +143,17 @@ TEST_CASE("the cursor keeps its column past a short line") {
   CHECK(shown(bench.buffer) == "abcde\na\nabcd|e");
 }
 
+TEST_CASE("the keys and the mouse follow a line that is wrapped") {
+  const std::string first(40, 'a');
+  Bench bench("|" + first + " bbbbbbbbbbbb\nc");
+  bench.press(ImGuiKey_DownArrow);
+  CHECK(shown(bench.buffer) == first + " |bbbbbbbbbbbb\nc");
+  bench.point_at(1, 6);
+  bench.click();
+  CHECK(bench.clicked_line == 1);
+  CHECK(shown(bench.buffer) == first + " bb|bbbbbbbbbb\nc");
+}
+
 TEST_CASE("a held key repeats") {
   Bench bench("abcdef|");
   ImGui::GetIO().AddKeyEvent(ImGuiKey_Backspace, true);
