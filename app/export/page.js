@@ -28,6 +28,10 @@ let colour = run.looks[look].colour;
 let hits = [];
 let pointer = null;
 let timer = null;
+// The part of the picture that is shown. Its corner is in shares of the whole.
+const lens = { zoom: 1, x: 0, y: 0 };
+const mostZoom = 16;
+let drag = null;
 
 function partsOf(list) {
   const runs = run.parts[list];
@@ -47,13 +51,44 @@ function markLine(name) {
   if (top < 0 || top + line.offsetHeight > code.clientHeight) code.scrollTop += top - code.clientHeight / 3;
 }
 
+function aimLens() {
+  const [width, height] = run.sizes[phone.matches ? 1 : 0];
+  for (const axis of ["x", "y"]) lens[axis] = Math.min(Math.max(lens[axis], 0), 1 - 1 / lens.zoom);
+  const viewBox = [lens.x * width, lens.y * height, width / lens.zoom, height / lens.zoom].join(" ");
+  for (const [name, value] of Object.entries({ width, height, viewBox })) svg.setAttribute(name, value);
+  svg.classList.toggle("zoomed", lens.zoom > 1);
+  byId("zoom-out").disabled = lens.zoom === 1;
+  byId("zoom-in").disabled = lens.zoom === mostZoom;
+}
+
+// Where a point of the screen lies in the whole picture, in shares of it.
+function shareAt({ clientX, clientY }) {
+  const at = new DOMPoint(clientX, clientY).matrixTransform(svg.getScreenCTM().inverse());
+  return { x: at.x / svg.getAttribute("width"), y: at.y / svg.getAttribute("height") };
+}
+
+function zoomBy(factor, pivot = { x: lens.x + 0.5 / lens.zoom, y: lens.y + 0.5 / lens.zoom }) {
+  const zoom = Math.min(Math.max(lens.zoom * factor, 1), mostZoom);
+  for (const axis of ["x", "y"]) lens[axis] = pivot[axis] - ((pivot[axis] - lens[axis]) * lens.zoom) / zoom;
+  lens.zoom = zoom;
+  aimLens();
+  showTip();
+}
+
+function dragTo(event) {
+  drag.moved ||= Math.hypot(event.clientX - drag.start.clientX, event.clientY - drag.start.clientY) > 4;
+  if (!drag.moved) return;
+  const now = shareAt(event);
+  for (const axis of ["x", "y"]) lens[axis] += drag.held[axis] - now[axis];
+  aimLens();
+  forgetPointer();
+}
+
 function draw() {
   const layout = phone.matches ? 1 : 0;
   const { frames, number, line } = run.moments[moment];
   const [shapeList, hitList] = frames[layout][look];
-  const [width, height] = run.sizes[layout];
-  const attributes = { width, height, viewBox: `0 0 ${width} ${height}` };
-  for (const [name, value] of Object.entries(attributes)) svg.setAttribute(name, value);
+  aimLens();
   shapes.innerHTML = partsOf(shapeList).join("");
   hits = partsOf(hitList);
 
@@ -151,9 +186,24 @@ byId("play").onclick = togglePlay;
 byId("scrubber").max = lastMoment;
 byId("scrubber").oninput = (event) => goTo(event.target.valueAsNumber);
 
-svg.onpointermove = (event) => event.pointerType === "mouse" && point(event);
+byId("zoom-in").onclick = () => zoomBy(2);
+byId("zoom-out").onclick = () => zoomBy(0.5);
+// A pinch on a touchpad arrives as the wheel with Ctrl. The plain wheel is left to scroll the page.
+svg.onwheel = (event) => {
+  if (!event.ctrlKey) return;
+  event.preventDefault();
+  zoomBy(2 ** Math.min(Math.max(-event.deltaY / 50, -0.5), 0.5), shareAt(event));
+};
+svg.onpointerdown = (event) => {
+  drag = lens.zoom > 1 ? { start: event, held: shareAt(event), moved: false } : null;
+};
+svg.onpointermove = (event) => {
+  if (drag && event.buttons) dragTo(event);
+  else if (event.pointerType === "mouse") point(event);
+};
 svg.onpointerleave = (event) => event.pointerType === "mouse" && forgetPointer();
 svg.onclick = (event) => {
+  if (drag?.moved) return;
   point(event);
   const link = hitUnderPointer()?.[5];
   if (!Array.isArray(link)) return;
@@ -164,8 +214,10 @@ addEventListener("scroll", forgetPointer);
 addEventListener("pointerdown", (event) => svg.contains(event.target) || forgetPointer());
 addEventListener("keydown", (event) => {
   const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+  const factor = { "+": 2, "=": 2, "-": 0.5, 0: 0 }[event.key];
   if (event.altKey || event.ctrlKey || event.metaKey) return;
   if (step) goTo(moment + step);
+  else if (factor !== undefined) zoomBy(factor);
   else if (event.key === " " && event.target.tagName !== "BUTTON") togglePlay();
   else return;
   event.preventDefault();

@@ -171,6 +171,20 @@ class Page(unittest.TestCase):
         self.browser.wait_for("document.querySelector('.current').textContent.includes('cudaFree(dy)')")
         self.assertEqual(self.text("#play"), "Play")
 
+    def test_zooming_enlarges_and_dragging_pans(self) -> None:
+        self.open(self.stride)
+        width = f"{self.cell(50)}.getBoundingClientRect().width"
+        before = self.browser.value(width)
+        self.browser.click(*self.labelled("button", "+"))
+        self.assertAlmostEqual(self.browser.value(width), 2 * before, delta=1)
+        x, y = self.middle(self.cell(50))
+        self.browser.drag((x, y), (x - 60, y))
+        self.assertAlmostEqual(self.middle(self.cell(50))[0], x - 60, delta=1)
+        self.browser.hover(*self.middle(self.cell(50)))
+        self.browser.wait_for("document.getElementById('tip').textContent.includes('dy[50]')")
+        self.browser.click(*self.labelled("button", "\N{MINUS SIGN}"))
+        self.assertEqual(self.browser.value(width), before)
+
     def test_a_phone_has_its_own_layout_and_taps(self) -> None:
         self.open(self.stride, phone=True)
         self.assertEqual(self.browser.value("document.documentElement.scrollWidth"), 390)
