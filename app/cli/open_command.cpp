@@ -6,7 +6,9 @@
 #include <memory>
 
 #include "cli/course_arguments.hpp"
+#include "cli/terminal.hpp"
 #include "support/error.hpp"
+#include "support/freed_memory.hpp"
 
 #if STRIDELAB_GUI
 #include "window/window.hpp"
@@ -49,19 +51,26 @@ void read_size(const std::string& text, window::WindowOptions& options) {
 }
 
 ExitStatus open_window(const OpenOptions& options) try {
-  window::WindowOptions wanted{
-      .workspace = options.workspace, .course = options.course, .hidden = !options.screenshot.empty()};
+  window::WindowOptions wanted{.workspace = options.workspace,
+                               .course = options.course,
+                               .hidden = !options.screenshot.empty(),
+                               .paints = options.screenshot.empty()};
   read_size(options.size, wanted);
+  keep_freed_memory();
+  const Interruption interruption;
   window::Window window(wanted);
   window::Lab& lab = window.lab();
   if (!options.subject.empty()) lab.open(options.subject);
   if (options.scene > 0) lab.show_scene(options.scene - 1);
   lab.present(options.present && lab.session() != nullptr);
   if (options.screenshot.empty()) {
-    window.run();
+    window.run(interruption.token());
     return ExitStatus::ok;
   }
-  while (!window.settled()) window.turn();
+  while (!window.settled()) {
+    if (interruption.token().stop_requested()) return ExitStatus::failed;
+    window.turn();
+  }
   if (lab.session() != nullptr && !lab.session()->runner().problem().empty())
     throw Error(lab.session()->runner().problem());
   window.save_screenshot(options.screenshot);

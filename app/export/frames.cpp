@@ -99,10 +99,10 @@ std::vector<std::size_t> by_worth(const std::vector<Moment>& moments, const View
 class Frames {
  public:
   Frames(const View& opening, PageSize size) : opening_(opening), sizes_{size, phone_size} {
-    for (std::size_t mode = 0; mode < color_by_names.size(); ++mode)
+    for (std::size_t mode = 0; mode < opening.colorings().size(); ++mode)
       add_look(Picture::map, static_cast<ColorBy>(mode));
-    add_look(Picture::flow, opening.state.color_by);
-    add_look(Picture::warp, opening.state.color_by);
+    for (std::size_t picture = 1; picture < opening.pictures().size(); ++picture)
+      add_look(static_cast<Picture>(picture), opening.state.color_by);
   }
 
   std::string to_json() {
@@ -168,8 +168,9 @@ class Frames {
     std::vector<std::size_t> numbers;
     for (const auto& [rect, target] : drawing.hits) {
       // These only invite a click, to which a page has no answer.
-      if (std::holds_alternative<BlockTarget>(target) || std::holds_alternative<SliceTarget>(target))
-        continue;
+      const bool picks_block =
+          std::holds_alternative<BlockTarget>(target) && view.state.picture != Picture::blocks;
+      if (picks_block || std::holds_alternative<SliceTarget>(target)) continue;
       std::vector<std::string> tip = describe(view, target);
       for (std::string& line : tip) line = json_string(printable(line));
       numbers.push_back(dictionary_.add(fmt::format(

@@ -1,5 +1,6 @@
 stridelab_library(views
-  buffer_grid.cpp coloring.cpp describe.cpp drawing.cpp flow_view.cpp launch_replay.cpp legend.cpp
+  block_schedule.cpp blocks_view.cpp buffer_grid.cpp coloring.cpp describe.cpp drawing.cpp figures.cpp
+  flow_view.cpp launch_replay.cpp legend.cpp
   map_view.cpp memory_view.cpp navigation.cpp provenance.cpp replay.cpp theme.cpp thread_strip.cpp thread_view.cpp
   timeline_view.cpp touch_index.cpp views.cpp warp_view.cpp
   USES stridelab_recording)

@@ -219,21 +219,23 @@ void BufferGrid::draw_heading(Drawing& drawing) const {
       10 +
       drawing.text(
           {{rest.x, y}, fitted(buffer.name, rest.width * 0.6F, 13, Font::mono), theme.text, 13, Font::mono}));
-  std::string words =
+  std::string size =
       shaped_ && rows_ > 1 ? fmt::format("{} × {}", rows_, columns_) : grouped(buffer.elements());
-  if (slices_ > 1) words.insert(0, fmt::format("{} × ", slices_));
-  words += fmt::format(" × {}", buffer.type.name);
-  if (buffer.space == Space::shared) {
-    words += ", shared in block " + to_string(launch.grid.at(view_.owner().block), launch.grid);
-  } else if (buffer.space == Space::local) {
-    words += ", local to " + stridelab::describe(view_.owner(), launch);
-  } else if (buffer.space != Space::global) {
-    words += fmt::format(", {}", to_string(buffer.space));
-  }
-  words += coloring_.leading().empty() && !has_strays_ ? ", not " : ", ";
-  words += coloring_.shows_writes() ? "written" : "read";
-  if (binned() && form_ == Form::grid) words += ", " + grouped(bin_columns_ * bin_rows_) + " to a square";
-  drawing.text({{rest.x, y}, fitted(words, rest.width, 12), theme.muted, 12});
+  if (slices_ > 1) size.insert(0, fmt::format("{} × ", slices_));
+  const std::string typed = fmt::format("{} × {}", size, buffer.type.name);
+  const std::string space = buffer.space == Space::global ? "" : fmt::format(", {}", to_string(buffer.space));
+  std::string whose;
+  if (buffer.space == Space::shared)
+    whose = " in block " + to_string(launch.grid.at(view_.owner().block), launch.grid);
+  if (buffer.space == Space::local) whose = " to " + stridelab::describe(view_.owner(), launch);
+  const std::string use = fmt::format(", {}{}", coloring_.leading().empty() && !has_strays_ ? "not " : "",
+                                      coloring_.shows_writes() ? "written" : "read");
+  const std::string scale =
+      binned() && form_ == Form::grid ? ", " + grouped(bin_columns_ * bin_rows_) + " to a square" : "";
+  const std::string words = best_fit({typed + space + whose + use + scale, size + space + whose + scale,
+                                      size + space + scale, size + space, size},
+                                     rest.width, 12);
+  drawing.text({{rest.x, y}, words, theme.muted, 12});
 }
 
 void BufferGrid::draw_row(Drawing& drawing, std::int64_t row) const {
@@ -330,9 +332,9 @@ void BufferGrid::draw_row_labels(Drawing& drawing) const {
 std::size_t BufferGrid::strays_in_sight() const {
   if (!has_strays_) return 0;
   if (form_ == Form::strip) return 1;
-  const float room = heading_.right() - cells_.x - 190;
+  const float room = heading_.right() - cells_.x - text_width(stray_words(), 12) - 10;
   return std::min<std::size_t>(coloring_.touches().strays.size(),
-                               std::max(1.0F, room / stray_rect(0).width - 1));
+                               std::max(1.0F, room / (stray_rect(0).width + 2)));
 }
 
 Rect BufferGrid::stray_rect(std::size_t place) const {
@@ -354,13 +356,19 @@ void BufferGrid::draw_strays(Drawing& drawing) const {
     drawing.hits.push_back({*last, Cell{coloring_.id(), strays[place].index}});
   }
   if (!last || form_ == Form::strip) return;
-  const std::int64_t low = strays.front().index;
-  const std::int64_t high = strays.back().index;
-  const char* where = high < 0 ? "before the start" : low < 0 ? "outside, at both ends" : "past the end";
-  const std::string words = low == high ? fmt::format("[{}] is {}", low, where)
-                                        : fmt::format("[{}] to [{}] are {}", low, high, where);
   const float x = last->right() + 10;
-  drawing.text({{x, last->center().y}, fitted(words, heading_.right() - x, 12), theme.bad, 12});
+  drawing.text({{x, last->center().y},
+                best_fit({stray_words(), "outside"}, heading_.right() - x + 1, 12),
+                theme.bad,
+                12});
+}
+
+std::string BufferGrid::stray_words() const {
+  const std::int64_t low = coloring_.touches().strays.front().index;
+  const std::int64_t high = coloring_.touches().strays.back().index;
+  const char* where = high < 0 ? "before the start" : low < 0 ? "outside, at both ends" : "past the end";
+  return low == high ? fmt::format("[{}] is {}", low, where)
+                     : fmt::format("[{}] to [{}] are {}", low, high, where);
 }
 
 void BufferGrid::draw_findings(Drawing& drawing) const {
@@ -440,7 +448,16 @@ void BufferGrid::draw_arcs(Drawing& drawing, ThreadId thread) const {
       labels.emplace_back(length < 50 && a.y == b.y ? Point{middle.x + 8, middle.y - 6} : middle, distance);
     }
   }
-  for (const auto& [at, distance] : labels) drawing.pill(at, fmt::format("{:+}", distance), theme.text);
+  Rect last;
+  for (const auto& [at, distance] : labels) {
+    const std::string words = fmt::format("{:+}", distance);
+    const float half = text_width(words, 11, Font::bold) / 2 + 5;
+    const Rect pill{std::max(std::min(at.x, heading_.right() - half), cells_.x + half) - half,
+                    std::max(at.y - 8, heading_.bottom() - 2), 2 * half, 16};
+    if (!pill.within(last).empty()) continue;
+    drawing.pill(pill.center(), words, theme.text);
+    last = pill;
+  }
 }
 
 }  // namespace stridelab::views

@@ -53,6 +53,7 @@ class BufferGrid {
   void draw_findings(Drawing& drawing) const;
   Rect stray_rect(std::size_t place) const;
   std::size_t strays_in_sight() const;
+  std::string stray_words() const;
 
   const View& view_;
   Coloring coloring_;

@@ -9,6 +9,12 @@
 namespace stridelab::views {
 
 Color block_color(const View& view, std::uint64_t block) {
+  if (view.state.color_by == ColorBy::multiprocessor) {
+    const BlockRun* run = run_of(view.launch->launch(), block);
+    if (run == nullptr) return view.theme.border;
+    // Cards deal blocks out to every second or sixteenth multiprocessor, which a plain count would merge.
+    return view.theme.category(run->multiprocessor + run->multiprocessor / view.theme.series.size());
+  }
   // Counted like this, no block has the colour of one beside, above or behind it.
   const Index3 at = view.launch->launch().grid.at(block);
   return view.theme.category(std::uint64_t{at.x} + 2 * std::uint64_t{at.y} + 3 * std::uint64_t{at.z});
@@ -25,6 +31,7 @@ Color thread_color(const View& view, ThreadId thread, bool alternate) {
                           ? theme.category(thread.block * ((block.count() + warp_size - 1) / warp_size) +
                                            thread.thread / warp_size)
                           : block_color(view, thread.block);
+  if (view.state.color_by == ColorBy::multiprocessor) return color;
   const Index3 at = block.at(thread.thread);
   return alternate && (at.x + at.y) % 2 != 0 ? theme.shade(color) : color;
 }
@@ -178,6 +185,10 @@ std::string Coloring::label(std::int64_t index, const CellPaint& paint) const {
     case ColorBy::pass: return std::to_string(view_.launch->pass(*paint.touch) + 1);
     case ColorBy::count: return std::to_string(paint.count);
     case ColorBy::sector: return std::to_string(sector(index));
+    case ColorBy::multiprocessor: {
+      const BlockRun* run = run_of(view_.launch->launch(), thread.block);
+      return run != nullptr ? std::to_string(run->multiprocessor) : "";
+    }
     default: break;
   }
   const Index3 at = block.at(thread.thread);

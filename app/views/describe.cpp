@@ -70,6 +70,8 @@ Lines lines_for(const View& view, Cell cell) {
   if (leading.size() > named.size())
     lines.push_back(fmt::format("and {} before those", grouped(leading.size() - named.size())));
   if (leading.size() == 1) add_global_index(lines, view, view.launch->thread(leading.back()));
+  if (const BlockRun* run = run_of(view.launch->launch(), view.launch->thread(leading.back()).block))
+    lines.push_back(fmt::format("on multiprocessor {}", run->multiprocessor));
   if (!reads.empty()) lines.push_back("read " + at_lines(view, reads));
   if (!writes.empty()) lines.push_back("written " + at_lines(view, writes));
   return lines;
@@ -91,12 +93,12 @@ Lines lines_for(const View& view, ThreadId thread) {
 
 Lines lines_for(const View& view, BlockTarget target) {
   const Launch& launch = view.launch->launch();
-  Lines lines{"block " + to_string(launch.grid.at(target.block), launch.grid),
-              "Click to see its threads and shared memory"};
-  if (!launch.hardware) return lines;
-  const auto run = std::ranges::lower_bound(launch.hardware->blocks, target.block, {}, &BlockRun::block);
-  if (run != launch.hardware->blocks.end() && run->block == target.block)
-    lines.push_back(fmt::format("It ran on multiprocessor {}", run->multiprocessor));
+  Lines lines{"block " + to_string(launch.grid.at(target.block), launch.grid)};
+  if (const BlockRun* run = run_of(launch, target.block)) {
+    lines.push_back(fmt::format("It ran on multiprocessor {}, from {} to {}", run->multiprocessor,
+                                duration_words(run->start_ns), duration_words(run->end_ns)));
+  }
+  if (view.state.picture != Picture::blocks) lines.emplace_back("Click to see its threads and shared memory");
   return lines;
 }
 
@@ -134,14 +136,19 @@ std::string progress_words(const LaunchReplay& launch, Moment moment) {
   return step.phase > 0 ? words + fmt::format(", after barrier {}", step.phase) : words;
 }
 
+std::string took(const std::optional<MeasuredTime>& time) {
+  return time ? ", in " + duration_words(time->median_ms * 1e6) : "";
+}
+
 Lines lines_for(const View& view, Moment moment) {
   const Call& call = view.recording.calls[moment.call];
   const std::string outcome = call.succeeded() ? "" : " failed with " + call.error;
   if (call.launch) {
-    const std::string name = spelling(view.recording.launches[*call.launch]);
-    if (!call.succeeded()) return {name, outcome.substr(1)};
-    return {name, moment.steps == Moment::whole ? "has ended"
-                                                : progress_words(view.replay.launch(*call.launch), moment)};
+    const Launch& launch = view.recording.launches[*call.launch];
+    if (!call.succeeded()) return {spelling(launch), outcome.substr(1)};
+    if (moment.steps != Moment::whole)
+      return {spelling(launch), progress_words(view.replay.launch(*call.launch), moment)};
+    return {spelling(launch), "has ended" + (launch.hardware ? took(launch.hardware->timing) : "")};
   }
   Lines names;
   for (const auto& place : {call.source, call.target}) {
@@ -149,8 +156,9 @@ Lines lines_for(const View& view, Moment moment) {
   }
   std::string heading = call.function;
   if (!names.empty()) heading += " " + names.front() + (names.size() > 1 ? " → " + names.back() : "");
-  return {heading, fmt::format("line {}{}{}", call.line.line,
-                               call.bytes > 0 ? ", " + counted(call.bytes, "byte") : "", outcome)};
+  return {heading,
+          fmt::format("line {}{}{}{}", call.line.line,
+                      call.bytes > 0 ? ", " + counted(call.bytes, "byte") : "", took(call.timing), outcome)};
 }
 
 }  // namespace
@@ -167,28 +175,6 @@ std::vector<std::pair<char, std::string>> global_index_sums(const Launch& launch
   if (launch.grid.y > 1 || launch.block.y > 1) sums.emplace_back('y', sum(block.y, launch.block.y, own.y));
   if (launch.grid.z > 1 || launch.block.z > 1) sums.emplace_back('z', sum(block.z, launch.block.z, own.z));
   return sums;
-}
-
-std::vector<Figure> figures_of(const Counters& counters) {
-  std::vector<Figure> figures;
-  const auto add = [&](const char* name, std::uint64_t requests, std::uint64_t amount, const char* unit) {
-    if (requests == 0) return;
-    figures.push_back({name, counted(amount, unit),
-                       fmt::format("{:.3g} for each of {}", static_cast<double>(amount) / requests,
-                                   counted(requests, "request"))});
-  };
-  add("Global loads", counters.global_load_requests, counters.global_load_sectors, "sector");
-  add("Global stores", counters.global_store_requests, counters.global_store_sectors, "sector");
-  add("Atomics", counters.global_atomic_requests, counters.global_atomic_lanes, "lane");
-  add("Shared loads", counters.shared_load_requests, counters.shared_load_bank_conflicts, "bank conflict");
-  add("Shared stores", counters.shared_store_requests, counters.shared_store_bank_conflicts, "bank conflict");
-  if (counters.warp_steps > 0) {
-    figures.push_back(
-        {"Active lanes",
-         fmt::format("{:.3g} of 32", static_cast<double>(counters.active_lanes) / counters.warp_steps),
-         "on average", false});
-  }
-  return figures;
 }
 
 std::vector<std::string> describe(const View& view, const Target& target) {

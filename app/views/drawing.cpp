@@ -123,4 +123,11 @@ std::string fitted(std::string text, float width, float size, Font font) {
   return end == 0 ? "" : text.substr(0, end) + "…";
 }
 
+std::string best_fit(std::initializer_list<std::string> wordings, float width, float size, Font font) {
+  const auto* fitting = std::find_if(wordings.begin(), wordings.end() - 1, [&](const std::string& words) {
+    return text_width(words, size, font) <= width;
+  });
+  return fitted(*fitting, width, size, font);
+}
+
 }  // namespace stridelab::views

@@ -2,6 +2,7 @@
 
 #include <compare>
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -166,5 +167,8 @@ struct Drawing {
 float text_width(std::string_view text, float size, Font font = Font::regular);
 /// The text, cut short with an ellipsis if it is wider than `width`.
 std::string fitted(std::string text, float width, float size, Font font = Font::regular);
+/// The first of several wordings that fits; or else the last, cut short.
+std::string best_fit(std::initializer_list<std::string> wordings, float width, float size,
+                     Font font = Font::regular);
 
 }  // namespace stridelab::views

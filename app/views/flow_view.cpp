@@ -150,10 +150,12 @@ void draw_flow(Drawing& drawing, const View& view, Rect area) {
   const Flow flow = trace_flow(view, cell, *write, 1600);
   const Rect title = area.cut_top(22);
   const std::string words =
-      fmt::format("The reads that led up to {}, written by {}",
-                  view.recording.buffers[cell.buffer].element_name(cell.index),
-                  stridelab::describe(view.launch->thread(*write), view.launch->launch()));
-  drawing.text({{title.x, title.center().y}, fitted(words, title.width, 13), view.theme.text, 13});
+      "The reads that led up to " + view.recording.buffers[cell.buffer].element_name(cell.index);
+  const std::string writer = stridelab::describe(view.launch->thread(*write), view.launch->launch());
+  drawing.text({{title.x, title.center().y},
+                best_fit({words + ", written by " + writer, words}, title.width, 13),
+                view.theme.text,
+                13});
   const Rect key = area.cut_bottom(24);
   const Rect headings = area.cut_top(36);
   const FlowLayout layout(view, flow, area);
@@ -161,7 +163,7 @@ void draw_flow(Drawing& drawing, const View& view, Rect area) {
   draw_nodes(drawing, view, flow, layout);
   const char* note = flow.nodes.size() == 1 ? "The thread read nothing before this write."
                      : flow.complete && !layout.cut_short()
-                         ? "Each box is an element and its value, in the colour of the thread that wrote it."
+                         ? "A box is an element and its value, in its writer's colour."
                          : "Only the latest part fits. Click a box to follow it further back.";
   drawing.text({{key.x, key.center().y}, fitted(note, key.width, 12), view.theme.muted, 12});
 }

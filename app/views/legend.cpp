@@ -11,53 +11,52 @@ namespace {
 
 constexpr float legend_line_height = 20;
 
-std::string key_words(const View& view, const Coloring& coloring) {
+/// What the colours mean, and what the numbers in the cells add to that.
+std::pair<std::string, const char*> key_words(const View& view, const Coloring& coloring) {
   switch (view.state.color_by) {
-    case ColorBy::block: return "Colour is the block; the number is threadIdx.";
-    case ColorBy::thread: return "Colour and number are the thread, counted across the grid.";
-    case ColorBy::warp: return "Colour is the warp; the number is the lane.";
-    case ColorBy::pass: return "Which pass of the thread's loop touched it.";
-    case ColorBy::count: return "How many times it was touched.";
+    case ColorBy::block: return {"Colour is the block", "; the number is threadIdx"};
+    case ColorBy::thread: return {"Colour is the thread", "; the number is its global index"};
+    case ColorBy::warp: return {"Colour is the warp", "; the number is the lane"};
+    case ColorBy::pass: return {"Which pass of the thread's loop touched it", ""};
+    case ColorBy::count: return {"How many times it was touched", ""};
     case ColorBy::sector:
-      return coloring.buffer().space == Space::shared ? "Its bank, of 32, in shared memory."
-                                                      : "Its sector: memory moves 32 bytes at a time.";
-    case ColorBy::value: return fmt::format("The values of {} at this moment.", coloring.buffer().name);
+      return {coloring.buffer().space == Space::shared ? "Its bank, of 32, in shared memory"
+                                                       : "Its sector: memory moves 32 bytes at a time",
+              ""};
+    case ColorBy::value: return {fmt::format("The values of {} at this moment", coloring.buffer().name), ""};
+    case ColorBy::multiprocessor:
+      return {
+          view.on_hardware() ? "The multiprocessor that ran its block" : "Multiprocessors need a real GPU",
+          ""};
   }
-  return "";
+  return {};
 }
 
-void draw_key(Drawing& drawing, const View& view, const Coloring& coloring, Rect line) {
+void draw_key(Drawing& drawing, const View& view, const Coloring& coloring, bool numbered, Rect line) {
   const Theme& theme = view.theme;
-  const float y = line.center().y;
-  const auto swatch = [&](Color color, float width) {
-    drawing.add(Box{line.cut_left(width).inset(0, 5), color});
-  };
-  const auto number = [&](double amount) {
-    line.cut_left(4 + drawing.text({{line.x, y}, fmt::format("{:.6g}", amount), theme.text, 11, Font::mono}));
-  };
   const ColorBy by = view.state.color_by;
   if (by == ColorBy::pass || by == ColorBy::count || by == ColorBy::value) {
-    number(coloring.least());
-    if (coloring.most() > coloring.least()) {
-      for (int i = 0; i < 12; ++i) swatch(ramp(i / 11.0), 5);
-      line.cut_left(4);
-      number(coloring.most());
-    }
+    draw_ramp(drawing, theme, line, coloring.least(), coloring.most());
   } else {
-    for (const Color color : theme.series) swatch(color, 8);
+    for (const Color color : theme.series) drawing.add(Box{line.cut_left(8).inset(0, 5), color});
+    line.cut_left(8);
   }
-  line.cut_left(8);
-  std::string words = key_words(view, coloring);
+  const Point at{line.x, line.center().y};
   if (!coloring.complete()) {
-    words = "Grey cells were not traced: only the first " + grouped(view.launch->trace().accesses.size()) +
-            " warp accesses are kept.";
-  } else if (view.state.arcs && view.launch->passes() > 1) {
-    const std::string arcs =
-        " Arcs follow " + stridelab::describe(view.thread_or_first(), view.launch->launch()) + ".";
-    if (text_width(words + arcs, 12) < line.width) words += arcs;
+    const std::string kept = grouped(view.launch->trace().accesses.size());
+    drawing.text({at,
+                  best_fit({"Grey cells were not traced: only the first " + kept + " warp accesses are kept.",
+                            "Grey cells were not traced."},
+                           line.width, 12),
+                  theme.warning, 12});
+    return;
   }
-  drawing.text(
-      {{line.x, y}, fitted(words, line.width, 12), coloring.complete() ? theme.muted : theme.warning, 12});
+  const auto [colours, numbers] = key_words(view, coloring);
+  const std::string words = colours + (numbered ? numbers : "") + ".";
+  std::string more = numbered ? "" : " The wheel zooms in.";
+  if (view.state.arcs && view.launch->passes() > 1)
+    more = " Arcs follow " + stridelab::describe(view.thread_or_first(), view.launch->launch()) + ".";
+  drawing.text({at, best_fit({words + more, words, colours + "."}, line.width, 12), theme.muted, 12});
 }
 
 struct Count {
@@ -99,6 +98,14 @@ std::vector<Count> counts_of(const View& view, const Coloring& coloring) {
   return counts;
 }
 
+std::string words_of(const Count& count) { return grouped(count.amount) + " " + count.words; }
+
+float width_of(const std::vector<Count>& counts) {
+  float width = 0;
+  for (const Count& count : counts) width += text_width(words_of(count), 12) + 26;
+  return width;
+}
+
 }  // namespace
 
 void mark_missed(Drawing& drawing, const Theme& theme, const Rect& cell) {
@@ -121,37 +128,52 @@ void mark_outside(Drawing& drawing, const Theme& theme, const Rect& cell) {
   drawing.add(Box{cell, mix(theme.panel, theme.bad, 0.25F), 3, theme.bad, 1.6F, true});
 }
 
-void draw_legend(Drawing& drawing, const View& view, const Coloring& coloring, Rect& area) {
+void draw_ramp(Drawing& drawing, const Theme& theme, Rect& line, double least, double most) {
+  const auto number = [&](double amount) {
+    line.cut_left(
+        4 +
+        drawing.text({{line.x, line.center().y}, fmt::format("{:.7g}", amount), theme.text, 11, Font::mono}));
+  };
+  number(least);
+  if (most > least) {
+    for (int i = 0; i < 12; ++i) drawing.add(Box{line.cut_left(5).inset(0, 5), ramp(i / 11.0)});
+    line.cut_left(4);
+    number(most);
+  }
+  line.cut_left(8);
+}
+
+Rect cut_legend(const View& view, const Coloring& coloring, Rect& area) {
+  const bool wraps = !view.state.hides_answers() && width_of(counts_of(view, coloring)) - 10 > area.width;
+  const Rect legend = area.cut_bottom((wraps ? 3 : 2) * legend_line_height);
+  area.cut_bottom(6);
+  return legend;
+}
+
+void draw_legend(Drawing& drawing, const View& view, const Coloring& coloring, bool numbered, Rect area) {
   const Theme& theme = view.theme;
   if (view.state.hides_answers()) {
-    const Rect line = area.cut_bottom(2 * legend_line_height + 6);
-    drawing.text({{line.x, line.center().y},
-                  fitted("The map is hidden. Each cell shows its index.", line.width, 12),
+    drawing.text({{area.x, area.center().y},
+                  fitted("The map is hidden. Each cell shows its index.", area.width, 12),
                   theme.muted,
                   12});
     return;
   }
+  draw_key(drawing, view, coloring, numbered, area.cut_top(legend_line_height));
   const std::vector<Count> counts = counts_of(view, coloring);
-  const auto words = [](const Count& count) { return grouped(count.amount) + " " + count.words; };
-  float needed = 0;
-  for (const Count& count : counts) needed += text_width(words(count), 12) + 26;
-  const int lines = needed - 10 > area.width ? 2 : 1;
-  Rect band = area.cut_bottom(lines * legend_line_height);
-  Rect line = band.cut_top(legend_line_height);
-  const float spare = std::clamp((area.width - needed) / counts.size(), 0.0F, 14.0F);
+  Rect line = area.cut_top(legend_line_height);
+  const float spare = std::clamp((area.width - width_of(counts)) / counts.size(), 0.0F, 14.0F);
   for (const Count& count : counts) {
-    if (text_width(words(count), 12) + 17 > line.width && !band.empty())
-      line = band.cut_top(legend_line_height);
+    if (text_width(words_of(count), 12) + 17 > line.width && !area.empty())
+      line = area.cut_top(legend_line_height);
     count.mark(drawing, theme, {line.x, line.center().y - 6, 12, 12});
     line.cut_left(17);
     line.cut_left(9 + spare +
                   drawing.text({{line.x, line.center().y},
-                                fitted(words(count), line.width, 12),
+                                fitted(words_of(count), line.width, 12),
                                 count.amount > 0 ? theme.text : theme.muted,
                                 12}));
   }
-  draw_key(drawing, view, coloring, area.cut_bottom(legend_line_height));
-  area.cut_bottom(6);
 }
 
 }  // namespace stridelab::views

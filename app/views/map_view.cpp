@@ -105,6 +105,26 @@ void draw_chosen_cell(Drawing& drawing, const View& view, const std::vector<Buff
   drawing.add(Box{.rect = rect->inset(-2), .radius = 5, .stroke = theme.accent, .stroke_width = 2.5F});
 }
 
+/// Buffers that found no room are named, and a click brings one forward.
+void draw_left_out(Drawing& drawing, const View& view, const std::vector<BufferGrid>& grids,
+                   const Rect& area) {
+  float x = area.right();
+  const float y = area.bottom() - 2;
+  for (const BufferId buffer : view.launch->buffers()) {
+    if (std::ranges::any_of(grids, [&](const BufferGrid& grid) { return grid.coloring().id() == buffer; }))
+      continue;
+    const std::string& name = view.recording.buffers[buffer].name;
+    const float width = text_width(name, 11, Font::bold) + 14;
+    if (x - width < area.x + 80) break;
+    x -= width;
+    const Rect rect{x, y - 8, width, 16};
+    drawing.pill(rect.center(), name, view.theme.border);
+    drawing.hits.push_back({rect, BufferTarget{buffer}});
+  }
+  if (x < area.right())
+    drawing.text({{x - 4, y}, "Click to see", view.theme.muted, 11, Font::regular, Align::right});
+}
+
 }  // namespace
 
 void draw_map(Drawing& drawing, const View& view, Rect area) {
@@ -115,24 +135,12 @@ void draw_map(Drawing& drawing, const View& view, Rect area) {
                 "Its reads and writes will be drawn here.");
     return;
   }
-  draw_legend(drawing, view, Coloring(view, *main), area);
+  const Coloring coloring(view, *main);
+  const Rect legend = cut_legend(view, coloring, area);
   const std::vector<BufferGrid> grids = place_buffers(view, *main, area);
+  draw_legend(drawing, view, coloring, grids.front().cell_size() >= 14, legend);
   for (const BufferGrid& grid : grids) grid.draw(drawing);
-
-  // Buffers that found no room are named, and a click brings one forward.
-  float x = area.right();
-  for (const BufferId buffer : view.launch->buffers()) {
-    if (std::ranges::any_of(grids, [&](const BufferGrid& grid) { return grid.coloring().id() == buffer; }))
-      continue;
-    const std::string& name = view.recording.buffers[buffer].name;
-    const float width = text_width(name, 11, Font::bold) + 14;
-    x -= width;
-    if (x < area.center().x) break;
-    const Rect rect{x, area.bottom() - 8, width, 16};
-    drawing.pill(rect.center(), name, view.theme.border);
-    drawing.hits.push_back({rect, BufferTarget{buffer}});
-  }
-
+  draw_left_out(drawing, view, grids, area);
   for (const BufferGrid& grid : grids) {
     if (view.state.rival) grid.draw_thread(drawing, *view.state.rival, view.theme.bad);
     if (view.thread) grid.draw_thread(drawing, *view.thread, view.theme.text);

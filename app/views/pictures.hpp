@@ -11,11 +11,16 @@ namespace stridelab::views {
 void draw_map(Drawing& drawing, const View& view, Rect area);
 void draw_flow(Drawing& drawing, const View& view, Rect area);
 void draw_warp(Drawing& drawing, const View& view, Rect area);
+void draw_blocks(Drawing& drawing, const View& view, Rect area);
 
 /// Draws blocks and threads along the top of `area`, and takes that room from it.
 void draw_thread_strip(Drawing& drawing, const View& view, Rect& area);
-/// Draws the key and the counts along the bottom of `area`, and takes that room from it.
-void draw_legend(Drawing& drawing, const View& view, const Coloring& coloring, Rect& area);
+/// Takes the room for the key and the counts from the bottom of `area`.
+Rect cut_legend(const View& view, const Coloring& coloring, Rect& area);
+/// `numbered` says whether the cells are large enough to hold their numbers.
+void draw_legend(Drawing& drawing, const View& view, const Coloring& coloring, bool numbered, Rect area);
+/// Draws the ramp between the amounts at its ends, and takes that room from the left of `line`.
+void draw_ramp(Drawing& drawing, const Theme& theme, Rect& line, double least, double most);
 
 // The marks that tell faults apart by shape, on the map and in its legend.
 void mark_missed(Drawing& drawing, const Theme& theme, const Rect& cell);

@@ -69,6 +69,10 @@ const LaunchReplay& Replay::launch(LaunchId id) const {
   return *launches_[id];
 }
 
+const BlockSchedule& Replay::schedule(const Launch& launch) const {
+  return schedules_.try_emplace(launch.call, launch.hardware.value()).first->second;
+}
+
 std::optional<LaunchId> Replay::launch_at(CallId call) const {
   if (launches_.empty()) return std::nullopt;
   const auto later = std::ranges::upper_bound(recording_.launches, call, {}, &Launch::call);

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <map>
 #include <memory>
 #include <optional>
 #include <stop_token>
@@ -9,6 +10,7 @@
 #include <vector>
 
 #include "recording/recording.hpp"
+#include "views/block_schedule.hpp"
 #include "views/drawing.hpp"
 #include "views/launch_replay.hpp"
 
@@ -36,6 +38,8 @@ class Replay {
 
   const Recording& recording() const { return recording_; }
   const LaunchReplay& launch(LaunchId id) const;
+  /// Of a launch that ran on a real GPU.
+  const BlockSchedule& schedule(const Launch& launch) const;
   /// The last launch at or before a call; or else the first.
   std::optional<LaunchId> launch_at(CallId call) const;
 
@@ -62,6 +66,7 @@ class Replay {
   Recording recording_;
   std::vector<std::vector<const Snapshot*>> snapshots_;  ///< For each buffer, in order.
   mutable std::vector<std::unique_ptr<LaunchReplay>> launches_;
+  mutable std::map<CallId, BlockSchedule> schedules_;
   Moment opening_;
 };
 

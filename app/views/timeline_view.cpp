@@ -145,19 +145,25 @@ void draw_segment(Drawing& drawing, const View& view, const Segment& segment) {
                       Font::regular);
 }
 
-/// Arrows for work that must wait for another stream's.
+/// Arrows for work that must wait for another stream's. Where they would tangle, only the present call's.
 void draw_waits(Drawing& drawing, const View& view, const std::vector<Segment>& segments) {
+  constexpr std::size_t most_arrows = 4;
+  std::vector<std::pair<Line, bool>> arrows;
   for (const Segment& later : segments) {
     for (const CallId awaited : view.recording.calls[later.first].follows) {
       for (const Segment& earlier : segments) {
         if (awaited - earlier.first >= earlier.count || earlier.lane == later.lane || later.lane == 0)
           continue;
-        drawing.arrow({{earlier.call_rect(awaited).right(), earlier.rect.center().y},
-                       {later.rect.x + 2, later.rect.center().y},
-                       view.theme.muted,
-                       1});
+        arrows.emplace_back(Line{{earlier.call_rect(awaited).right(), earlier.rect.center().y},
+                                 {later.rect.x + 2, later.rect.center().y},
+                                 view.theme.muted,
+                                 1},
+                            view.moment.call - later.first < later.count);
       }
     }
+  }
+  for (const auto& [arrow, present] : arrows) {
+    if (present || arrows.size() <= most_arrows) drawing.arrow(arrow);
   }
 }
 
@@ -175,12 +181,14 @@ void draw_playhead(Drawing& drawing, const View& view, const std::vector<Segment
 void draw_caption(Drawing& drawing, const View& view, Rect line) {
   const std::vector<std::string> words = describe(view, view.moment);
   const float y = line.center().y;
-  const char* caveat = "Teaching order, not a GPU's timing";
   const std::string now = words.front() + "  ·  " + words.at(1);
-  if (text_width(now, 12) + text_width(caveat, 11) + 16 > line.width) caveat = "Not a GPU's timing";
+  const std::string caveat = best_fit(
+      {view.on_hardware() ? "Teaching order: widths are not times" : "Teaching order, not a GPU's timing",
+       "Widths are not times", "Not to scale"},
+      std::max(line.width - text_width(now, 12) - 16, 70.0F), 11);
   line.cut_right(
       12 + drawing.text({{line.right(), y}, caveat, view.theme.muted, 11, Font::regular, Align::right}));
-  drawing.text({{line.x, y}, fitted(now, line.width, 12), view.theme.text, 12});
+  drawing.text({{line.x, y}, best_fit({now, words.at(1)}, line.width, 12), view.theme.text, 12});
 }
 
 }  // namespace

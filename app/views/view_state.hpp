@@ -11,20 +11,21 @@
 
 namespace stridelab::views {
 
-enum class ColorBy : std::uint8_t { block, thread, warp, pass, count, sector, value };
-inline constexpr std::array<std::string_view, 7> color_by_names{"Block", "Thread", "Warp", "Pass",
-                                                                "Count", "Sector", "Value"};
+enum class ColorBy : std::uint8_t { block, thread, warp, pass, count, sector, value, multiprocessor };
+inline constexpr std::array<std::string_view, 8> color_by_names{"Block", "Thread", "Warp",  "Pass",
+                                                                "Count", "Sector", "Value", "Multiprocessor"};
 
 /// Which accesses the map shows. Atomics count as writes.
 enum class Touching : std::uint8_t { both, reads, writes };
 inline constexpr std::array<std::string_view, 3> touching_names{"Reads and writes", "Reads", "Writes"};
 
 enum class Picture : std::uint8_t {
-  map,   ///< Who touched what.
-  flow,  ///< The reads that led up to one written cell.
-  warp,  ///< One instruction's lanes, and the sectors or banks that they touch.
+  map,     ///< Who touched what.
+  flow,    ///< The reads that led up to one written cell.
+  warp,    ///< One instruction's lanes, and the sectors or banks that they touch.
+  blocks,  ///< When each block ran on which multiprocessor of a real GPU.
 };
-inline constexpr std::array<std::string_view, 3> picture_names{"Map", "Flow", "Warp"};
+inline constexpr std::array<std::string_view, 4> picture_names{"Map", "Flow", "Warp", "Blocks"};
 
 /// How one buffer is laid out and zoomed.
 struct BufferLook {

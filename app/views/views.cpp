@@ -47,6 +47,16 @@ View::View(const Replay& shown, const ViewState& choices, const Theme& colors)
   if (state.cell && std::ranges::count(launch->buffers(), state.cell->buffer) > 0) cell = state.cell;
 }
 
+std::span<const std::string_view> View::pictures() const {
+  const bool all = on_hardware() || state.picture == Picture::blocks;
+  return std::span(picture_names).first(picture_names.size() - (all ? 0 : 1));
+}
+
+std::span<const std::string_view> View::colorings() const {
+  const bool all = on_hardware() || state.color_by == ColorBy::multiprocessor;
+  return std::span(color_by_names).first(color_by_names.size() - (all ? 0 : 1));
+}
+
 ThreadId View::owner() const {
   if (launch == nullptr) return {};
   if (exists(launch->launch(), state.thread)) return *state.thread;
@@ -105,6 +115,8 @@ void draw_picture(Drawing& drawing, const View& view, Rect area) {
     draw_refusal(drawing, view, area);
   } else if (view.state.picture == Picture::map || view.state.hides_answers()) {
     draw_map(drawing, view, area);
+  } else if (view.state.picture == Picture::blocks) {
+    draw_blocks(drawing, view, area);
   } else {
     (view.state.picture == Picture::flow ? draw_flow : draw_warp)(drawing, view, area);
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,10 @@ struct View {
   std::optional<Cell> cell;              ///< The chosen cell, if the launch touched its buffer.
 
   bool launch_ended() const { return steps >= launch->steps().size(); }
+  bool on_hardware() const { return launch != nullptr && launch->launch().hardware; }
+  /// The names of those that are worth offering. The last of each needs a real GPU.
+  std::span<const std::string_view> pictures() const;
+  std::span<const std::string_view> colorings() const;
   /// Whose copy of a shared or local buffer is shown.
   ThreadId owner() const;
   /// `thread`, or else the first that did anything.
@@ -68,6 +73,11 @@ struct Figure {
 
 /// Leaves out whatever did not happen at all.
 std::vector<Figure> figures_of(const Counters& counters);
+/// The device, its limits, and what it measured of the launch and the copies. Empty for a simulated run.
+std::vector<Figure> hardware_figures(const View& view);
+/// "226 µs", "3574 GB/s".
+std::string duration_words(double ns);
+std::string bandwidth_words(double gb_per_s);
 
 /// A tooltip: a heading, and then lines of detail. Empty if there is nothing to say.
 std::vector<std::string> describe(const View& view, const Target& target);

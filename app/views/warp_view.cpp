@@ -191,8 +191,8 @@ void draw_warp(Drawing& drawing, const View& view, Rect area) {
                   theme.text,
                   14,
                   Font::bold});
-    const char* note = shared ? "Lanes above, the 32 banks below. A bank serves one word in each turn."
-                              : "Lanes above, 32-byte sectors below. Grey bytes are moved, and not used.";
+    const char* note = shared ? "Lanes above, banks below. A bank serves one word a turn."
+                              : "Lanes above, 32-byte sectors below. Grey bytes are wasted.";
     drawing.text({{key.x, key.center().y}, fitted(note, key.width, 12), theme.muted, 12});
   } else {
     for_each_lane(access.lanes, [&](std::uint32_t lane) { colors[lane] = theme.accent; });

@@ -6,6 +6,7 @@
 #include <imgui_impl_glfw.h>
 #include <imgui_impl_opengl3.h>
 #include <imgui_internal.h>
+#include <implot.h>
 
 #include <algorithm>
 #include <cmath>
@@ -57,6 +58,7 @@ class Window::Display {
     glfwMakeContextCurrent(handle);
     glfwSwapInterval(1);
     ImGui::CreateContext();
+    ImPlot::CreateContext();
     ImGuiIO& io = ImGui::GetIO();
     io.IniFilename = nullptr;
     io.ConfigInputTextCursorBlink = false;
@@ -68,6 +70,7 @@ class Window::Display {
   ~Display() {
     ImGui_ImplOpenGL3_Shutdown();
     ImGui_ImplGlfw_Shutdown();
+    ImPlot::DestroyContext();
     ImGui::DestroyContext();
     glfwTerminate();
   }
@@ -111,6 +114,7 @@ Window::Window(const WindowOptions& options)
     : display_(std::make_unique<Display>(options)),
       lab_(std::make_unique<Lab>(options.workspace, options.course, glfwPostEmptyEvent)),
       hidden_(options.hidden),
+      paints_(options.paints),
       frames_owed_(frames_after_a_change) {
   if (!ui_.has_own_fonts())
     lab_->notify(
@@ -143,9 +147,10 @@ const Inspection& Window::take_over() {
   return inspection_;
 }
 
-void Window::run() {
+void Window::run(const std::stop_token& stop) {
   while (true) {
     turn();
+    if (stop.stop_requested()) shell_.wants_to_quit = true;
     if (glfwWindowShouldClose(display_->handle) == GLFW_FALSE && !shell_.wants_to_quit) continue;
     try {
       lab_->close();
@@ -182,8 +187,9 @@ void Window::turn() {
   if (!needs_frame() && !moving && !lab_->busy()) return;
   // Only the frame that has settled is worth a driver's time, which is long where there is no GPU.
   for (int built = 0; built == 0 || (needs_frame() && built < 8); ++built) build_frame();
-  ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
   ++frames_drawn_;
+  if (!paints_) return;
+  ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
   glfwSwapBuffers(display_->handle);
 }
 
@@ -245,11 +251,6 @@ void Window::build_frame() {
   ImGui::Render();
   build_time_ = Clock::now() - start;
   frames_owed_ = std::max(frames_owed_ - 1, 0);
-}
-
-void Window::resize(int width, int height) {
-  glfwSetWindowSize(display_->handle, width, height);
-  frames_owed_ = frames_after_a_change;
 }
 
 void Window::save_screenshot(const std::filesystem::path& path) {

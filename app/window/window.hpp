@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,8 @@ struct WindowOptions {
   int height = 0;
   /// For screenshots: it is not shown, and may be larger than the screen.
   bool hidden = false;
+  /// False to build frames and paint only screenshots, where nobody looks and painting is slow.
+  bool paints = true;
 };
 
 /// The lab's window. There can be one in a process, on its main thread.
@@ -37,14 +40,13 @@ class Window {
   ~Window();
 
   Lab& lab() { return *lab_; }
-  /// Until the user closes it.
-  void run();
+  /// Until the user closes it, or a stop is requested. Either way, edits are saved.
+  void run(const std::stop_token& stop = {});
   /// Waits briefly for input or finished work, and draws a frame if anything has changed.
   void turn();
   /// Whether all work is done, and the screen shows its result.
   bool settled() const;
   void save_screenshot(const std::filesystem::path& path);
-  void resize(int width, int height);
   /// As when files are dropped on the window: the first is opened.
   void drop(const std::vector<std::string>& paths);
 
@@ -71,6 +73,7 @@ class Window {
   ShellState shell_;
   Inspection inspection_;
   bool hidden_ = false;
+  bool paints_ = true;
   bool full_screen_ = false;
   std::array<int, 4> windowed_{};  ///< Position and size to go back to.
   float scale_ = 1;

@@ -35,8 +35,9 @@ std::string complaint_about(std::string_view bytes) {
 std::size_t draw_everything(Recording recording, std::mt19937& random) {
   const views::Replay replay(std::move(recording));
   std::size_t shapes = 0;
-  for (const auto picture : {views::Picture::map, views::Picture::flow, views::Picture::warp}) {
-    views::ViewState state{.picture = picture, .color_by = static_cast<views::ColorBy>(random() % 7)};
+  for (const auto picture :
+       {views::Picture::map, views::Picture::flow, views::Picture::warp, views::Picture::blocks}) {
+    views::ViewState state{.picture = picture, .color_by = static_cast<views::ColorBy>(random() % 8)};
     if (random() % 2 == 0)
       state.moment = {static_cast<CallId>(random() % 5), static_cast<std::uint32_t>(random() % 4)};
     const views::View view(replay, state, views::dark_theme());

@@ -6,11 +6,17 @@ add_library(window_driver STATIC driver.cpp)
 target_include_directories(window_driver PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(window_driver PUBLIC stridelab_window)
 
-stridelab_test(window lesson_test.cpp picture_test.cpp teaching_test.cpp worker_test.cpp USES window_driver)
-add_dependencies(test_window stridelab)
-set_target_properties(test_window PROPERTIES UNITY_BUILD OFF)
+# Xlib's macros would spoil a batch.
+find_package(X11 REQUIRED)
+set_source_files_properties(drop_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+stridelab_test(window drop_test.cpp gpu_test.cpp lesson_test.cpp picture_test.cpp stored_test.cpp teaching_test.cpp
+  worker_test.cpp USES window_driver X11::X11)
+add_dependencies(test_window stridelab fake_driver)
+target_compile_definitions(test_window PRIVATE STRIDELAB_FAKE_DRIVER_FOLDER="$<TARGET_FILE_DIR:fake_driver>")
 set_tests_properties(window PROPERTIES SKIP_RETURN_CODE 77)
 
-# Not a test, since it measures time.
-add_executable(frame_benchmark EXCLUDE_FROM_ALL frame_benchmark.cpp)
-target_link_libraries(frame_benchmark PRIVATE window_driver)
+# Not tests, since one measures time and the other takes half an hour.
+foreach(program frame_benchmark soak)
+  add_executable(${program} EXCLUDE_FROM_ALL ${program}.cpp)
+  target_link_libraries(${program} PRIVATE window_driver)
+endforeach()

@@ -54,8 +54,13 @@ std::string replaced(std::string text, const std::string& from, const std::strin
   return text.replace(place, from.size(), to);
 }
 
-Driver::Driver(int width, int height)
-    : options_{.workspace = folder() / "workspace", .width = width, .height = height} {
+// A hidden window may be larger than the virtual screen, and keeps its size while it presents.
+Driver::Driver(Screen screen)
+    : options_{.workspace = folder() / "workspace",
+               .width = screen.width,
+               .height = screen.height,
+               .hidden = screen.width > 1280,
+               .paints = screen.painted} {
   use_virtual_screen();
   restart();
 }
@@ -81,6 +86,7 @@ void Driver::wait_until(const std::string& what, const std::function<bool()>& co
 
 void Driver::settle() {
   wait_until("the window to settle", [this] { return window_->settled(); });
+  if (on_settled) on_settled();
 }
 
 void Driver::finish_input() {
@@ -191,14 +197,24 @@ std::string Driver::flaws() const {
       if (item.clipped) found += fmt::format("'{}' is clipped. ", item.name);
     }
   }
-  // Labels that float over a map's numbers have backgrounds, and are short.
+  for (const Inspection::Canvas& canvas : seen_->canvases) {
+    for (const views::Shape& shape : canvas.drawing.shapes) {
+      // A row of values ends in an ellipsis that stands apart.
+      const auto* label = std::get_if<views::Label>(&shape);
+      if (label != nullptr && label->text.ends_with("…") && !(" " + label->text).ends_with(" …"))
+        found += fmt::format("'{}' is cut short. ", label->text);
+    }
+  }
+  // A stride's label floats over the short numbers in the cells.
   std::vector<Inspection::Item> texts;
   std::ranges::copy_if(seen_->texts, std::back_inserter(texts), [](const auto& item) {
-    return item.in_sight && item.name.size() > 3 && !item.name.starts_with('+');
+    return item.in_sight &&
+           (item.name.starts_with('+') || item.name.find_first_not_of("0123456789,") != std::string::npos);
   });
   for (std::size_t i = 0; i < texts.size(); ++i) {
     for (std::size_t j = 0; j < i; ++j) {
-      if (!texts[i].rect.inset(1, 3).within(texts[j].rect.inset(1, 3)).empty())
+      if (texts[i].layer == texts[j].layer &&
+          !texts[i].rect.inset(1, 3).within(texts[j].rect.inset(1, 3)).empty())
         found += fmt::format("'{}' runs into '{}'. ", texts[i].name, texts[j].name);
     }
   }

@@ -19,7 +19,14 @@ void use_virtual_screen();
 /// returns once the window has settled. Whatever is not there to be found throws an Error that says so.
 class Driver {
  public:
-  explicit Driver(int width = 1280, int height = 720);
+  struct Screen {
+    int width = 1280;
+    int height = 720;
+    bool painted = false;  ///< Painting with no GPU takes far longer than all the rest.
+  };
+
+  Driver() : Driver(Screen{}) {}
+  explicit Driver(Screen screen);
 
   Window& window() { return *window_; }
   Lab& lab() { return window_->lab(); }
@@ -36,6 +43,8 @@ class Driver {
   void settle();
   /// While this is false, actions return once their input has been seen, though work may go on.
   bool waits_for_work = true;
+  /// Called whenever the window has settled.
+  std::function<void()> on_settled;
 
   void move_to(Point point);
   void click(Point point);
@@ -47,11 +56,12 @@ class Driver {
   /// Types into the field beside a slider.
   void enter(const std::string& control, std::int64_t value);
 
+  const std::vector<Inspection::Item>& widgets() const { return seen_->widgets; }
   bool has(const std::string& widget) const;
   Rect widget(const std::string& name) const;
   /// Whether any text on the screen holds these words.
   bool shows(const std::string& words) const;
-  /// Whatever is cut off by its panel, or runs into other text.
+  /// Whatever is cut off by its panel, is cut short, or runs into other text.
   std::string flaws() const;
 
   const views::Drawing& canvas(const std::string& name = "picture") const;

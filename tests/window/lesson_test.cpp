@@ -1,15 +1,13 @@
-#include <doctest/doctest.h>
+#include <csignal>
 
 #include "support/installation.hpp"
 #include "support/subprocess.hpp"
-#include "window/driver.hpp"
+#include "window/both_sizes.hpp"
 
 using namespace stridelab;
 using namespace stridelab::window;
 
 namespace {
-
-const views::Theme& theme = views::dark_theme();
 
 /// Selects the first `from` with the editor's find bar, and types `to` over it.
 void retype(Driver& driver, const std::string& from, const std::string& to) {
@@ -23,10 +21,16 @@ void retype(Driver& driver, const std::string& from, const std::string& to) {
 
 }  // namespace
 
-TEST_CASE_FIXTURE(Driver, "a student works through the strided add") {
+TEST_CASE_FIXTURE(BothSizes, "a student works through the strided add") {
   click("strided-add");
   CHECK(shows("0 of 7 steps pass"));
+  CHECK(shows("The finished program"));
+  CHECK(shows("100 written once"));
+  move_to(cell("dy", 57).center());
+  CHECK_FALSE(shows("line 10: "));
+  click("Show mine");
   CHECK(shows("No kernel has been launched"));
+  click("Show the finished program");
   const Lesson& lesson = *session().lesson();
   CHECK_FALSE(shows(lesson.steps[0].hints[0]));
   click("Hint");
@@ -44,9 +48,9 @@ TEST_CASE_FIXTURE(Driver, "a student works through the strided add") {
   CHECK(shows("line 10: out of bounds"));
   CHECK(shows("[100] is past the end"));
   CHECK(shows("1 out of bounds"));
+  CHECK_FALSE(shows("The finished program"));
   CHECK(label_at(cell("dy", 100)) == "4");
   CHECK(shows("stale"));
-  CHECK(flaws() == "");
 
   INFO("hovering names a cell's thread, and lights a thread's cells");
   move_to(cell("dy", 57).center());
@@ -90,8 +94,35 @@ TEST_CASE_FIXTURE(Driver, "a student works through the strided add") {
   CHECK(read_file(file).find("+= z[i]") != std::string::npos);
 }
 
-TEST_CASE_FIXTURE(Driver, "no program can freeze the window") {
-  open_program("unruly.cu", R"(#include <lab.h>
+TEST_CASE_FIXTURE(BothSizes, "a lesson's question is answered by a run of its own program") {
+  open("strided-add");
+  const Question& question = session().lesson()->question;
+  CHECK(shows(question.text));
+  CHECK_FALSE(shows(question.explanation));
+  click(fmt::format("Choice {}", question.answer == 0 ? 2 : 1));
+  CHECK(shows(question.explanation));
+  CHECK(shows("The question's program"));
+  for (const Parameter& parameter : recording().parameters) {
+    if (question.parameters.contains(parameter.name))
+      CHECK(parameter.value == question.parameters.at(parameter.name));
+  }
+  CHECK_FALSE(canvas().grids.empty());
+}
+
+TEST_CASE_FIXTURE(Driver, "a lesson's endless loop is stopped and named") {
+  const Lesson& lesson = lab().course().lesson("strided-add");
+  write_file_atomically(lab().workspace().open(lesson),
+                        replaced(read_file(lesson.solution), "i += stride", "i *= stride"));
+  open("strided-add");
+  CHECK(recording().ending == Ending::stopped);
+  CHECK(shows(": timeout"));
+  CHECK(session().check()->steps[3].outcome == Outcome::failed);
+  CHECK(has("Run"));
+}
+
+namespace {
+
+constexpr const char* unruly = R"(#include <lab.h>
 __global__ void spin(int forever, unsigned* out) {
   for (long long i = 0; i < forever * (1LL << 50); ++i) if (i == 7) *out = 1;
 }
@@ -104,15 +135,24 @@ int main() {
   for (volatile bool forever = mode == 2; forever;) {}
   while (mode == 3) puts("more and more and more");
   if (mode == 4) *(volatile int*)nullptr = 1;
+  if (mode == 5) system("echo $PPID >draft; mv draft started; sleep 600");
   cudaFree(out);
 }
-)");
+)";
+
+}  // namespace
+
+TEST_CASE_FIXTURE(Driver, "no program can freeze the window") {
+  open_program("unruly.cu", unruly);
   for (const int mode : {1, 2}) {
     waits_for_work = false;
     enter("mode", mode);
     wait_until("Stop to be offered", [&] { return has("Stop"); });
     const std::uint64_t frames = window().frames_drawn();
     wait_until("frames to go on", [&] { return window().frames_drawn() > frames + 2; });
+    if (mode == 1)
+      wait_until("progress to be shown",
+                 [&] { return shows("Running spin: 0 of 1 block done") && shows("s so far"); });
     waits_for_work = true;
     click("Stop");
     CHECK(recording().ending == Ending::cancelled);
@@ -129,6 +169,30 @@ int main() {
   enter("threads", 2048);
   CHECK(shows("spin<<<1, 2048>>> was refused"));
   CHECK(shows("cudaErrorInvalidValue"));
+}
+
+TEST_CASE("a lab that is told to end leaves no process and no temporary file") {
+  use_virtual_screen();
+  const TemporaryFolder folder;
+  const TemporaryFolder scratch;
+  write_file_atomically(folder.path() / "unruly.cu", unruly);
+  write_file_atomically(
+      folder.path() / "one.scenes",
+      R"({"format": 1, "scenes": [{"name": "One", "program": "unruly.cu", "parameters": {"mode": 5}}]})");
+  Subprocess lab(
+      {{installation::executable().string(), "open", "one.scenes", "--workspace", ".", "--size", "640x400"},
+       folder.path(),
+       {"TMPDIR=" + scratch.path().string()}},
+      {});
+  while (!fs::exists(folder.path() / "started")) {
+    REQUIRE_FALSE(lab.has_ended());
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
+  const pid_t program = std::stoi(read_file(folder.path() / "started"));
+  lab.send(SIGTERM);
+  CHECK(lab.wait() == 0);
+  CHECK(::kill(program, 0) == -1);
+  CHECK(fs::is_empty(scratch.path()));
 }
 
 TEST_CASE("the command takes a screenshot, and says what to do where there is no display") {

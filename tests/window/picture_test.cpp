@@ -1,6 +1,4 @@
-#include <doctest/doctest.h>
-
-#include "window/driver.hpp"
+#include "window/both_sizes.hpp"
 
 using namespace stridelab;
 using namespace stridelab::window;
@@ -8,8 +6,6 @@ using views::Box;
 using views::Line;
 
 namespace {
-
-const views::Theme& theme = views::dark_theme();
 
 /// Uses no lab::param, as a program from a book would not.
 constexpr const char* volume = R"(__constant__ float weights[4] = {1, 2, 3, 4};
@@ -35,10 +31,11 @@ int main() {
 
 }  // namespace
 
-TEST_CASE_FIXTURE(Driver, "drag the grid") {
+TEST_CASE_FIXTURE(BothSizes, "drag the grid") {
   open("demo:grid-stride");
   CHECK(count<Line>([](const Line& line) { return line.control && line.width < 2; }) == 4);
   CHECK(shows("+24"));
+  CHECK(shows("Drag blocks and threads"));
   press(ImGuiKey_W);
   CHECK(shows("add<<<4, 8>>>"));
   CHECK(shows("+32"));
@@ -58,10 +55,9 @@ TEST_CASE_FIXTURE(Driver, "drag the grid") {
   press(ImGuiKey_D);
   CHECK(shows("fill<<<dim3(2, 1, 2), dim3(4, 3)>>>"));
   CHECK(shows("48 missed"));
-  CHECK(flaws() == "");
 }
 
-TEST_CASE_FIXTURE(Driver, "colour by") {
+TEST_CASE_FIXTURE(BothSizes, "colour by") {
   open("demo:grid-stride");
   // Element 57 is thread 1 of block 1's, on its third pass. It is read and written, in the eighth sector.
   const std::array<std::pair<const char*, const char*>, 7> labels{{{"Thread", "9"},
@@ -89,7 +85,7 @@ TEST_CASE_FIXTURE(Driver, "colour by") {
   CHECK(count<views::Triangle>([](const auto& mark) { return mark.fill == theme.bad; }) == 128 + 1);
 }
 
-TEST_CASE_FIXTURE(Driver, "timeline") {
+TEST_CASE_FIXTURE(BothSizes, "timeline") {
   open("demo:grid-stride");
   type("7");
   CHECK(shows("stale until line 33"));
@@ -126,10 +122,9 @@ TEST_CASE_FIXTURE(Driver, "timeline") {
 
   CHECK(shows("stream 1"));
   CHECK(shows("stream 2"));
-  CHECK(flaws() == "");
 }
 
-TEST_CASE_FIXTURE(Driver, "follow a thread") {
+TEST_CASE_FIXTURE(BothSizes, "follow a thread") {
   open("demo:grid-stride");
   click(cell("dy", 57).center());
   CHECK(shows("Thread 1 of block 1"));
@@ -164,7 +159,7 @@ TEST_CASE_FIXTURE(Driver, "follow a thread") {
   CHECK(ringed(*race.other_thread, theme.bad));
 }
 
-TEST_CASE_FIXTURE(Driver, "inside a warp") {
+TEST_CASE_FIXTURE(BothSizes, "inside a warp") {
   open("demo:transpose-naive");
   click("Warp");
   CHECK(shows("4 sectors: 128 bytes moved, 128 used, 0 wasted"));
@@ -181,14 +176,13 @@ TEST_CASE_FIXTURE(Driver, "inside a warp") {
   open("demo:bank-conflicts");
   press(ImGuiKey_F);
   CHECK(shows("8 words in one bank take 8 turns"));
-  CHECK(flaws() == "");
 
   open("demo:divergence");
   CHECK(shows("16/32"));
   CHECK(shows("32/32"));
 }
 
-TEST_CASE_FIXTURE(Driver, "any shape") {
+TEST_CASE_FIXTURE(BothSizes, "any shape") {
   open_program("volume.cu", volume);
   CHECK(shows("3 × 4 × 8 × float"));
   CHECK(cell("out", 8).x == cell("out", 0).x);
@@ -214,7 +208,7 @@ TEST_CASE_FIXTURE(Driver, "any shape") {
   CHECK(shows("local to thread"));
 }
 
-TEST_CASE_FIXTURE(Driver, "any size") {
+TEST_CASE_FIXTURE(BothSizes, "any size") {
   open("demo:one-per-element");
   enter("threads", 1024);
   enter("blocks", 1024);

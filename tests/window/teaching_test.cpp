@@ -1,19 +1,10 @@
-#include <doctest/doctest.h>
-
-#include "window/driver.hpp"
+#include "window/both_sizes.hpp"
 
 using namespace stridelab;
 using namespace stridelab::window;
 
-namespace {
-
-const views::Theme& theme = views::dark_theme();
-
-}  // namespace
-
-TEST_CASE_FIXTURE(Driver, "first start") {
+TEST_CASE_FIXTURE(BothSizes, "first start") {
   CHECK(shows("The course"));
-  CHECK(flaws() == "");
   waits_for_work = false;
   click("demo:grid-stride");
   wait_until("the picture to move", [&] { return session().playing(); });
@@ -50,13 +41,12 @@ TEST_CASE_FIXTURE(Driver, "first start") {
   CHECK(window().frames_drawn() == frames);
 }
 
-TEST_CASE_FIXTURE(Driver, "compare") {
+TEST_CASE_FIXTURE(BothSizes, "compare") {
   open("demo:grid-stride");
   click("Compare");
   click("Chunks");
   CHECK(label_at(cell("dy", 1)) == "1");
   CHECK(label_at(cell("dy", 1, "other picture"), "other picture") == "0");
-  CHECK(flaws() == "");
   enter("threads", 32);
   enter("blocks", 1);
   enter("n", 256);
@@ -79,7 +69,7 @@ TEST_CASE_FIXTURE(Driver, "compare") {
   CHECK(has("Editor"));
 }
 
-TEST_CASE_FIXTURE(Driver, "predict, then reveal") {
+TEST_CASE_FIXTURE(BothSizes, "predict, then reveal") {
   open("demo:grid-stride");
   press(ImGuiKey_H);
   CHECK(shows("Who touches dy[37]?"));
@@ -99,7 +89,7 @@ TEST_CASE_FIXTURE(Driver, "predict, then reveal") {
   CHECK(shows("Right: dy[2]"));
 }
 
-TEST_CASE_FIXTURE(Driver, "present") {
+TEST_CASE_FIXTURE(BothSizes, "present") {
   const auto save_scene = [&](const std::string& name) {
     press(ImGuiMod_Ctrl | ImGuiKey_D);
     type(name);
@@ -172,7 +162,7 @@ TEST_CASE_FIXTURE(Driver, "damaged files are named, and left as they are") {
   CHECK(read_file(layout) == R"({"format": 2})");
 }
 
-TEST_CASE_FIXTURE(Driver, "hand it out") {
+TEST_CASE_FIXTURE(BothSizes, "hand it out") {
   open("demo:missing-guard");
   const fs::path place = session().subject().path.parent_path();
   press(ImGuiMod_Ctrl | ImGuiKey_E);
@@ -194,23 +184,15 @@ TEST_CASE_FIXTURE(Driver, "hand it out") {
   CHECK_FALSE(has("n slider"));
 }
 
-TEST_CASE("the first lecture fits, from 1280x720 to 4K") {
-  for (const auto& [width, height] : {std::pair(1280, 720), std::pair(3840, 2160)}) {
-    Driver driver(width, height);
-    driver.click("Give a first lecture");
-    driver.move_to({0, 0});
-    const std::size_t scenes = driver.lab().deck().scenes.size();
-    REQUIRE(scenes > 5);
-    CHECK(driver.window().scale() == (width == 1280 ? 1 : 2));
-    CHECK(driver.flaws() == "");
-    if (width > 1280) break;
-    driver.press(ImGuiKey_F5);
-    for (std::size_t clicks = 0; driver.lab().deck().current != scenes - 1 && clicks < 2 * scenes; ++clicks) {
-      driver.press(ImGuiKey_PageDown);
-      CAPTURE(*driver.lab().deck().current);
-      CHECK(driver.lab().notice() == "");
-      CHECK(driver.flaws() == "");
-    }
-    CHECK(driver.lab().deck().current == scenes - 1);
+TEST_CASE_FIXTURE(BothSizes, "the first lecture fits") {
+  click("Give a first lecture");
+  move_to({0, 0});
+  const std::size_t scenes = lab().deck().scenes.size();
+  REQUIRE(scenes > 5);
+  press(ImGuiKey_F5);
+  for (std::size_t clicks = 0; lab().deck().current != scenes - 1 && clicks < 2 * scenes; ++clicks) {
+    press(ImGuiKey_PageDown);
+    CHECK(lab().notice() == "");
   }
+  CHECK(lab().deck().current == scenes - 1);
 }

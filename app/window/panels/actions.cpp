@@ -38,13 +38,19 @@ void go_to(Frame& frame, views::Moment moment) {
 }
 
 void show_finding(Frame& frame, const Finding& finding) {
-  frame.session().pause();
-  views::show_finding(frame.session().view(), frame.view->replay, finding);
+  frame.lab.later([&lab = frame.lab, finding, run = frame.session().runner().shared_replay()] {
+    if (lab.session() == nullptr || lab.session()->runner().replay() != run.get()) return;
+    Session& session = *lab.session();
+    session.pause();
+    session.sweep(std::nullopt);
+    session.end_example();
+    views::show_finding(session.view(), *run, finding);
+  });
   SessionState& state = frame.state();
   if (!finding.line.known()) return;
   if (frame.session().document() != nullptr) state.other_text.reset();
   if (finding.line.file != 0) {
-    const SourceFile& source = frame.view->recording.sources[finding.line.file];
+    const SourceFile& source = frame.own_run()->sources[finding.line.file];
     state.other_text.emplace(editor::to_plain_text(source.text));
     state.other_name = source.path;
   }
@@ -53,8 +59,21 @@ void show_finding(Frame& frame, const Finding& finding) {
 
 void toggle_prediction(Frame& frame) {
   frame.session().pause();
+  frame.session().sweep(std::nullopt);
   views::ViewState& view = frame.session().view();
   view.prediction ? view.prediction.reset() : views::start_prediction(view, *frame.view);
+}
+
+std::vector<SweepRange> sweep_choices(const Frame& frame) {
+  if (!frame.view || frame.session().document() == nullptr) return {};
+  return sweep_ranges(*frame.view, frame.session().runner().settings(), frame.session().lesson());
+}
+
+void toggle_sweep(Frame& frame) {
+  const std::vector<SweepRange> choices = sweep_choices(frame);
+  const bool opens = frame.session().sweeper() == nullptr && !choices.empty();
+  frame.session().view().prediction.reset();
+  frame.session().sweep(opens ? std::optional(choices.front()) : std::nullopt);
 }
 
 const views::GridPlacement* main_grid(const Frame& frame) {

@@ -35,13 +35,18 @@ struct Marks {
   }
 };
 
-/// Which of the recording's sources the editor shows, if its lines still match.
-std::optional<std::uint32_t> shown_source(const Frame& frame) {
-  if (!frame.view) return std::nullopt;
+/// Which of its own run's sources the editor shows, if its lines still match.
+std::optional<std::uint32_t> own_source(const Frame& frame) {
+  if (frame.own_run() == nullptr) return std::nullopt;
   if (!frame.state().other_text) return frame.session().outdated() ? std::nullopt : std::optional(0U);
-  const auto& sources = frame.view->recording.sources;
+  const auto& sources = frame.own_run()->sources;
   const auto found = std::ranges::find(sources, frame.state().other_name, &SourceFile::path);
   return found == sources.end() ? std::nullopt : std::optional<std::uint32_t>(found - sources.begin());
+}
+
+/// The same, if the pictures are of that run too.
+std::optional<std::uint32_t> shown_source(const Frame& frame) {
+  return frame.session().example() == nullptr ? own_source(frame) : std::nullopt;
 }
 
 Marks marks_of(const Frame& frame) {
@@ -55,16 +60,16 @@ Marks marks_of(const Frame& frame) {
     marks.add(diagnostic.line, severity_color(theme, diagnostic.severity),
               std::string(to_string(diagnostic.severity)), {diagnostic.message});
   }
-  const auto file = shown_source(frame);
+  const auto file = own_source(frame);
   if (!file || frame.view->state.hides_answers()) return marks;
-  for (const Finding& finding : frame.view->recording.findings) {
+  for (const Finding& finding : frame.own_run()->findings) {
     std::string label(to_string(finding.kind));
     std::ranges::replace(label, '-', ' ');
     if (finding.line.file == file)
       marks.add(finding.line.line, severity_color(theme, finding.severity), label,
                 {finding.title, finding.what});
   }
-  if (const SourceLine line = frame.state().hovered_line; line.file == file)
+  if (const SourceLine line = frame.state().hovered_line; line.file == shown_source(frame))
     marks.add(line.line, theme.accent, "", {});
   return marks;
 }
@@ -96,7 +101,7 @@ std::vector<editor::GutterNote> active_lanes(const views::View& view, std::uint3
   return notes;
 }
 
-void draw_heading(Frame& frame, Rect row) {
+void draw_file_name(Frame& frame, Rect row) {
   Ui& ui = frame.ui;
   SessionState& state = frame.state();
   const editor::Document* document = frame.session().document();
@@ -115,6 +120,32 @@ void draw_heading(Frame& frame, Rect row) {
   const float width = ui.text(row, shown.filename().string(), ui.muted());
   if (ImGui::IsWindowHovered() && ImGui::IsMouseHoveringRect({row.x, row.y}, {row.x + width, row.bottom()}))
     ui.tooltip({shown.string()});
+}
+
+/// What a demonstration is for. An audience is told by the lecturer.
+void draw_caption(Frame& frame, Rect& area) {
+  Ui& ui = frame.ui;
+  const std::string& words = frame.session().subject().watch;
+  if (words.empty() || frame.lab.presenting() || frame.lab.deck().current) return;
+  area.cut_top(4);
+  ui.card(area, views::mix(ui.theme().panel, ui.theme().accent, 0.12F), [&](Rect& inside) {
+    inside.cut_top(2);
+    ui.write(inside, words, ui.plain(13));
+  });
+  area.cut_top(4);
+}
+
+/// A long file opens at its first mistake, or else at the kernel that is drawn.
+void scroll_to_first_run(Frame& frame) {
+  if (frame.session().lesson() != nullptr || std::exchange(frame.state().has_scrolled, true)) return;
+  const views::View& view = *frame.view;
+  SourceLine line;
+  if (view.recording.has(Severity::error)) {
+    line = view.recording.findings.front().line;
+  } else if (view.launch != nullptr && !view.launch->steps().empty()) {
+    line = view.launch->steps().front().line;
+  }
+  if (line.known() && line.file == 0) frame.state().editor.scroll_to_line(line.line);
 }
 
 void follow_pointer(Frame& frame, const editor::EditorResponse& response, const Marks& marks) {
@@ -142,13 +173,15 @@ void draw_code_panel(Frame& frame, Rect area) {
     state.other_text.emplace(editor::to_plain_text(source.text));
     state.other_name = source.path;
   }
-  draw_heading(frame, area.cut_top(26));
+  draw_caption(frame, area);
+  draw_file_name(frame, area.cut_top(26));
   if (document == nullptr && !state.other_text) return;
   if (document != nullptr) ui.write(area, document->problem(), {ui.theme().bad, 13});
 
   Marks marks = marks_of(frame);
   std::vector<editor::GutterNote> notes;
   if (const auto file = shown_source(frame)) {
+    scroll_to_first_run(frame);
     notes = active_lanes(*frame.view, *file);
     const SourceLine now = current_line(frame);
     const std::uint32_t line = now.file == file ? now.line : 0;
@@ -156,9 +189,7 @@ void draw_code_panel(Frame& frame, Rect area) {
       marks.lines.push_back({.line = line, .color = Painter::packed(ui.theme().accent), .is_pointer = true});
     if (std::exchange(state.followed_line, line) != line && line != 0) state.editor.scroll_to_line(line);
   }
-  if (!notes.empty())
-    ui.text(area.cut_bottom(20), "Beside each line: the lanes of a warp that ran it, on average.",
-            ui.muted(12));
+  if (!notes.empty()) ui.text(area.cut_bottom(20), "Beside each line: how many lanes ran it.", ui.muted(12));
 
   float& size = frame.lab.preferences().code_size;
   ImGui::SetCursorScreenPos({area.x - 14, area.y + 2});

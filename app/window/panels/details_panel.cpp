@@ -76,7 +76,7 @@ void draw_output(Frame& frame, Rect& area) {
   constexpr float line_height = 17;
   constexpr std::size_t most_lines = 100'000;
   Ui& ui = frame.ui;
-  const Recording& recording = frame.view->recording;
+  const Recording& recording = *frame.own_run();
   if (recording.output.empty()) return ui.write(area, "The program printed nothing.", ui.muted(13));
   SessionState& state = frame.state();
   const auto columns = static_cast<std::size_t>(std::max(8.0F, area.width / ui.width("0", 12, Font::mono)));
@@ -104,11 +104,11 @@ void draw_output(Frame& frame, Rect& area) {
 void draw_findings(Frame& frame, Rect& area) {
   Ui& ui = frame.ui;
   const Runner& runner = frame.session().runner();
-  ui.write(area, runner.problem(), {ui.theme().bad, 13});
-  if (runner.failed_to_compile() || !frame.view) return draw_diagnostics(frame, area);
+  if (frame.view) ui.write(area, runner.problem(), {ui.theme().bad, 13});
+  if (runner.failed_to_compile() || frame.own_run() == nullptr) return draw_diagnostics(frame, area);
   if (frame.view->state.hides_answers())
     return ui.write(area, "Hidden until the answer is revealed.", ui.muted(13));
-  const Recording& recording = frame.view->recording;
+  const Recording& recording = *frame.own_run();
   for (std::size_t i = 0; i < std::min(recording.findings.size(), most_listed); ++i)
     draw_finding(frame, recording.findings[i], i + 1, area);
   if (recording.findings.size() > most_listed)
@@ -126,23 +126,42 @@ void draw_findings(Frame& frame, Rect& area) {
   draw_diagnostics(frame, area);
 }
 
+/// A detail stands beside its value, and goes on below if it is long.
+void draw_figures(Ui& ui, const std::vector<views::Figure>& figures, Rect& area) {
+  for (const views::Figure& figure : figures) {
+    Rect rest = area;
+    ui.text(rest.cut_left(110).cut_top(19), figure.name, ui.muted(13));
+    const float value_width = ui.width(figure.value, 13, Font::bold);
+    if (value_width > rest.width - 130) {
+      ui.write(rest, figure.value, ui.bold(13));
+    } else if (value_width > 0) {
+      ui.text(rest.cut_left(value_width + 10).cut_top(19), figure.value, ui.bold(13));
+    }
+    ui.write(rest, figure.detail, ui.muted(13));
+    area.cut_top(std::max(rest.y - area.y, 19.0F) + 2);
+  }
+}
+
+void draw_hardware(Frame& frame, Rect& area) {
+  Ui& ui = frame.ui;
+  if (!frame.view->recording.optimized && frame.session().document() != nullptr) {
+    Rect row = area.cut_top(Ui::control_height);
+    area.cut_top(4);
+    RunSettings settings = frame.session().runner().settings();
+    settings.optimized = true;
+    if (ui.button_left(row, {"Time it", "Times the kernel and the copies, without the lab's checks",
+                             Button::Look::primary}))
+      frame.session().set(settings);
+    ui.text(row, "That needs the optimised build.", ui.muted(13));
+  }
+  draw_figures(ui, views::hardware_figures(*frame.view), area);
+}
+
 void draw_counters(Frame& frame, Rect& area) {
   Ui& ui = frame.ui;
   if (frame.view->launch == nullptr) return ui.write(area, "No kernel has been launched.", ui.muted(13));
   const Launch& launch = frame.view->launch->launch();
-  std::vector<views::Figure> figures = views::figures_of(launch.counters);
-  if (launch.hardware && launch.hardware->timing) {
-    const MeasuredTime& time = *launch.hardware->timing;
-    figures.insert(figures.begin(),
-                   {"Time", fmt::format("{:.3g} ms", time.median_ms),
-                    fmt::format("{:.0f} GB/s on {}", time.gb_per_s(), frame.view->recording.device)});
-  }
-  for (const views::Figure& figure : figures) {
-    Rect row = area.cut_top(21);
-    ui.text(row.cut_left(110), figure.name, ui.muted(13));
-    row.cut_left(10 + ui.text(row, figure.value, ui.bold(13)));
-    ui.text(row, figure.detail, ui.muted(12));
-  }
+  draw_figures(ui, views::figures_of(launch.counters), area);
   area.cut_top(6);
   for (const auto& [line, counters] : launch.lines) {
     std::string words;
@@ -167,31 +186,39 @@ void draw_details_panel(Frame& frame, Rect area) {
   if (std::exchange(frame.state().builds_seen, runner.builds()) != runner.builds() &&
       runner.failed_to_compile())
     shown = Details::findings;
+  // The first run on a card opens its tab, unless there are mistakes to read first.
+  const bool has_gpu = frame.own_run() != nullptr && frame.view->on_hardware();
+  if (std::exchange(frame.state().had_gpu, has_gpu) != has_gpu && (has_gpu || shown == Details::gpu))
+    shown = has_gpu && !frame.view->recording.has(Severity::error) ? Details::gpu : Details::findings;
   const bool hidden = frame.view && frame.view->state.hides_answers();
   const std::size_t count =
       runner.compilation().diagnostics.size() +
-      (frame.view && !runner.failed_to_compile() ? frame.view->recording.findings.size() : 0);
+      (frame.own_run() != nullptr && !runner.failed_to_compile() ? frame.own_run()->findings.size() : 0);
   Rect tabs = area.cut_top(28);
   area.cut_top(8);
   if (ui.tab(tabs, "Findings", count > 0 && !hidden ? fmt::format("Findings ({})", count) : "Findings",
              shown == Details::findings))
     shown = Details::findings;
-  if (frame.view) {
+  const bool has_run = frame.own_run() != nullptr;
+  if (has_run) {
     if (ui.tab(tabs, "Output", "Output", shown == Details::output)) shown = Details::output;
     if (ui.tab(tabs, "Counters", "Counters", shown == Details::counters)) shown = Details::counters;
     if (ui.tab(tabs, "Thread", "Thread", shown == Details::thread)) shown = Details::thread;
   }
-  if (shown == Details::findings || !frame.view) {
-    ui.scroll("findings", area, [&](Rect& rest) { draw_findings(frame, rest); });
-  } else if (shown == Details::thread) {
-    views::Drawing drawing;
-    views::draw_thread(drawing, *frame.view, area);
-    show_drawing(frame, "thread", area, drawing, *frame.view);
-  } else {
-    const bool output = shown == Details::output;
-    ui.scroll(output ? "output" : "counters", area,
-              [&](Rect& rest) { (output ? draw_output : draw_counters)(frame, rest); });
+  if (has_gpu && ui.tab(tabs, "GPU", "GPU", shown == Details::gpu)) shown = Details::gpu;
+  const auto scroll = [&](const char* name, void (*draw)(Frame&, Rect&)) {
+    ui.scroll(name, area, [&](Rect& rest) { draw(frame, rest); });
+  };
+  switch (has_run ? shown : Details::findings) {
+    case Details::findings: return scroll("findings", draw_findings);
+    case Details::output: return scroll("output", draw_output);
+    case Details::counters: return scroll("counters", draw_counters);
+    case Details::gpu: return scroll("gpu", draw_hardware);
+    case Details::thread: break;
   }
+  views::Drawing drawing;
+  views::draw_thread(drawing, *frame.view, area);
+  show_drawing(frame, "thread", area, drawing, *frame.view);
 }
 
 }  // namespace stridelab::window

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 
 #include "storage/recording_file.hpp"
 #include "window/panels/frame.hpp"
@@ -11,14 +12,26 @@ namespace {
 namespace fs = std::filesystem;
 using Look = Button::Look;
 
-bool saves(Dialog dialog) { return dialog == Dialog::save_view || dialog == Dialog::save_recording; }
+bool saves(Dialog dialog) {
+  return dialog == Dialog::save_view || dialog == Dialog::save_recording || dialog == Dialog::save_sweep;
+}
 
-bool is_listed(Dialog dialog, const fs::path& file) {
-  const std::string ending = file.extension().string();
-  if (dialog == Dialog::save_view) return ending == ".svg" || ending == ".png" || ending == ".html";
-  if (dialog == Dialog::save_recording) return ending == recording_extension;
-  return ending == ".cu" || ending == recording_extension ||
-         (ending == scenes_extension && dialog == Dialog::open);
+/// The one that is proposed for a file to be saved. Only a view may have another.
+std::string usual_ending(Dialog dialog) {
+  return std::string(dialog == Dialog::save_view    ? ".svg"
+                     : dialog == Dialog::save_sweep ? ".csv"
+                                                    : recording_extension);
+}
+
+bool is_listed(Dialog dialog, std::string name) {
+  std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::tolower(letter); });
+  const auto ends_in = [&](std::initializer_list<std::string_view> endings) {
+    return std::ranges::any_of(endings, [&](std::string_view ending) { return name.ends_with(ending); });
+  };
+  if (dialog == Dialog::save_view) return ends_in({".svg", ".png", ".html"});
+  if (saves(dialog)) return ends_in({usual_ending(dialog)});
+  return ends_in({".cu", ".cpp", ".cu.txt", recording_extension}) ||
+         (dialog == Dialog::open && ends_in({scenes_extension}));
 }
 
 void enter_folder(DialogState& dialog, const fs::path& folder) {
@@ -48,6 +61,7 @@ void use_file(Frame& frame, const fs::path& path) {
       if (purpose == Dialog::compare) lab.compare({CompareRequest::Kind::program, path.string()});
       if (purpose == Dialog::save_view) lab.save_view(path, theme);
       if (purpose == Dialog::save_recording) lab.save_recording(path);
+      if (purpose == Dialog::save_sweep) lab.save_sweep(path);
       dialog.shown = Dialog::none;
     } catch (const std::exception& error) {
       dialog.problem = error.what();
@@ -67,8 +81,9 @@ void accept_path(Frame& frame, const std::string& typed) {
     dialog.age = 0;
     return;
   }
-  if (dialog.shown == Dialog::save_recording && path.extension() != recording_extension)
-    path += recording_extension;
+  if (saves(dialog.shown) && dialog.shown != Dialog::save_view &&
+      path.extension() != usual_ending(dialog.shown))
+    path += usual_ending(dialog.shown);
   if (saves(dialog.shown) && fs::exists(path, ignored) && std::exchange(dialog.to_replace, path) != path) {
     dialog.problem = path.filename().string() + " exists. Save again to replace it.";
     dialog.age = 0;
@@ -92,6 +107,7 @@ void draw_picker(Frame& frame, Rect area) {
       dialog.shown == Dialog::save_view
           ? "End the name in .svg or .png for a picture, or in .html for a page that can be explored."
       : dialog.shown == Dialog::save_recording ? "A recording opens with no compiler."
+      : dialog.shown == Dialog::save_sweep     ? "It holds every time and counter of the points so far."
                                                : "Click a file, or type its path.";
   Rect note = area.cut_bottom(46);
   note.cut_top(6);
@@ -184,6 +200,7 @@ Form form_of(Dialog dialog) {
     case Dialog::compare: return {"Compare with a file", 620, 520, draw_picker};
     case Dialog::save_view: return {"Save this view", 620, 520, draw_picker};
     case Dialog::save_recording: return {"Save the recording", 620, 520, draw_picker};
+    case Dialog::save_sweep: return {"Save the sweep", 620, 520, draw_picker};
     case Dialog::save_scene: return {"Save as a scene", 520, 165, draw_scene_name};
     case Dialog::shape: return {"Shape", 420, 205, draw_shape};
     case Dialog::restart: return {"Start this lesson again?", 440, 155, draw_restart};
@@ -200,9 +217,7 @@ void open_dialog(Frame& frame, Dialog which) {
   const Deck& deck = frame.lab.deck();
   if (which == Dialog::save_scene)
     dialog.text = deck.current ? deck.scenes[*deck.current].name : session->subject().title;
-  if (saves(which))
-    dialog.text = session->subject().path.stem().string() +
-                  std::string(which == Dialog::save_view ? ".svg" : recording_extension);
+  if (saves(which)) dialog.text = session->subject().path.stem().string() + usual_ending(which);
   if (form_of(which).draw != draw_picker) return;
   std::error_code ignored;
   enter_folder(dialog, !dialog.folder.empty() ? dialog.folder

@@ -13,7 +13,7 @@
 
 namespace stridelab::window {
 
-enum class Details : std::uint8_t { findings, output, counters, thread };
+enum class Details : std::uint8_t { findings, output, counters, thread, gpu };
 enum class Dialog : std::uint8_t {
   none,
   keys,
@@ -21,6 +21,7 @@ enum class Dialog : std::uint8_t {
   compare,
   save_view,
   save_recording,
+  save_sweep,
   save_scene,
   shape,
   restart
@@ -36,12 +37,16 @@ struct SessionState {
   SourceLine hovered_line;  ///< The line behind whatever the pointer is over in a picture.
 
   Details details = Details::findings;
+  bool had_gpu = false;
   std::uint64_t builds_seen = 0;
   std::vector<std::size_t> output_lines;             ///< Where each starts.
   std::pair<std::uint64_t, std::size_t> output_key;  ///< The run and the width that they are for.
 
   std::optional<std::size_t> open_step;  ///< Absent for the first that does not pass.
   std::size_t first_open_step = 0;
+  std::optional<std::size_t> followed_step;
+  bool has_scrolled = false;  ///< The editor has been brought to the first run's kernel or fault.
+  std::optional<std::size_t> swept_place;  ///< The one under the pointer.
   bool all_axes = false;
   int axis = 0;  ///< Which one the keys change.
   std::size_t next_finding = 0;
@@ -92,6 +97,11 @@ struct Frame {
 
   Session& session() const { return *lab.session(); }
   SessionState& state() const { return shell.session; }
+  /// The last run of the code in the editor, whichever run the pictures show. Null if there is none.
+  const Recording* own_run() const {
+    const views::Replay* replay = session().runner().replay();
+    return view && replay != nullptr ? &replay->recording() : nullptr;
+  }
 };
 
 /// Builds one frame of the whole window.
@@ -113,6 +123,7 @@ float launch_panel_height(const Frame& frame, float width);
 void draw_memory_panel(Frame& frame, Rect area);
 float memory_panel_height(const Frame& frame, float width);
 void draw_picture_panel(Frame& frame, Rect area);
+void draw_sweep(Frame& frame, Rect area);
 void draw_timeline_panel(Frame& frame, Rect area);
 float timeline_panel_height(const Frame& frame, float width);
 std::vector<std::string> panel_names(const Frame& frame);
@@ -131,6 +142,8 @@ void toggle_playing(Frame& frame);
 void go_to(Frame& frame, views::Moment moment);
 void show_finding(Frame& frame, const Finding& finding);
 void toggle_prediction(Frame& frame);
+void toggle_sweep(Frame& frame);
+std::vector<SweepRange> sweep_choices(const Frame& frame);
 void zoom_map(Frame& frame, double factor);
 const views::GridPlacement* main_grid(const Frame& frame);
 void compare_later(Frame& frame, CompareRequest::Kind kind, const std::string& program = "");

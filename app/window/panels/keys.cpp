@@ -94,8 +94,8 @@ void move_thread(Frame& frame, int which) {
 }
 
 void next_finding(Frame& frame, int) {
-  const auto& findings = frame.view->recording.findings;
-  if (findings.empty()) return;
+  if (frame.own_run() == nullptr || frame.own_run()->findings.empty()) return;
+  const auto& findings = frame.own_run()->findings;
   show_finding(frame, findings[frame.state().next_finding++ % findings.size()]);
   frame.state().details = Details::findings;
 }
@@ -157,7 +157,9 @@ Group program_keys() {
         "Save this view",
         Needs::picture,
         {ctrl(ImGuiKey_E)},
-        [](Frame& f, int) { open_dialog(f, Dialog::save_view); },
+        [](Frame& f, int) {
+          open_dialog(f, f.session().sweeper() != nullptr ? Dialog::save_sweep : Dialog::save_view);
+        },
         true},
        {"Ctrl+W", "Home page", Needs::session, {ctrl(ImGuiKey_W)}, [](Frame& f, int) { go_home(f); }, true},
        {"Ctrl+Q",
@@ -172,22 +174,24 @@ Group launch_keys() {
   const auto pair = [](ImGuiKey more, ImGuiKey fewer) {
     return std::vector<Trigger>{more, fewer, shift(more), shift(fewer)};
   };
-  return {"Launch (with Shift: twice, or half)",
-          {{"Q  A", "More or fewer elements", Needs::picture, pair(ImGuiKey_Q, ImGuiKey_A),
-            [](Frame& f, int i) { nudge(f, Role::size, i); }},
-           {"W  S", "More or fewer blocks", Needs::picture, pair(ImGuiKey_W, ImGuiKey_S),
-            [](Frame& f, int i) { nudge(f, Role::blocks, i); }},
-           {"E  D", "More or fewer threads", Needs::picture, pair(ImGuiKey_E, ImGuiKey_D),
-            [](Frame& f, int i) { nudge(f, Role::threads, i); }},
-           {"X  Y  Z",
-            "The axis that those change",
-            Needs::picture,
-            {ImGuiKey_X, ImGuiKey_Y, ImGuiKey_Z},
-            [](Frame& f, int i) {
-              f.state().axis = i;
-              f.state().all_axes = f.state().all_axes || i > 0;
-            }},
-           {"C", "Compare, or stop comparing", Needs::picture, {ImGuiKey_C}, toggle_comparison}}};
+  return {
+      "Launch (with Shift: twice, or half)",
+      {{"Q  A", "More or fewer elements", Needs::picture, pair(ImGuiKey_Q, ImGuiKey_A),
+        [](Frame& f, int i) { nudge(f, Role::size, i); }},
+       {"W  S", "More or fewer blocks", Needs::picture, pair(ImGuiKey_W, ImGuiKey_S),
+        [](Frame& f, int i) { nudge(f, Role::blocks, i); }},
+       {"E  D", "More or fewer threads", Needs::picture, pair(ImGuiKey_E, ImGuiKey_D),
+        [](Frame& f, int i) { nudge(f, Role::threads, i); }},
+       {"X  Y  Z",
+        "The axis that those change",
+        Needs::picture,
+        {ImGuiKey_X, ImGuiKey_Y, ImGuiKey_Z},
+        [](Frame& f, int i) {
+          f.state().axis = i;
+          f.state().all_axes = f.state().all_axes || i > 0;
+        }},
+       {"C", "Compare, or stop comparing", Needs::picture, {ImGuiKey_C}, toggle_comparison},
+       {"P", "Plot a sweep, or stop", Needs::picture, {ImGuiKey_P}, [](Frame& f, int) { toggle_sweep(f); }}}};
 }
 
 Group timeline_keys() {
@@ -216,14 +220,14 @@ Group timeline_keys() {
 Group picture_keys() {
   return {"Picture",
           {{"V",
-            "Map, flow or warp",
+            "The next picture",
             Needs::picture,
             {ImGuiKey_V},
-            [](Frame& f, int) { cycle(f.session().view().picture, views::picture_names.size()); }},
-           {"1 to 7",
+            [](Frame& f, int) { cycle(f.session().view().picture, f.view->pictures().size()); }},
+           {"1 to 8",
             "What the colours show",
             Needs::picture,
-            {'1', '2', '3', '4', '5', '6', '7'},
+            {'1', '2', '3', '4', '5', '6', '7', '8'},
             [](Frame& f, int i) { f.session().view().color_by = static_cast<views::ColorBy>(i); }},
            {"O",
             "Reads, writes or both",

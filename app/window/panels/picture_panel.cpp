@@ -81,22 +81,22 @@ void option_items(Frame& frame) {
 void draw_toolbar(Frame& frame, Rect row) {
   Ui& ui = frame.ui;
   ViewState& state = frame.session().view();
-  for (std::size_t i = 0; i < views::picture_names.size(); ++i) {
+  for (std::size_t i = 0; i < frame.view->pictures().size(); ++i) {
     const std::string name(views::picture_names[i]);
     if (ui.tab(row, name, name, state.picture == static_cast<views::Picture>(i)))
       state.picture = static_cast<views::Picture>(i);
   }
   if (state.picture != views::Picture::map) return;
-  constexpr std::array short_names{"Both", "Reads", "Writes"};
+  constexpr std::array short_names{"More", "Reads", "Writes"};
   const Button options{"Map options", "Reads or writes, arcs, shape and zoom", Button::Look::raised,
                        Icon::down, short_names.at(static_cast<std::size_t>(state.touching))};
   ui.menu(row.cut_right(ui.width_of(options)), options, [&] { option_items(frame); });
   row.cut_right(6);
+  const auto colorings = frame.view->colorings();
   const auto current = static_cast<std::size_t>(state.color_by);
   std::optional<std::size_t> chosen;
-  if (const float least = ui.width_of(views::color_by_names); least <= row.width) {
-    chosen =
-        ui.segments("Colour", row.cut_right(std::min(row.width, least + 40)), views::color_by_names, current);
+  if (const float least = ui.width_of(colorings); least <= row.width) {
+    chosen = ui.segments("Colour", row.cut_right(std::min(row.width, least + 40)), colorings, current);
     row.cut_right(8);
     if (row.width > 60) ui.text(row, "Colour by", ui.muted(), Align::right);
   } else {
@@ -104,7 +104,7 @@ void draw_toolbar(Frame& frame, Rect row) {
                         .icon = Icon::down,
                         .label = fmt::format("Colour: {}", views::color_by_names.at(current))};
     ui.menu(row.cut_right(ui.width_of(button)), button, [&] {
-      for (std::size_t i = 0; i < views::color_by_names.size(); ++i) {
+      for (std::size_t i = 0; i < colorings.size(); ++i) {
         if (ui.menu_item(std::string(views::color_by_names[i]), std::to_string(i + 1), i == current))
           chosen = i;
       }
@@ -140,6 +140,15 @@ void draw_prediction(Frame& frame, Rect& area) {
   });
 }
 
+/// Its time, if a GPU took it, and its counters.
+std::vector<views::Figure> figures_to_compare(const Launch& launch) {
+  std::vector<views::Figure> figures = views::figures_of(launch.counters);
+  if (launch.hardware && launch.hardware->timing)
+    figures.insert(figures.begin(),
+                   {"Time", views::duration_words(launch.hardware->timing->median_ms * 1e6)});
+  return figures;
+}
+
 void draw_side(Frame& frame, const std::string& name, const std::string& title, const views::View& view,
                Rect area, std::size_t figures) {
   Ui& ui = frame.ui;
@@ -151,7 +160,7 @@ void draw_side(Frame& frame, const std::string& name, const std::string& title, 
   foot.cut_top(4);
   if (view.launch != nullptr && !view.state.hides_answers()) {
     const float pitch = foot.width / std::max<std::size_t>(figures, 1);
-    for (const views::Figure& figure : views::figures_of(view.launch->launch().counters)) {
+    for (const views::Figure& figure : figures_to_compare(view.launch->launch())) {
       Rect box = foot.cut_left(pitch).inset(2, 0);
       ui.paint(views::Box{box, ui.theme().raised, 5});
       box = box.inset(4, 2);
@@ -166,30 +175,96 @@ void draw_comparison(Frame& frame, Rect area) {
   Ui& ui = frame.ui;
   const Session& session = frame.session();
   const Comparison& other = *session.comparison();
-  std::string own_title = session.subject().title;
-  std::string other_title = other.subject.title;
-  if (other.request.kind == CompareRequest::Kind::seed) {
-    own_title = fmt::format("Seed {}", session.runner().settings().seed);
-    other_title = fmt::format("Seed {}", other.runner.settings().seed);
-  } else if (other.request.kind == CompareRequest::Kind::shape) {
-    own_title = "Follows the sliders";
-    other_title = "Keeps its shape";
-  }
+  const auto [own_title, other_title] = session.titles();
   std::size_t figures = 0;
   for (const auto* view : {&frame.view, &frame.other_view}) {
     if (*view && (*view)->launch != nullptr)
-      figures = std::max(figures, views::figures_of((*view)->launch->launch().counters).size());
+      figures = std::max(figures, figures_to_compare((*view)->launch->launch()).size());
   }
   draw_side(frame, "picture", own_title, *frame.view, area.cut_left(area.width / 2 - 14), figures);
   ui.paint(views::Box{area.cut_left(28).inset(13.5F, 4), ui.theme().border});
-  if (frame.other_view && !other.runner.failed_to_compile())
+  if (frame.other_view && !other.runner.failed_to_compile() && other.runner.problem().empty())
     return draw_side(frame, "other picture", other_title, *frame.other_view, area, figures);
-  const std::string words = other.runner.busy() ? other.runner.activity()
+  const std::string words = other.runner.busy() ? other.runner.activity().words
                             : other.runner.failed_to_compile()
                                 ? other.subject.title + " does not compile. Open it to see why."
                                 : other.runner.problem();
   area.cut_top(30);
   ui.write(area, words, ui.muted(14));
+}
+
+/// How far a run has come, on a card in the middle of `area`.
+void draw_progress(Frame& frame, const Activity& activity, const Rect& area) {
+  Ui& ui = frame.ui;
+  const float width = std::min(area.width, std::max(300.0F, ui.width(activity.words, 13.5F) + 32));
+  Rect card{area.center().x - width / 2, area.center().y - 40, width, 76};
+  ui.cover(card);
+  ui.paint(views::Box{card, ui.theme().raised, 8, ui.theme().border});
+  card = card.inset(16, 8);
+  ui.text(card.cut_top(26), activity.words, ui.plain());
+  const Rect bar = card.cut_top(12).inset(0, 4);
+  if (activity.share) ui.progress_bar(bar, *activity.share);
+  const auto seconds = std::chrono::duration_cast<std::chrono::seconds>(activity.running).count();
+  ui.text(card, fmt::format("{} s so far. Stop keeps what it has done.", seconds), ui.muted(12));
+}
+
+/// Says why there is no picture.
+void draw_no_picture(Frame& frame, Rect area) {
+  Ui& ui = frame.ui;
+  const Runner& runner = frame.session().runner();
+  const std::string words = runner.busy()                ? runner.activity().words
+                            : runner.failed_to_compile() ? "The picture appears once the program compiles."
+                            : runner.problem().empty()   ? "Stopped. Press Run to start again."
+                                                         : runner.problem();
+  const bool refused = !runner.busy() && !runner.problem().empty();
+  area = area.inset(std::max(10.0F, (area.width - std::min(ui.width(words, 14), 460.0F)) / 2 - 4), 0);
+  area.cut_top(area.height * 0.4F);
+  ui.write(area, words, refused ? TextStyle{ui.theme().warning, 14} : ui.muted(14));
+  area.cut_top(10);
+  Rect row = area.cut_top(Ui::control_height);
+  if (refused && runner.settings().card && ui.button_left(row, {"Use the simulator"})) frame.lab.use_card({});
+}
+
+/// Says whose picture this is, in a lesson that could show either.
+void draw_example_bar(Frame& frame, Rect& area) {
+  Ui& ui = frame.ui;
+  const Example* example = frame.session().example();
+  const bool is_blank = frame.view->launch == nullptr || frame.view->launch->launch().uses.empty();
+  if (example == nullptr && !(is_blank && frame.session().has_example(Example::Kind::finished))) return;
+  Rect row = area.cut_top(32);
+  area.cut_top(4);
+  ui.paint(views::Box{
+      row, views::mix(ui.theme().panel, ui.theme().accent, example != nullptr ? 0.22F : 0.08F), 7});
+  row = row.inset(4, 3);
+  row.cut_left(6);
+  if (ui.button_right(row, {example != nullptr ? "Show mine" : "Show the finished program"})) {
+    frame.lab.later([&lab = frame.lab, shows = example == nullptr] {
+      shows ? lab.session()->show_example(Example::Kind::finished) : lab.session()->end_example();
+    });
+  }
+  const char* words = example == nullptr ? "Your program"
+                      : example->kind == Example::Kind::question
+                          ? "The question's program"
+                          : "The finished program: yours will draw this";
+  ui.text(row, words, ui.bold(13));
+}
+
+void draw_pictures(Frame& frame, Rect area) {
+  Ui& ui = frame.ui;
+  const Session& session = frame.session();
+  draw_example_bar(frame, area);
+  if (session.sweeper() != nullptr) return draw_sweep(frame, area);
+  frame.view->state.prediction ? draw_prediction(frame, area)
+                               : draw_toolbar(frame, area.cut_top(Ui::control_height));
+  area.cut_top(8);
+  session.comparison() != nullptr ? draw_comparison(frame, area)
+                                  : draw_one_picture(frame, "picture", *frame.view, area);
+  if (!session.outdated() || session.example() != nullptr) return;
+  views::Drawing mark;
+  mark.add(views::Box{area.inset(-6), ui.theme().panel.with_alpha(0.45F)});
+  mark.pill({area.center().x, area.y + 4}, "The code has changed since this picture", ui.theme().warning);
+  ui.cover(std::get<views::Box>(mark.shapes.at(1)).rect);
+  ui.paint(mark);
 }
 
 }  // namespace
@@ -207,76 +282,14 @@ Pointer show_drawing(Frame& frame, const std::string& name, const Rect& area, co
 }
 
 void draw_picture_panel(Frame& frame, Rect area) {
-  Ui& ui = frame.ui;
-  Session& session = frame.session();
-  if (!frame.view) {
-    const Runner& runner = session.runner();
-    const std::string words = runner.busy()                ? runner.activity()
-                              : runner.failed_to_compile() ? "The picture appears once the program compiles."
-                              : runner.problem().empty()   ? "Stopped. Press Run to start again."
-                                                           : runner.problem();
-    Rect middle = area.inset(std::max(10.0F, (area.width - ui.width(words, 14)) / 2 - 4), 0);
-    middle.cut_top(area.height * 0.45F);
-    return ui.write(middle, words, ui.muted(14));
+  const Activity activity = frame.session().activity();
+  const bool is_long = activity.running > std::chrono::seconds(1);
+  if (frame.view) {
+    draw_pictures(frame, area);
+  } else if (!is_long) {
+    draw_no_picture(frame, area);
   }
-  frame.view->state.prediction ? draw_prediction(frame, area)
-                               : draw_toolbar(frame, area.cut_top(Ui::control_height));
-  area.cut_top(8);
-  session.comparison() != nullptr ? draw_comparison(frame, area)
-                                  : draw_one_picture(frame, "picture", *frame.view, area);
-  if (session.outdated()) {
-    views::Drawing mark;
-    mark.add(views::Box{area.inset(-6), ui.theme().panel.with_alpha(0.45F)});
-    mark.pill({area.center().x, area.y + 4}, "The code has changed since this picture", ui.theme().warning);
-    ui.paint(mark);
-  }
-}
-
-float memory_panel_height(const Frame& frame, float width) {
-  return frame.view ? views::memory_height(*frame.view, width) + 4 : 0;
-}
-
-void draw_memory_panel(Frame& frame, Rect area) {
-  area = area.inset(0, 2);
-  views::Drawing drawing;
-  views::draw_memory(drawing, *frame.view, area);
-  show_drawing(frame, "memory", area, drawing, *frame.view);
-}
-
-float timeline_panel_height(const Frame& frame, float) {
-  return frame.view && !frame.view->recording.calls.empty() ? views::timeline_height(*frame.view) : 0;
-}
-
-void draw_timeline_panel(Frame& frame, Rect area) {
-  Ui& ui = frame.ui;
-  const views::View& view = *frame.view;
-  Rect buttons = area.cut_left(110);
-  buttons = buttons.inset(0, (buttons.height - 30) / 2);
-  if (ui.button(buttons.cut_left(28), {"Step back", "One step back (←)", Button::Look::flat, Icon::back, ""}))
-    go_to(frame, view.replay.before(view.moment));
-  const bool playing = frame.session().playing();
-  if (ui.button(buttons.cut_left(44).inset(3, 0),
-                {"Play", playing ? "Pause (Space)" : "Play (Space)", Button::Look::primary,
-                 playing ? Icon::pause : Icon::play, ""}))
-    toggle_playing(frame);
-  if (ui.button(buttons.cut_left(28),
-                {"Step forward", "One step on (→)", Button::Look::flat, Icon::forward, ""}))
-    go_to(frame, view.replay.after(view.moment));
-
-  views::Drawing drawing;
-  views::draw_timeline(drawing, view, area);
-  const Pointer pointer = ui.canvas("timeline", area, drawing);
-  if (pointer.target && !pointer.held) {
-    ui.tooltip(views::describe(view, *pointer.target), true);
-    frame.hovered_line = views::line_behind(view, *pointer.target);
-  }
-  if (!pointer.pressed && pointer.dragged.x == 0) return;
-  // Scrubbing follows the pointer's x alone, in whichever lane has a call there.
-  const float x = std::clamp(pointer.at.x, area.x, area.right() - 0.5F);
-  const auto hit = std::find_if(drawing.hits.rbegin(), drawing.hits.rend(), [x](const views::Hit& one) {
-    return x >= one.rect.x && x < one.rect.right();
-  });
-  if (hit != drawing.hits.rend()) go_to(frame, std::get<views::Moment>(hit->target));
+  if (is_long) draw_progress(frame, activity, area);
 }
 
 }  // namespace stridelab::window

@@ -144,7 +144,9 @@ void draw_shell(Ui& ui, Lab& lab, ShellState& shell) {
   const views::ViewState state = session != nullptr ? session->view() : views::ViewState{};
   views::ViewState other_state;
   Frame frame{ui, lab, shell};
-  if (session != nullptr && session->replay() != nullptr) {
+  // When a card refuses a run, the last picture may be the simulator's, and must not pass for the card's.
+  if (session != nullptr && session->replay() != nullptr &&
+      !(session->runner().settings().card && !session->runner().problem().empty())) {
     frame.view.emplace(*session->replay(), state, ui.theme());
     if (const auto* other =
             session->comparison() != nullptr ? session->comparison()->runner.replay() : nullptr) {

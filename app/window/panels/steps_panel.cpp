@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <imgui.h>
 
 #include <algorithm>
 
@@ -34,7 +35,7 @@ bool button_below(Ui& ui, Rect& area, const Button& button) {
   return ui.button_left(row, button);
 }
 
-void draw_heading(Frame& frame, std::size_t step, Rect& area, bool open) {
+void draw_step_title(Frame& frame, std::size_t step, Rect& area, bool open) {
   Ui& ui = frame.ui;
   const Outcome outcome = outcome_of(frame.session(), step);
   const std::string& title = frame.session().lesson()->steps[step].title;
@@ -54,8 +55,19 @@ void draw_heading(Frame& frame, std::size_t step, Rect& area, bool open) {
   ui.write(row, title, style);
 }
 
-void draw_verdict(Frame& frame, const StepResult& result, Rect& area) {
-  Ui& ui = frame.ui;
+/// Without what a finding says of causes and cures, which the Findings tab has room for.
+std::string brief_message(const StepResult& result) {
+  std::string message = result.message;
+  if (!result.recording) return message;
+  for (const Finding& finding : result.recording->findings) {
+    const std::string whole = finding.message();
+    if (const std::size_t at = message.find(whole); at != std::string::npos)
+      return message.replace(at, whole.size(), finding.what);
+  }
+  return message;
+}
+
+void draw_criteria(Ui& ui, const StepResult& result, Rect& area) {
   if (!result.criteria.empty()) area.cut_top(8);
   for (const Criterion& criterion : result.criteria) {
     ui.icon(icon_of(criterion.outcome), {area.x + 6, area.y + 10}, color_of(ui.theme(), criterion.outcome));
@@ -63,18 +75,24 @@ void draw_verdict(Frame& frame, const StepResult& result, Rect& area) {
     ui.write(words, criterion.name, criterion.outcome == Outcome::waiting ? ui.muted(13) : ui.plain(13));
     area.cut_top(words.y - area.y + 1);
   }
+}
+
+void draw_message(Frame& frame, const StepResult& result, Rect& area) {
+  Ui& ui = frame.ui;
   if (result.message.empty()) return;
   const bool failed = result.outcome == Outcome::failed;
-  area.cut_top(8);
+  if (!failed) area.cut_top(8);
   if (!result.circumstances.empty()) ui.write(area, "With " + result.circumstances + ":", ui.muted(12));
-  const std::string_view message = result.message;
+  const std::string brief = brief_message(result);
+  const std::string_view message = brief;
   const std::string_view first_sentence =
       failed ? message.substr(0, std::min(message.find(". "), message.size() - 1) + 1) : "";
   ui.write(area, first_sentence, {ui.theme().bad, 13, Font::bold});
   ui.write(area, trimmed(message.substr(first_sentence.size())), failed ? ui.plain(12.5F) : ui.muted(13));
   if (result.recording &&
       button_below(ui, area, {"Show that run", "Draws the smallest run that failed", outlined})) {
-    frame.session().show_failure(result);
+    frame.lab.later([&lab = frame.lab, result] { lab.session()->show_failure(result); });
+    frame.state().details = Details::findings;
     if (result.line.known() && result.line.file == 0) frame.state().editor.go_to_line(result.line.line);
   }
 }
@@ -103,15 +121,23 @@ void draw_step(Frame& frame, std::size_t step, bool open, Rect& area) {
   Ui& ui = frame.ui;
   if (!open) {
     Rect inside = area.inset(10, 0);
-    draw_heading(frame, step, inside, false);
+    draw_step_title(frame, step, inside, false);
     area.cut_top(inside.y - area.y + 2);
     return;
   }
   ui.card(area, ui.theme().raised, [&](Rect& inside) {
-    draw_heading(frame, step, inside, true);
+    draw_step_title(frame, step, inside, true);
     inside.cut_top(2);
+    // A failure comes first, or a long text would push it out of sight.
+    const StepResult* result = result_of(frame.session(), step);
+    const bool failed = result != nullptr && result->outcome == Outcome::failed;
+    if (failed) {
+      draw_message(frame, *result, inside);
+      inside.cut_top(10);
+    }
     ui.write(inside, frame.session().lesson()->steps[step].text, ui.plain(13));
-    if (const StepResult* result = result_of(frame.session(), step)) draw_verdict(frame, *result, inside);
+    if (result != nullptr) draw_criteria(ui, *result, inside);
+    if (result != nullptr && !failed) draw_message(frame, *result, inside);
     draw_hints(frame, step, inside);
   });
   area.cut_top(4);
@@ -123,9 +149,7 @@ void draw_question(Frame& frame, Rect& area) {
   const Question& question = lesson.question;
   const auto chosen = frame.lab.workspace().progress(lesson).prediction;
   const auto see_it = [&] {
-    RunSettings settings = frame.session().runner().settings();
-    settings.parameters = question.parameters;
-    frame.session().set(settings);
+    frame.lab.later([&lab = frame.lab] { lab.session()->show_example(Example::Kind::question); });
   };
   ui.text(area.cut_top(26), "Predict", ui.bold(14));
   ui.write(area, question.text, ui.plain(13));
@@ -148,7 +172,7 @@ void draw_question(Frame& frame, Rect& area) {
   if (!chosen) return;
   area.cut_top(6);
   ui.write(area, question.explanation, ui.plain(13));
-  if (button_below(ui, area, {"See it", "Sets the sliders as the question has them"})) see_it();
+  if (button_below(ui, area, {"See it", "Draws the run that the question is about"})) see_it();
 }
 
 void draw_debrief(Frame& frame, Rect& area) {
@@ -170,6 +194,17 @@ void draw_debrief(Frame& frame, Rect& area) {
   }
 }
 
+/// Brings the picture to a step's kernel and, unless the student is typing, the editor to its comment.
+void follow_open_step(Frame& frame, std::size_t step, bool typing) {
+  if (std::exchange(frame.state().followed_step, step) == step) return;
+  frame.session().follow_step(step);
+  frame.shell.wants_frame = true;
+  if (typing || frame.state().other_text) return;
+  const editor::TextBuffer& code = frame.session().document()->buffer();
+  const std::size_t comment = code.text().find(fmt::format("// Step {}:", step + 1));
+  if (comment != std::string::npos) frame.state().editor.scroll_to_line(code.line_of(comment) + 1);
+}
+
 void draw_inset(Rect& area, const Ui::Contents& contents) {
   Rect inside = area.inset(10, 0);
   contents(inside);
@@ -187,6 +222,8 @@ void draw_steps_panel(Frame& frame, Rect area) {
   // A step that has just turned green makes way for the next.
   if (std::exchange(frame.state().first_open_step, first_open) != first_open) frame.state().open_step.reset();
   const std::size_t open = frame.state().open_step.value_or(first_open);
+  if (open <= lesson.steps.size() && (session.check() || frame.state().open_step))
+    follow_open_step(frame, open, ImGui::GetIO().WantTextInput);
 
   area = {area.x - 6, area.y, area.width + 6, area.height};
   ui.scroll("steps", area, [&](Rect& rest) {

@@ -40,15 +40,18 @@ void program_items(Frame& frame) {
 
 void device_items(Frame& frame) {
   Ui& ui = frame.ui;
-  RunSettings settings = frame.session().runner().settings();
+  const auto chosen = frame.session().runner().settings().card;
   const auto& gpus = frame.lab.gpus();
-  if (ui.menu_item("Simulated GPU", "", !settings.card)) settings.card.reset();
+  if (ui.menu_item("Simulated GPU", "", !chosen)) frame.lab.use_card({});
   for (std::uint32_t card = 0; gpus && card < gpus->names.size(); ++card) {
-    if (ui.menu_item(gpus->names[card], "", settings.card == card)) settings.card = card;
+    if (ui.menu_item(gpus->names[card], gpus->names.size() > 1 ? fmt::format("card {}", card) : "",
+                     chosen == card))
+      frame.lab.use_card(card);
   }
   if (!gpus) ui.menu_heading("Looking for a real GPU…");
   if (gpus && gpus->names.empty() && ui.menu_item("No real GPU was found: why?"))
     frame.lab.notify(gpus->why_none);
+  RunSettings settings = frame.session().runner().settings();
   ui.menu_heading("Build");
   if (ui.menu_item("As written", "every access is kept", !settings.optimized)) settings.optimized = false;
   if (ui.menu_item("Optimised", "timed, on a real GPU", settings.optimized)) settings.optimized = true;
@@ -56,6 +59,15 @@ void device_items(Frame& frame) {
   if (ui.menu_item("Try the next seed")) ++settings.seed;
   if (settings.seed != 0 && ui.menu_item("Back to seed 0")) settings.seed = 0;
   frame.session().set(settings);
+}
+
+void draw_device_menu(Frame& frame, Rect& row) {
+  std::string label = "Simulated GPU";
+  if (const auto card = frame.session().runner().settings().card) {
+    label = frame.lab.gpus()->names.at(*card);
+    if (frame.ui.width(label, 13) > 130) label = "Real GPU";
+  }
+  menu_right(frame, row, {.name = "Device", .look = Look::flat, .label = label}, device_items);
 }
 
 void compare_items(Frame& frame) {
@@ -109,15 +121,20 @@ void view_items(Frame& frame) {
   }
 }
 
+const std::string& title_of(Lab& lab) {
+  const Deck& deck = lab.deck();
+  return deck.current ? deck.scenes[*deck.current].name : lab.session()->subject().title;
+}
+
 std::string status_of(Session& session) {
-  if (session.busy()) return session.activity();
+  if (session.busy()) return session.activity().words;
   if (session.runner().failed_to_compile()) return "Does not compile";
   if (const auto& check = session.check(); check && check->status == CheckResult::Status::checked) {
     return fmt::format("{} of {} steps pass", check->steps_passed(), check->steps.size());
   }
   if (session.replay() != nullptr && session.replay()->recording().ending == Ending::cancelled)
     return "Stopped";
-  return session.subject().watch;
+  return "";
 }
 
 void draw_run_button(Frame& frame, Rect& row) {
@@ -153,10 +170,10 @@ void draw_presenting_bar(Frame& frame, Rect row) {
   if (session.busy()) draw_run_button(frame, row);
   menu_right(frame, row, {"View", "", Look::flat}, view_items);
   menu_right(frame, row, {"Scenes", "", Look::flat}, scene_items);
+  if (session.runner().settings().card) draw_device_menu(frame, row);
   draw_scene_steps(frame, row);
-  const Deck& deck = frame.lab.deck();
   row.cut_left(6);
-  ui.text(row, deck.current ? deck.scenes[*deck.current].name : session.subject().title, ui.bold(19));
+  ui.text(row, title_of(frame.lab), ui.bold(19));
 }
 
 }  // namespace
@@ -176,8 +193,8 @@ void draw_top_bar(Frame& frame, Rect row) {
   }
 
   Session& session = frame.session();
-  Button title{.name = "Program", .icon = Icon::down, .label = session.subject().title};
-  ui.menu(row.cut_left(std::min(ui.width_of(title), row.width * 0.25F)), title,
+  Button title{.name = "Program", .icon = Icon::down, .label = title_of(frame.lab)};
+  ui.menu(row.cut_left(std::min(ui.width_of(title), row.width * 0.28F)), title,
           [&] { program_items(frame); });
   row.cut_left(14);
   draw_run_button(frame, row);
@@ -188,26 +205,18 @@ void draw_top_bar(Frame& frame, Rect row) {
                             frame.view->state.prediction ? Look::primary : Look::raised})) {
     toggle_prediction(frame);
   }
+  if (const bool sweeps = session.sweeper() != nullptr;
+      (sweeps || !sweep_choices(frame).empty()) &&
+      ui.button_right(row, {"Sweep", "Plot counters, or a GPU's times, as one number grows (P)",
+                            sweeps ? Look::primary : Look::raised})) {
+    toggle_sweep(frame);
+  }
   menu_right(frame, row, {"Compare"}, compare_items);
   menu_right(frame, row, {"Scenes", "", Look::flat}, scene_items);
   menu_right(frame, row, {"View", "", Look::flat}, view_items);
-  if (session.document() != nullptr)
-    menu_right(frame, row,
-               {.name = "Device",
-                .look = Look::flat,
-                .label = session.runner().settings().card ? "Real GPU" : "Simulated GPU"},
-               device_items);
+  if (session.document() != nullptr) draw_device_menu(frame, row);
   draw_scene_steps(frame, row);
-  const Deck& deck = frame.lab.deck();
-  const std::string status =
-      deck.current && !session.busy() ? deck.scenes[*deck.current].name : status_of(session);
-  // A demonstration's line may need two.
-  if (ui.width(status, 13) <= row.width || ui.paragraphs_height(row.width, status, ui.muted(12)) > 36) {
-    ui.text(row, status, ui.muted(13));
-  } else {
-    row = row.inset(0, -2);
-    ui.write(row, status, ui.muted(12));
-  }
+  ui.text(row, status_of(session), ui.muted(13));
 }
 
 }  // namespace stridelab::window

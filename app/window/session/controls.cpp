@@ -5,6 +5,8 @@
 #include <cctype>
 #include <limits>
 
+#include "gpu/study/sweep.hpp"
+
 namespace stridelab::window {
 namespace {
 
@@ -98,6 +100,29 @@ RunSettings with_value(RunSettings settings, const views::View& view, const Cont
   if (!shape) shape = control.role == Role::blocks ? launch.grid : launch.block;
   (*shape).*axes.at(control.axis) = std::clamp<std::int64_t>(value, 0, Limits::max());
   return settings;
+}
+
+std::vector<SweepRange> sweep_ranges(const views::View& view, const RunSettings& settings,
+                                     const Lesson* lesson) {
+  if (view.launch == nullptr) return {};
+  const Launch& launch = view.launch->launch();
+  const bool is_row = launch.threads() == std::uint64_t{launch.grid.x} * launch.block.x;
+  std::int64_t longest = 0;
+  for (const BufferId id : launch.arguments)
+    longest = std::max<std::int64_t>(longest, view.recording.buffers[id].elements());
+  std::vector<SweepRange> ranges;
+  for (const Control& control : controls_for(view, settings, lesson, false)) {
+    // One number does not give the shape of a launch with rows, and where n is a matrix's side it must stay
+    // small.
+    const bool is_length = control.name == "n" && longest <= 4 * control.value;
+    if (is_row && (is_length || control.name == "blocks" || control.name == "threads")) {
+      const auto usual = default_sweep_values(control.name, settings.card.has_value());
+      ranges.push_back({control.name, usual.front(), usual.back()});
+    } else if (control.is_parameter) {
+      ranges.push_back({control.name, std::max<std::int64_t>(control.least, 1), control.most});
+    }
+  }
+  return ranges;
 }
 
 }  // namespace stridelab::window

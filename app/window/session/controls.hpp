@@ -31,4 +31,8 @@ std::vector<Control> controls_for(const views::View& view, const RunSettings& se
 RunSettings with_value(RunSettings settings, const views::View& view, const Control& control,
                        std::int64_t value);
 
+/// The controls that can be swept over, each with the range that is worth trying first.
+std::vector<SweepRange> sweep_ranges(const views::View& view, const RunSettings& settings,
+                                     const Lesson* lesson);
+
 }  // namespace stridelab::window

@@ -110,8 +110,9 @@ void Lab::open(const std::string& name) {
 void Lab::open_program(const std::string& name) {
   Subject subject = find(name);
   if (session_ && session_->subject().path == subject.path) return;
-  auto next = std::make_unique<Session>(std::move(subject), workspace_, wake_,
-                                        [this](const std::string& message) { notify(message); });
+  auto next = std::make_unique<Session>(
+      std::move(subject), workspace_, wake_, [this](const std::string& message) { notify(message); },
+      RunSettings{.card = card_});
   close();
   session_ = std::move(next);
   if (session_->lesson() == nullptr) return;
@@ -174,11 +175,11 @@ void Lab::save_preferences() {
 void Lab::save(const fs::path& path, std::function<void(const Recording&)> write) {
   if (saver_.busy()) throw Error("The last file is still being saved.");
   notify(fmt::format("Saving {}…", path.string()));
-  saver_.submit([this, path, write = std::move(write),
-                 replay = session_->runner().shared_replay()](const Worker::Signals&) {
-    write(replay->recording());
-    return [this, path] { notify("Saved " + path.string()); };
-  });
+  saver_.submit(
+      [this, path, write = std::move(write), replay = session_->shared_replay()](const Worker::Signals&) {
+        write(replay->recording());
+        return [this, path] { notify("Saved " + path.string()); };
+      });
 }
 
 void Lab::save_view(const fs::path& path, const views::Theme& theme) {
@@ -199,6 +200,21 @@ const std::optional<GpuSearch>& Lab::gpus() {
         [this](const Worker::Signals&) { return [this, found = find_gpus()] { gpus_ = found; }; });
   }
   return gpus_;
+}
+
+void Lab::use_card(std::optional<std::uint32_t> card) {
+  card_ = card;
+  if (!session_) return;
+  RunSettings settings = session_->runner().settings();
+  settings.card = card;
+  session_->set(settings);
+}
+
+void Lab::save_sweep(const fs::path& path) {
+  const Sweeper* sweeper = session_ ? session_->sweeper() : nullptr;
+  if (sweeper == nullptr) return;
+  write_file_atomically(path, sweep_csv(sweeper->range().axis, sweeper->series()));
+  notify("Saved " + path.string());
 }
 
 void Lab::compare(const CompareRequest& request) {

@@ -58,9 +58,13 @@ class Lab {
   /// These two write in the background, and leave a notice when they are done.
   void save_view(const std::filesystem::path& path, const views::Theme& theme);
   void save_recording(const std::filesystem::path& path);
+  /// The points so far, as CSV.
+  void save_sweep(const std::filesystem::path& path);
 
   /// The first call starts the search, and there is no answer until that has ended.
   const std::optional<GpuSearch>& gpus();
+  /// For this program and those opened after it. No card means the simulator.
+  void use_card(std::optional<std::uint32_t> card);
 
   void compare(const CompareRequest& request);
   /// Puts the starter back, and keeps the student's file beside it.
@@ -102,6 +106,7 @@ class Lab {
   std::uint64_t sessions_opened_ = 0;
   std::unique_ptr<Session> session_;
   std::optional<GpuSearch> gpus_;
+  std::optional<std::uint32_t> card_;
   Worker saver_;
   Worker gpu_finder_;
 };

@@ -22,6 +22,15 @@ struct RunSettings {
   bool operator==(const RunSettings&) const = default;
 };
 
+/// The values that a sweep tries: they grow by a factor, from one end to the other.
+struct SweepRange {
+  std::string axis;  ///< "blocks", "threads" or a parameter.
+  std::int64_t from = 1;
+  std::int64_t to = 1;
+
+  bool operator==(const SweepRange&) const = default;
+};
+
 /// What stands beside the program.
 struct CompareRequest {
   enum class Kind : std::uint8_t { program, seed, shape };

@@ -2,27 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "runtime/run.hpp"
 #include "support/words.hpp"
 
 namespace stridelab::window {
-namespace {
 
 using namespace std::chrono_literals;
-
-RunOptions options_for(const RunSettings& settings, Runner::Patience patience) {
-  RunOptions options{.seed = settings.seed,
-                     .parameters = settings.parameters,
-                     .shape = {settings.kernel, settings.grid, settings.block}};
-  if (patience == Runner::Patience::lesson) {
-    options.limits.instructions = 100'000'000;
-    options.limits.host_time = 4s;
-    options.limits.host_idle_time = 10s;
-  }
-  return options;
-}
-
-}  // namespace
 
 Runner::Runner(std::filesystem::path file, Patience patience, const Wake& wake)
     : file_(std::move(file)),
@@ -67,6 +51,7 @@ void Runner::set(const RunSettings& settings) {
 
 Worker::Finish Runner::finish_with(Recording recording, const Worker::Signals& signals) {
   if (signals.abandoned.stop_requested()) return nullptr;
+  report("Drawing…");
   return [this, replay = std::make_shared<const views::Replay>(std::move(recording), signals.abandoned)] {
     replay_ = replay;
     problem_.clear();
@@ -74,21 +59,37 @@ Worker::Finish Runner::finish_with(Recording recording, const Worker::Signals& s
   };
 }
 
+RunOptions Runner::run_options() const {
+  RunOptions options{.seed = settings_.seed,
+                     .parameters = settings_.parameters,
+                     .shape = {settings_.kernel, settings_.grid, settings_.block},
+                     .folder = file_.parent_path()};
+  if (patience_ == Patience::lesson) {
+    options.limits.instructions = 100'000'000;
+    options.limits.host_time = 4s;
+    options.limits.host_idle_time = 10s;
+  }
+  return options;
+}
+
+void Runner::report(std::string words, std::optional<float> share) {
+  const std::lock_guard lock(progress_mutex_);
+  progress_ = {std::move(words), share};
+}
+
 void Runner::start_run(Clock::duration patience) {
-  RunOptions options = options_for(settings_, patience_);
+  RunOptions options = run_options();
   options.make_device = make_device_;
-  options.folder = file_.parent_path();
-  const auto report = [this](std::string words) {
-    const std::lock_guard lock(progress_mutex_);
-    progress_ = std::move(words);
+  options.progress = [this](const Progress& progress) {
+    const std::string launch = progress.launch > 0 ? ", launch " + grouped(progress.launch + 1) : "";
+    report(fmt::format("Running {}{}: {} of {} done", progress.kernel, launch, grouped(progress.blocks_done),
+                       counted(progress.blocks, "block")),
+           static_cast<float>(progress.blocks_done) / std::max<std::uint64_t>(progress.blocks, 1));
   };
-  options.progress = [report](const Progress& progress) {
-    report(fmt::format(" {}: block {} of {}", progress.kernel, grouped(progress.blocks_done),
-                       grouped(progress.blocks)));
-  };
+  run_started_ = Clock::now();
   runner_.submit(
-      [this, report, options, program = *compilation_.program](const Worker::Signals& signals) {
-        report("");
+      [this, options, program = *compilation_.program](const Worker::Signals& signals) {
+        report("Running…");
         return finish_with(run_program(program, options, signals.stop), signals);
       },
       patience);
@@ -96,7 +97,9 @@ void Runner::start_run(Clock::duration patience) {
 
 void Runner::show(std::function<Recording()> fetch, const RunSettings& settings) {
   adopt(settings);
+  run_started_ = Clock::now();
   runner_.submit([this, fetch = std::move(fetch)](const Worker::Signals& signals) {
+    report("Loading…");
     return finish_with(fetch(), signals);
   });
 }
@@ -111,10 +114,11 @@ bool Runner::update() {
   return runner_.poll() || compiled;
 }
 
-std::string Runner::activity() const {
-  if (compiler_.busy()) return "Compiling…";
+Activity Runner::activity() const {
+  if (compiler_.busy()) return {"Compiling…"};
+  if (!runner_.busy()) return {};
   const std::lock_guard lock(progress_mutex_);
-  return runner_.busy() ? "Running" + progress_ + "…" : "";
+  return {progress_.words, progress_.share, Clock::now() - run_started_};
 }
 
 }  // namespace stridelab::window

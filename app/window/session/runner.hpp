@@ -4,15 +4,24 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 
 #include "compile/compiler.hpp"
 #include "gpu/gpu.hpp"
+#include "runtime/run.hpp"
 #include "views/replay.hpp"
 #include "window/session/run_settings.hpp"
 #include "window/session/worker.hpp"
 
 namespace stridelab::window {
+
+/// What is going on in the background.
+struct Activity {
+  std::string words;           ///< Empty when nothing is.
+  std::optional<float> share;  ///< How much of it is done, where that is known.
+  Clock::duration running{};   ///< How long a program has been running for it.
+};
 
 /// Compiles and runs one program in the background. Its last picture stays until the next is ready.
 class Runner {
@@ -33,11 +42,13 @@ class Runner {
   /// Takes in finished work. True if anything has changed.
   bool update();
 
+  const std::filesystem::path& file() const { return file_; }
   const RunSettings& settings() const { return settings_; }
   bool compiling() const { return compiler_.busy(); }
   bool busy() const { return compiler_.busy() || runner_.busy(); }
-  /// What is going on, in a few words; empty when nothing is.
-  std::string activity() const;
+  Activity activity() const;
+  /// All but the device.
+  RunOptions run_options() const;
 
   /// Null until a run has ended.
   const views::Replay* replay() const { return replay_.get(); }
@@ -52,6 +63,7 @@ class Runner {
 
  private:
   void adopt(const RunSettings& settings);
+  void report(std::string words, std::optional<float> share = {});
   void start_run(Clock::duration patience);
   Worker::Finish finish_with(Recording recording, const Worker::Signals& signals);
 
@@ -66,7 +78,8 @@ class Runner {
   std::uint64_t builds_ = 0;
   std::uint64_t runs_ = 0;
   mutable std::mutex progress_mutex_;
-  std::string progress_;
+  Activity progress_;
+  Clock::time_point run_started_;
   // Last, so that their jobs end before anything that the jobs use.
   Worker compiler_;
   Worker runner_;

@@ -1,5 +1,7 @@
 #include "window/session/session.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "storage/recording_file.hpp"
@@ -24,32 +26,33 @@ void start(Runner& runner, const Subject& subject) {
   }
 }
 
-views::ViewState opening_view(const Subject& subject) {
+}  // namespace
+
+views::ViewState opening_view(const std::string& picture, const std::string& colour) {
   views::ViewState view;
-  if (subject.picture == "warp") view.picture = views::Picture::warp;
-  if (subject.picture == "flow") view.picture = views::Picture::flow;
-  const auto named = std::ranges::find(views::color_by_names, capitalized(subject.colour));
+  if (picture == "warp") view.picture = views::Picture::warp;
+  if (picture == "flow") view.picture = views::Picture::flow;
+  const auto named = std::ranges::find(views::color_by_names, capitalized(colour));
   if (named != views::color_by_names.end())
     view.color_by = static_cast<views::ColorBy>(named - views::color_by_names.begin());
   return view;
 }
-
-}  // namespace
 
 Comparison::Comparison(CompareRequest asked, Subject other, const Wake& wake)
     : request(std::move(asked)),
       subject(std::move(other)),
       runner(subject.path, patience_for(subject), wake) {}
 
-Session::Session(Subject subject, Workspace& workspace, Wake wake, Notify notify)
+Session::Session(Subject subject, Workspace& workspace, Wake wake, Notify notify, const RunSettings& settings)
     : subject_(std::move(subject)),
       workspace_(workspace),
       wake_(std::move(wake)),
       notify_(std::move(notify)),
       runner_(subject_.path, patience_for(subject_), wake_),
-      view_(opening_view(subject_)),
+      view_(opening_view(subject_.picture, subject_.colour)),
       checker_(wake_, [this](const std::string& message) { check_problem_ = message; }) {
   if (!subject_.is_recording) document_.emplace(subject_.path);
+  set(settings);
   start(runner_, subject_);
 }
 
@@ -60,12 +63,18 @@ bool Session::update(Clock::time_point now) {
     cell_buffer_ = replay()->recording().buffers[view_.cell->buffer].name;
   bool changed = runner_.update() || event != Event::none;
   if (std::exchange(builds_seen_, runner_.builds()) != runner_.builds()) start_check();
-  if (std::exchange(runs_seen_, runner_.runs()) != runner_.runs()) meet_new_run();
+  if (std::exchange(runs_seen_, runner_.runs()) != runner_.runs()) meet_own_run();
+  if (example_) {
+    example_->runner.set(runner_.settings());
+    changed = example_->runner.update() || changed;
+  }
+  choose_shown_run();
   changed = checker_.poll() || changed;
   if (comparison_) {
     keep_comparison_in_step();
     changed = comparison_->runner.update() || changed;
   }
+  if (sweeper_) changed = update_sweep() || changed;
   const std::chrono::duration<double> elapsed = now - std::exchange(last_update_, now);
   if (!playing()) return changed;
   playback_.advance(view_, *replay(), std::min(elapsed.count(), 0.25));
@@ -99,78 +108,57 @@ void Session::stop() {
   runner_.stop();
   checker_.abandon();
   if (comparison_) comparison_->runner.stop();
+  if (example_) example_->runner.stop();
+  if (sweeper_) sweeper_->stop();
 }
 
 bool Session::busy() const {
-  return runner_.busy() || checker_.busy() || (comparison_ && comparison_->runner.busy());
+  return runner_.busy() || checker_.busy() || (comparison_ && comparison_->runner.busy()) ||
+         (example_ && example_->runner.busy()) || (sweeper_ && sweeper_->busy());
 }
 
-std::string Session::activity() const {
+Activity Session::activity() const {
   if (runner_.busy()) return runner_.activity();
   if (comparison_ && comparison_->runner.busy()) return comparison_->runner.activity();
-  return checker_.busy() ? "Checking…" : "";
+  if (example_ && example_->runner.busy()) return example_->runner.activity();
+  if (sweeper_ && sweeper_->busy()) return sweeper_->activity();
+  return {checker_.busy() ? "Checking…" : ""};
 }
 
 bool Session::outdated() const {
-  return document_ && replay() != nullptr && document_->buffer().text() != shown_text_;
+  return document_ && runner_.replay() != nullptr && document_->buffer().text() != shown_text_;
 }
 
-void Session::start_check() {
-  if (lesson() == nullptr) return;
-  checker_.submit([this](const Worker::Signals& signals) -> Worker::Finish {
-    CheckResult result = check_file(*lesson(), subject_.path, {}, signals.stop);
-    if (result.status == CheckResult::Status::cancelled) return nullptr;
-    return [this, result = std::move(result)] {
-      check_ = result;
-      check_problem_.clear();
-      try {
-        workspace_.record_check(*lesson(), result);
-      } catch (const Error& error) {
-        notify_(error.what());
-      }
-    };
-  });
-}
-
-void Session::show_failure(const StepResult& step) {
-  if (!step.recording) return;
-  view_.moment.reset();
-  runner_.show([recording = step.recording] { return *recording; }, {.parameters = step.parameters});
-}
-
-void Session::meet_new_run() {
-  const Recording& recording = replay()->recording();
+void Session::meet_own_run() {
+  const Recording& recording = runner_.replay()->recording();
   std::string text = recording.sources.empty() ? "" : editor::to_plain_text(recording.sources.front().text);
   // After an edit, a call's number no longer means the same call.
   if (runs_seen_ > 1 && text != shown_text_) {
+    example_.reset();
     pause();
     view_.moment.reset();
   }
   shown_text_ = std::move(text);
-  view_.access.reset();
-  find_wanted_cell();
-  if (lesson() != nullptr && !view_.moment) {
-    const auto launch = std::ranges::find(recording.launches, lesson()->opening.kernel, &Launch::kernel);
-    if (launch != recording.launches.end() && !recording.has(Severity::error))
-      view_.moment = views::Moment{launch->call};
-  }
-  if (lesson() != nullptr) use_lesson_columns();
-  if (std::exchange(plays_when_ready_, false)) play();
+  // A starter draws nothing yet, so a lesson opens with what it leads to.
+  const bool draws =
+      std::ranges::any_of(recording.launches, [](const Launch& launch) { return !launch.uses.empty(); });
+  if (runs_seen_ == 1 && !draws && !example_ && !recording.has(Severity::error))
+    show_example(Example::Kind::finished);
 }
 
-/// Where the launch does not show a buffer's rows, the lesson may. A shape that was set by hand stays.
-void Session::use_lesson_columns() {
-  const views::View view(*replay(), view_, views::dark_theme());
-  const auto& parameters = view.recording.parameters;
-  const auto length = std::ranges::find(parameters, lesson()->opening.columns, &Parameter::name);
-  if (view.launch == nullptr || length == parameters.end() || length->value < 1) return;
-  const std::uint64_t before = std::exchange(lesson_columns_, length->value);
-  for (const BufferId id : view.launch->buffers()) {
-    const Buffer& buffer = view.recording.buffers[id];
-    const bool fits = view.launch->extents(id).columns == 0 && buffer.elements() % lesson_columns_ == 0;
-    std::uint64_t& columns = view_.looks[buffer.name].columns;
-    if (columns == 0 || columns == before) columns = fits ? lesson_columns_ : 0;
+void Session::choose_shown_run() {
+  const auto wanted = (example() != nullptr ? example_->runner : runner_).shared_replay();
+  if (std::exchange(shown_, wanted) == wanted) return;
+  if (const bool is_example = example() != nullptr;
+      std::exchange(showed_example_, is_example) != is_example) {
+    pause();
+    view_ = opening_view(lesson_picture().view, lesson_picture().colour);
   }
+  if (!shown_) return;
+  view_.access.reset();
+  if (lesson() != nullptr) aim_at_lesson();
+  find_wanted_cell();
+  if (std::exchange(plays_when_ready_, false)) play();
 }
 
 void Session::find_wanted_cell() {
@@ -201,6 +189,8 @@ void Session::compare(CompareRequest request, Subject other) {
 
 void Session::keep_comparison_in_step() {
   if (comparison_->subject.is_recording) return;
+  // Two runs at once on a card would spoil each other's times.
+  if (runner_.settings().card && runner_.busy() && comparison_->runner.builds() > 0) return;
   const CompareRequest& request = comparison_->request;
   RunSettings settings = runner_.settings();
   // The other program may have other defaults, and the sliders must tell the truth about both.
@@ -223,6 +213,39 @@ void Session::keep_comparison_in_step() {
   comparison_->runner.set(settings);
 }
 
+std::pair<std::string, std::string> Session::titles() const {
+  if (!comparison_) return {subject_.title, ""};
+  switch (comparison_->request.kind) {
+    case CompareRequest::Kind::seed:
+      return {fmt::format("Seed {}", runner_.settings().seed),
+              fmt::format("Seed {}", comparison_->runner.settings().seed)};
+    case CompareRequest::Kind::shape: return {"Follows the sliders", "Keeps its shape"};
+    default: return {subject_.title, comparison_->subject.title};
+  }
+}
+
+void Session::sweep(const std::optional<SweepRange>& range) {
+  if (!range || !document_) return sweeper_.reset();
+  pause();
+  if (sweeper_) return sweeper_->set(*range);
+  sweeper_ = std::make_unique<Sweeper>(*range, wake_);
+}
+
+bool Session::update_sweep() {
+  std::string kernel;
+  if (replay() != nullptr) {
+    if (const views::View view(*replay(), view_, views::dark_theme()); view.launch != nullptr)
+      kernel = view.launch->launch().kernel;
+  }
+  const auto [own_title, other_title] = titles();
+  std::vector<Sweeper::Entrant> entrants{
+      {own_title, example() != nullptr ? example_->runner : runner_, kernel}};
+  if (comparison_ && !comparison_->subject.is_recording)
+    entrants.push_back(
+        {other_title, comparison_->runner, comparison_->subject.path == subject_.path ? kernel : ""});
+  return sweeper_->update(entrants);
+}
+
 Scene Session::capture() const {
   Scene scene{.program = subject_.name, .settings = runner_.settings(), .view = view_};
   scene.view.hovered_thread.reset();
@@ -231,6 +254,7 @@ Scene Session::capture() const {
   if (view_.cell && replay() != nullptr)
     scene.cell_buffer = replay()->recording().buffers.at(view_.cell->buffer).name;
   if (comparison_) scene.comparison = comparison_->request;
+  if (sweeper_) scene.sweep = sweeper_->range();
   return scene;
 }
 
@@ -240,6 +264,8 @@ void Session::restore(const Scene& scene) {
   RunSettings settings = scene.settings;
   settings.card = runner_.settings().card;
   set(settings);
+  end_example();
+  sweep(scene.sweep);
   view_ = scene.view;
   cell_buffer_ = scene.cell_buffer;
   if (replay() != nullptr) find_wanted_cell();

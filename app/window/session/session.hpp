@@ -10,6 +10,7 @@
 #include "views/navigation.hpp"
 #include "window/session/runner.hpp"
 #include "window/session/stored.hpp"
+#include "window/session/sweeper.hpp"
 
 namespace stridelab::window {
 
@@ -26,12 +27,26 @@ struct Subject {
   std::string colour;
 };
 
+/// The view that lessons and demonstrations mean by these names.
+views::ViewState opening_view(const std::string& picture, const std::string& colour);
+
 /// The run that stands beside the session's own.
 struct Comparison {
   Comparison(CompareRequest asked, Subject other, const Wake& wake);
 
   CompareRequest request;
   Subject subject;
+  Runner runner;
+};
+
+/// One of a lesson's own programs, whose run is shown in place of the student's.
+struct Example {
+  enum class Kind : std::uint8_t { finished, question };
+
+  Example(Kind which, const std::filesystem::path& program, const Wake& wake)
+      : kind(which), runner(program, Runner::Patience::lesson, wake) {}
+
+  Kind kind;
   Runner runner;
 };
 
@@ -42,7 +57,7 @@ class Session {
   using Notify = std::function<void(const std::string&)>;
 
   /// Throws an Error if the file cannot be read.
-  Session(Subject subject, Workspace& workspace, Wake wake, Notify notify);
+  Session(Subject subject, Workspace& workspace, Wake wake, Notify notify, const RunSettings& settings);
 
   /// Takes in finished work, saves, and follows outside edits. True if there is something new to draw.
   bool update(Clock::time_point now);
@@ -52,8 +67,10 @@ class Session {
   /// Null for a recording, which cannot be edited.
   editor::Document* document() { return document_ ? &*document_ : nullptr; }
   const Runner& runner() const { return runner_; }
-  const views::Replay* replay() const { return runner_.replay(); }
-  /// Whether the code has changed since the picture was made.
+  /// The run that is shown: the example's, or else the program's own. Null until there is one.
+  const views::Replay* replay() const { return shown_.get(); }
+  std::shared_ptr<const views::Replay> shared_replay() const { return shown_; }
+  /// Whether the code has changed since its last run.
   bool outdated() const;
 
   /// Saves, compiles, runs and checks.
@@ -61,7 +78,7 @@ class Session {
   void set(const RunSettings& settings);
   void stop();
   bool busy() const;
-  std::string activity() const;
+  Activity activity() const;
 
   /// The latest check that was completed, if any.
   const std::optional<CheckResult>& check() const { return check_; }
@@ -69,6 +86,18 @@ class Session {
   bool checking() const { return lesson() != nullptr && (checker_.busy() || runner_.compiling()); }
   /// Shows the very run on which a step failed.
   void show_failure(const StepResult& step);
+  /// Shows the launch that a step is about; past the last step, the lesson's own choice.
+  void follow_step(std::size_t step);
+
+  /// Null unless its run is what is shown.
+  const Example* example() const {
+    return example_ && example_->runner.replay() != nullptr ? example_.get() : nullptr;
+  }
+  /// A hand-out may lack the program.
+  bool has_example(Example::Kind kind) const;
+  /// It stays until the student's code changes. With no such program, the student's own is shown.
+  void show_example(Example::Kind kind);
+  void end_example();
 
   views::ViewState& view() { return view_; }
   bool playing() const { return playback_.playing(); }
@@ -80,6 +109,12 @@ class Session {
   const Comparison* comparison() const { return comparison_.get(); }
   void compare(CompareRequest request, Subject other);
   void end_comparison() { comparison_.reset(); }
+  /// What tells this side of a comparison, and the other, apart.
+  std::pair<std::string, std::string> titles() const;
+
+  /// Null unless a sweep is shown. It is of the program, and of the one that is compared with it.
+  const Sweeper* sweeper() const { return sweeper_.get(); }
+  void sweep(const std::optional<SweepRange>& range);
 
   /// All but the name and the panels.
   Scene capture() const;
@@ -89,7 +124,11 @@ class Session {
  private:
   void follow(editor::Document::Event event);
   void start_check();
-  void meet_new_run();
+  void meet_own_run();
+  void choose_shown_run();
+  void aim_at_lesson();
+  const LessonPicture& lesson_picture() const;
+  bool update_sweep();
   void find_wanted_cell();
   void use_lesson_columns();
   void keep_comparison_in_step();
@@ -101,6 +140,11 @@ class Session {
   std::optional<editor::Document> document_;
   Runner runner_;
   std::unique_ptr<Comparison> comparison_;
+  std::unique_ptr<Example> example_;
+  std::unique_ptr<Sweeper> sweeper_;
+  std::shared_ptr<const views::Replay> shown_;
+  bool showed_example_ = false;
+  std::size_t step_ = 0;
   std::uint64_t builds_seen_ = 0;
   std::uint64_t runs_seen_ = 0;
   std::string shown_text_;  ///< The code that the picture was made from.

@@ -14,9 +14,9 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 constexpr int format = 1;
-constexpr std::array<std::string_view, 3> pictures{"map", "flow", "warp"};
-constexpr std::array<std::string_view, 7> colorings{"block", "thread", "warp", "pass",
-                                                    "count", "sector", "value"};
+constexpr std::array<std::string_view, 4> pictures{"map", "flow", "warp", "blocks"};
+constexpr std::array<std::string_view, 8> colorings{"block", "thread", "warp",  "pass",
+                                                    "count", "sector", "value", "multiprocessor"};
 constexpr std::array<std::string_view, 3> touchings{"both", "reads", "writes"};
 constexpr std::array<std::string_view, 3> comparisons{"program", "seed", "shape"};
 
@@ -145,6 +145,10 @@ Scene read_scene(const Json& json, const fs::path& folder) {
       .name = json.at("name"), .program = loaded_program(json, folder), .settings = read_settings(json)};
   read_view(json, scene);
   read(json, "panels", scene.panels);
+  if (json.contains("sweep")) {
+    const Json& range = json.at("sweep");
+    scene.sweep = SweepRange{range.at("over"), range.at("from"), range.at("to")};
+  }
   if (json.contains("compare")) {
     const Json& other = json.at("compare");
     scene.comparison = CompareRequest{.kept = read_settings(other)};
@@ -218,6 +222,8 @@ void save_scenes(const fs::path& path, const std::vector<Scene>& scenes) {
     write_settings(json, scene.settings);
     write_view(json, scene);
     if (!scene.panels.empty()) json["panels"] = scene.panels;
+    if (const auto& range = scene.sweep)
+      json["sweep"] = {{"over", range->axis}, {"from", range->from}, {"to", range->to}};
     if (const auto& other = scene.comparison) {
       json["compare"]["with"] = comparisons.at(static_cast<std::size_t>(other->kind));
       if (!other->program.empty()) json["compare"]["program"] = stored_program(other->program, folder);

@@ -43,6 +43,7 @@ struct Scene {
   views::ViewState view;
   std::string cell_buffer;  ///< The name of the chosen cell's buffer, whose number may differ in a new run.
   std::optional<CompareRequest> comparison;
+  std::optional<SweepRange> sweep;
   PanelSet panels;  ///< Those shown while presenting; empty to leave them as they are.
 
   bool operator==(const Scene&) const = default;

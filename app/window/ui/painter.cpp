@@ -1,6 +1,7 @@
 #include "window/ui/painter.hpp"
 
 #include <imgui.h>
+#include <imgui_internal.h>
 
 #include <algorithm>
 #include <cfloat>
@@ -83,7 +84,14 @@ Inspection::Item Painter::inspected(std::string name, const Rect& rect) const {
   const ImVec2 high = list.GetClipRectMax();
   const bool across = rect.x >= low.x - 1 && rect.right() <= high.x + 1;
   const bool down = rect.y >= low.y - 2 && rect.bottom() <= high.y + 2;
-  return {std::move(name), rect, !across || (!down && !scrolling), across && down};
+  return {std::move(name), rect, !across || (!down && !scrolling), across && down,
+          ImGui::GetCurrentWindow()->RootWindow};
+}
+
+void Painter::cover(const Rect& rect) const {
+  if (inspection == nullptr) return;
+  for (Inspection::Item& item : inspection->texts)
+    item.in_sight = item.in_sight && item.rect.within(rect).empty();
 }
 
 void Painter::draw(ImDrawList& list, const views::Box& box) {
@@ -143,12 +151,14 @@ void Painter::paint(const views::Drawing& drawing) {
 float Painter::text(const Rect& rect, std::string_view words, const TextStyle& style, Align align) {
   if (words.empty() || rect.width < style.size / 2) return 0;
   std::string shown(words);
-  if (width(words, style.size, style.font) > rect.width + 0.5F) {
+  const bool cut_short = width(words, style.size, style.font) > rect.width + 0.5F;
+  if (cut_short) {
     shown = shown.substr(0, fitting(words, rect.width - style.size, style.size, style.font)) + "…";
   }
   const float x = align == Align::left ? rect.x : align == Align::center ? rect.center().x : rect.right();
   const float wide = width(shown, style.size, style.font);
   paint(views::Label{{x, rect.center().y}, std::move(shown), style.color, style.size, style.font, align});
+  if (inspection != nullptr && cut_short) inspection->texts.back().clipped = true;
   return wide;
 }
 

@@ -24,8 +24,9 @@ struct Inspection {
   struct Item {
     std::string name;
     Rect rect;
-    bool clipped = false;  ///< Part of it lies outside its panel, and no scrolling would bring it in.
+    bool clipped = false;  ///< Part of it is cut off, and no scrolling would bring it in.
     bool in_sight = true;
+    const void* layer = nullptr;  ///< Menus, dialogs and tips each have their own.
   };
   struct Canvas {
     std::string name;
@@ -68,6 +69,8 @@ class Painter {
   Inspection* inspection = nullptr;
   /// Whether the current window scrolls, so that what leaves it is not lost.
   bool scrolling = false;
+  /// Says that what has been drawn here is about to be hidden on purpose.
+  void cover(const Rect& rect) const;
   Inspection::Item inspected(std::string name, const Rect& rect) const;
 
  private:

@@ -163,13 +163,17 @@ bool Ui::slider(const std::string& name, const Rect& rect, std::int64_t& value, 
   }
   const auto share =
       static_cast<float>(std::min(1.0, std::log1p(std::max<std::int64_t>(value - least, 0) / 3.0) / span));
-  paint(Box{track, theme_->border, 2});
-  paint(Box{{track.x, track.y, track.width * share, track.height}, theme_->accent, 2});
+  progress_bar(track, share);
   const float radius = pressed.hovered || ImGui::IsItemActive() ? 8 : 7;
   paint(Box{{track.x + track.width * share - radius, rect.center().y - radius, 2 * radius, 2 * radius},
             theme_->accent,
             radius});
   return value != before;
+}
+
+void Ui::progress_bar(const Rect& rect, float share) {
+  paint(Box{rect, theme_->border, 2});
+  paint(Box{{rect.x, rect.y, rect.width * std::clamp(share, 0.0F, 1.0F), rect.height}, theme_->accent, 2});
 }
 
 bool Ui::number_field(const std::string& name, const Rect& rect, std::int64_t& value) {

@@ -1,0 +1,155 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "support/words.hpp"
+#include "window/panels/frame.hpp"
+
+namespace stridelab::window {
+namespace {
+
+std::optional<double> reading_at(const SweepMeasure& measure, const SweepSeries& series, std::size_t place) {
+  if (place >= series.points.size() || series.points[place].launch.empty()) return std::nullopt;
+  return measure.of(series.points[place]);
+}
+
+/// Those that something was counted for.
+std::vector<SweepMeasure> measures_to_plot(const Sweeper& sweeper) {
+  std::vector<SweepMeasure> measures = sweep_measures(sweeper.timed());
+  const auto is_nil = [&](const SweepMeasure& measure) {
+    return std::ranges::all_of(sweeper.series(), [&](const SweepSeries& series) {
+      return std::ranges::all_of(series.points,
+                                 [&](const SweepPoint& point) { return measure.of(point) == 0; });
+    });
+  };
+  if (is_nil(measures.back()) && !sweeper.timed()) measures.pop_back();
+  return measures;
+}
+
+Plot plot_of(const Sweeper& sweeper, const SweepMeasure& measure, const views::Theme& theme) {
+  Plot plot{.places = {sweeper.values().begin(), sweeper.values().end()}, .spelling = short_number};
+  for (const SweepSeries& series : sweeper.series()) {
+    plot.curves.push_back({theme.category(plot.curves.size())});
+    Plot::Curve& curve = plot.curves.back();
+    for (std::size_t place = 0; place < series.points.size(); ++place) {
+      const SweepPoint& point = series.points[place];
+      const double reading = reading_at(measure, series, place).value_or(NAN);
+      curve.sound.push_back(point.problem.empty() ? reading : NAN);
+      curve.doubtful.push_back(point.problem.empty() ? NAN : reading);
+      if (measure.has_peak && point.time) plot.ceiling = point.time->peak_gb_per_s;
+    }
+  }
+  return plot;
+}
+
+Color curve_ink(const views::Theme& theme, std::size_t series) {
+  return views::mix(theme.category(series), theme.text, theme.dark ? 0.1F : 0.4F);
+}
+
+void draw_range(Frame& frame, Rect row) {
+  Ui& ui = frame.ui;
+  SweepRange range = frame.session().sweeper()->range();
+  if (ui.button_right(row, {"End sweep", "Back to the picture (P)", Button::Look::flat, Icon::cross, ""}))
+    frame.lab.later([&lab = frame.lab] { lab.session()->sweep(std::nullopt); });
+  const auto word = [&](const char* text) { row.cut_left(8 + ui.text(row, text, ui.muted(13))); };
+  word("Sweep");
+  const Button axis{.name = "Sweep over", .icon = Icon::down, .label = range.axis};
+  ui.menu(row.cut_left(ui.width_of(axis)), axis, [&] {
+    for (const SweepRange& choice : sweep_choices(frame)) {
+      if (ui.menu_item(choice.axis, "", choice.axis == range.axis)) range = choice;
+    }
+  });
+  for (const auto& [name, end] : {std::pair("from", &range.from), std::pair("to", &range.to)}) {
+    row.cut_left(8);
+    word(name);
+    const float width = std::max(60.0F, ui.width(std::to_string(*end), 13, Font::mono) + 22);
+    ui.number_field(fmt::format("Sweep {}", name), row.cut_left(width).inset(0, 2), *end);
+  }
+  if (row.width > 110 && ui.button_right(row, {"Save as CSV…", "", Button::Look::flat}))
+    open_dialog(frame, Dialog::save_sweep);
+  frame.session().sweep(range);
+}
+
+void draw_series_key(Frame& frame, const Sweeper& sweeper, std::optional<std::size_t> place, Rect row) {
+  Ui& ui = frame.ui;
+  if (place) {
+    const std::string where =
+        fmt::format("At {} = {}", sweeper.range().axis, grouped(sweeper.values()[*place]));
+    row.cut_right(12 + ui.text(row, where, ui.bold(13), Align::right));
+  }
+  for (std::size_t i = 0; i < sweeper.series().size(); ++i) {
+    ui.paint(views::Box{
+        {row.cut_left(16).x, row.center().y - 5, 10, 10}, ui.theme().category(i), i == 0 ? 5.0F : 0.0F});
+    row.cut_left(16 + ui.text(row, sweeper.series()[i].name, {curve_ink(ui.theme(), i), 13, Font::bold}));
+  }
+}
+
+/// Each program's reading at one place, and how many times the larger of two is the smaller.
+void draw_readings(Ui& ui, const Sweeper& sweeper, const SweepMeasure& measure, std::size_t place, Rect row) {
+  std::vector<double> readings;
+  for (std::size_t i = 0; i < sweeper.series().size(); ++i) {
+    const auto reading = reading_at(measure, sweeper.series()[i], place);
+    if (reading > 0) readings.push_back(*reading);
+    row.cut_left(12 + ui.text(row, reading ? short_number(*reading) : "none",
+                              {curve_ink(ui.theme(), i), 14, Font::bold}));
+  }
+  if (readings.size() < 2) return;
+  const double factor = std::max(readings[0] / readings[1], readings[1] / readings[0]);
+  ui.text(row, factor < 10 ? fmt::format("{:.1f} ×", factor) : fmt::format("{:.0f} ×", factor), ui.plain(14));
+}
+
+/// What is wrong with the sweep or with a point; or else where the numbers come from.
+void draw_footnote(Frame& frame, const Sweeper& sweeper, std::optional<std::size_t> place, Rect& area) {
+  Ui& ui = frame.ui;
+  std::string trouble = sweeper.problem();
+  for (const SweepSeries& series : sweeper.series()) {
+    if (trouble.empty() && place && *place < series.points.size() && !series.points[*place].problem.empty())
+      trouble = fmt::format("{} has a hollow point here: {}.", series.name, series.points[*place].problem);
+  }
+  const auto card = frame.session().runner().settings().card;
+  const std::string source =
+      card ? "Timed on the " + frame.lab.gpus()->names.at(*card) + ", optimised and without the lab's checks."
+           : "Counted by the simulator. Times need a real GPU.";
+  const TextStyle style = trouble.empty() ? ui.muted(12) : TextStyle{ui.theme().warning, 12};
+  const std::string& words = trouble.empty() ? source : trouble;
+  Rect foot = area.cut_bottom(ui.paragraphs_height(area.width, words, style));
+  ui.write(foot, words, style);
+}
+
+}  // namespace
+
+void draw_sweep(Frame& frame, Rect area) {
+  Ui& ui = frame.ui;
+  draw_range(frame, area.cut_top(Ui::control_height));
+  const Sweeper& sweeper = *frame.session().sweeper();
+  const Rect bar = area.cut_top(12).inset(0, 4.5F);
+  if (const auto share = sweeper.activity().share) ui.progress_bar(bar, *share);
+  if (sweeper.series().empty()) return;
+
+  // The readings are of the place under the pointer, or else of the last that every program has reached.
+  std::optional<std::size_t> place = frame.state().swept_place;
+  if (const std::size_t reached = sweeper.series().back().points.size(); !place || *place >= reached)
+    place = reached > 0 ? std::optional(reached - 1) : std::nullopt;
+  draw_series_key(frame, sweeper, place, area.cut_top(24));
+  draw_footnote(frame, sweeper, place, area);
+
+  const std::vector<SweepMeasure> measures = measures_to_plot(sweeper);
+  const bool side_by_side = area.width / measures.size() >= 200;
+  const float pitch = (side_by_side ? area.width : area.height) / measures.size();
+  std::optional<std::size_t> hovered;
+  for (const SweepMeasure& measure : measures) {
+    Rect part = side_by_side ? area.cut_left(pitch) : area.cut_top(pitch);
+    if (side_by_side) part.cut_right(10);
+    Rect heading = part.cut_top(22);
+    heading.cut_left(14 + ui.text(heading, measure.title, ui.plain(13)));
+    if (side_by_side) heading = part.cut_top(22);
+    if (place) draw_readings(ui, sweeper, measure, *place, heading);
+    Plot plot = plot_of(sweeper, measure, ui.theme());
+    plot.marked = place;
+    if (const auto nearest = ui.plot(measure.title, part, plot)) hovered = nearest;
+  }
+  if (std::exchange(frame.state().swept_place, hovered) != hovered) frame.shell.wants_frame = true;
+}
+
+}  // namespace stridelab::window

@@ -1,0 +1,58 @@
+// The two panels that follow the moment: the timeline, and the memory.
+#include <algorithm>
+
+#include "window/panels/frame.hpp"
+
+namespace stridelab::window {
+
+float memory_panel_height(const Frame& frame, float width) {
+  return frame.view && frame.session().sweeper() == nullptr ? views::memory_height(*frame.view, width) + 4
+                                                            : 0;
+}
+
+void draw_memory_panel(Frame& frame, Rect area) {
+  area = area.inset(0, 2);
+  views::Drawing drawing;
+  views::draw_memory(drawing, *frame.view, area);
+  show_drawing(frame, "memory", area, drawing, *frame.view);
+}
+
+float timeline_panel_height(const Frame& frame, float) {
+  const bool shown =
+      frame.view && !frame.view->recording.calls.empty() && frame.session().sweeper() == nullptr;
+  return shown ? views::timeline_height(*frame.view) : 0;
+}
+
+void draw_timeline_panel(Frame& frame, Rect area) {
+  Ui& ui = frame.ui;
+  const views::View& view = *frame.view;
+  Rect buttons = area.cut_left(110);
+  buttons = buttons.inset(0, (buttons.height - 30) / 2);
+  if (ui.button(buttons.cut_left(28), {"Step back", "One step back (←)", Button::Look::flat, Icon::back, ""}))
+    go_to(frame, view.replay.before(view.moment));
+  const bool playing = frame.session().playing();
+  if (ui.button(buttons.cut_left(44).inset(3, 0),
+                {"Play", playing ? "Pause (Space)" : "Play (Space)", Button::Look::primary,
+                 playing ? Icon::pause : Icon::play, ""}))
+    toggle_playing(frame);
+  if (ui.button(buttons.cut_left(28),
+                {"Step forward", "One step on (→)", Button::Look::flat, Icon::forward, ""}))
+    go_to(frame, view.replay.after(view.moment));
+
+  views::Drawing drawing;
+  views::draw_timeline(drawing, view, area);
+  const Pointer pointer = ui.canvas("timeline", area, drawing);
+  if (pointer.target && !pointer.held) {
+    ui.tooltip(views::describe(view, *pointer.target), true);
+    frame.hovered_line = views::line_behind(view, *pointer.target);
+  }
+  if (!pointer.pressed && pointer.dragged.x == 0) return;
+  // Scrubbing follows the pointer's x alone, in whichever lane has a call there.
+  const float x = std::clamp(pointer.at.x, area.x, area.right() - 0.5F);
+  const auto hit = std::find_if(drawing.hits.rbegin(), drawing.hits.rend(), [x](const views::Hit& one) {
+    return x >= one.rect.x && x < one.rect.right();
+  });
+  if (hit != drawing.hits.rend()) go_to(frame, std::get<views::Moment>(hit->target));
+}
+
+}  // namespace stridelab::window

@@ -1,0 +1,115 @@
+#include "window/session/stored.hpp"
+
+#include <doctest/doctest.h>
+
+#include <random>
+
+#include "storage/recording_file.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "views/views.hpp"
+#include "window/session/sweeper.hpp"
+
+using namespace stridelab;
+using namespace stridelab::window;
+
+namespace {
+
+const fs::path samples = STRIDELAB_SOURCE_DIR "/tests/window/samples";
+
+/// Most changes put an awkward value in place of a number, so that the file is still JSON.
+std::string mutated(std::string text, std::mt19937& random) {
+  constexpr std::array values{
+      "0",    "-1",    "1e300", "-1e300", "0.0001", "4294967296",          "9223372036854775807",
+      "null", "\"x\"", "[]",    "{}",     "3",      "-9223372036854775808"};
+  constexpr const char* digits = "0123456789.";
+  for (std::size_t changes = 1 + random() % 3; changes > 0 && !text.empty(); --changes) {
+    const std::size_t at = random() % text.size();
+    const std::size_t number = text.find_first_of(digits, at);
+    if (random() % 8 == 0 || number == std::string::npos) {
+      text.replace(at, random() % 40, random() % 2, static_cast<char>(random()));
+    } else {
+      text.replace(number, text.find_first_not_of(digits, number) - number,
+                   values.at(random() % values.size()));
+    }
+  }
+  return text;
+}
+
+/// Gives how many of the changed files `use` accepted. It must refuse the others by name.
+int fuzz(const char* sample, const std::function<void(const fs::path&)>& use) {
+  const TemporaryFolder folder;
+  const fs::path path = folder.path() / sample;
+  const std::string original = read_file(samples / sample);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the test must repeat
+  int accepted = 0;
+  for (int round = 0; round < 1000; ++round) {
+    const std::string text = mutated(original, random);
+    CAPTURE(text);
+    write_scratch_file(path, text);
+    try {
+      use(path);
+      ++accepted;
+    } catch (const Error& error) {
+      REQUIRE(std::string(error.what()).starts_with("Cannot read " + path.string()));
+    }
+  }
+  return accepted;
+}
+
+}  // namespace
+
+TEST_CASE("scenes and preferences in format 1 still open, and are saved as they were") {
+  const TemporaryFolder folder;
+  const std::vector<Scene> scenes = load_scenes(samples / "format-1.scenes");
+  const Scene& scene = scenes.at(0);
+  CHECK(scene.program == samples / "week 3/add.cu");
+  CHECK(scene.settings == RunSettings{{{"n", 37}}, "add", Dim3{3, 2}, Dim3{8, 4}, 5, true});
+  CHECK(scene.view.moment == views::Moment{2, 1});
+  CHECK(scene.view.looks.at("dy") == views::BufferLook{4, 2, 1, 2.5, 1, 0.5});
+  CHECK(scene.sweep == SweepRange{"n", 32, 1024});
+  CHECK(scene.comparison->kept.grid == Dim3{});
+  save_scenes(folder.path() / "copy", scenes);
+  CHECK(load_scenes(folder.path() / "copy") == scenes);
+
+  const Preferences preferences = load_preferences(samples / "format-1.window.json");
+  CHECK(preferences == Preferences{false,
+                                   1.25F,
+                                   15,
+                                   0.25F,
+                                   0.5F,
+                                   0.375F,
+                                   0.125F,
+                                   {"Code", "Picture"},
+                                   {"Picture"},
+                                   {"Launch"},
+                                   {"add.cu"}});
+  save_preferences(folder.path() / "copy", preferences);
+  CHECK(load_preferences(folder.path() / "copy") == preferences);
+}
+
+TEST_CASE("whatever is changed in a file of scenes, it is refused or can be drawn") {
+  const views::Replay replay(load_recording(STRIDELAB_SOURCE_DIR "/tests/storage/format-1.stridelab"));
+  const int accepted = fuzz("format-1.scenes", [&](const fs::path& path) {
+    for (Scene& scene : load_scenes(path)) {
+      if (scene.sweep) REQUIRE(values_in(*scene.sweep).size() < 20);
+      views::ViewState& state = scene.view;
+      state.prediction.reset();
+      const views::BufferLook look = state.looks["dy"];
+      for (const Buffer& buffer : replay.recording().buffers) state.looks[buffer.name] = look;
+      REQUIRE(views::draw_page({replay, state, views::dark_theme()}, 500, 600).shapes.size() < 20'000);
+    }
+  });
+  CHECK(accepted > 200);
+  CHECK(accepted < 800);
+}
+
+TEST_CASE("whatever is changed in the preferences, they are refused or can be used") {
+  const int accepted = fuzz("format-1.window.json", [](const fs::path& path) {
+    const Preferences preferences = load_preferences(path);
+    REQUIRE((preferences.scale >= 0.5F && preferences.scale <= 3));
+    REQUIRE((preferences.code_size >= 8 && preferences.code_size <= 40));
+  });
+  CHECK(accepted > 100);
+  CHECK(accepted < 800);
+}
