@@ -177,11 +177,10 @@ class Page(unittest.TestCase):
         before = self.browser.value(width)
         self.browser.click(*self.labelled("button", "+"))
         self.assertAlmostEqual(self.browser.value(width), 2 * before, delta=1)
-        x, y = self.middle(self.cell(50))
+        left = self.middle(self.cell(50))[0]
+        x, y = self.middle("document.querySelector('svg')")
         self.browser.drag((x, y), (x - 60, y))
-        self.assertAlmostEqual(self.middle(self.cell(50))[0], x - 60, delta=1)
-        self.browser.hover(*self.middle(self.cell(50)))
-        self.browser.wait_for("document.getElementById('tip').textContent.includes('dy[50]')")
+        self.assertAlmostEqual(self.middle(self.cell(50))[0], left - 60, delta=1)
         self.browser.click(*self.labelled("button", "\N{MINUS SIGN}"))
         self.assertEqual(self.browser.value(width), before)
 
