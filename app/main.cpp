@@ -1,6 +1,3 @@
-#include <cstdio>
-#include <exception>
-
 #include "cli/check_command.hpp"
 #include "cli/commands.hpp"
 #include "cli/completion.hpp"
@@ -15,23 +12,24 @@
 #include "cli/sweep_command.hpp"
 #include "cli/validate_command.hpp"
 #include "cli/watch_command.hpp"
-#include "support/error.hpp"
 
 namespace {
 
 using namespace stridelab::cli;
 
-std::vector<Subcommand> add_commands(Parser& parser) {
-  return {add_open_command(parser),     add_run_command(parser),   add_lessons_command(parser),
-          add_check_command(parser),    add_watch_command(parser), add_export_command(parser),
-          add_sweep_command(parser),    add_grade_command(parser), add_new_command(parser),
-          add_validate_command(parser), add_pack_command(parser),  add_doctor_command(parser)};
+std::vector<Subcommand> add_commands(Parser& parser, char** argv) {
+  const auto open = [argv](const OpenOptions&) -> ExitStatus { become_window(argv); };
+  return {add_open_command(parser, open), add_run_command(parser),   add_lessons_command(parser),
+          add_check_command(parser),      add_watch_command(parser), add_export_command(parser),
+          add_sweep_command(parser),      add_grade_command(parser), add_new_command(parser),
+          add_validate_command(parser),   add_pack_command(parser),  add_doctor_command(parser)};
 }
 
-int run_command_line(std::vector<std::string> words) {
+int run_command_line(int argc, char** argv) {
+  std::vector<std::string> words(argv + 1, argv + argc);
   Parser parser("Stridelab runs a CUDA program, with or without a GPU, and shows what its threads did.",
                 "stridelab " STRIDELAB_VERSION);
-  const std::vector<Subcommand> commands = add_commands(parser);
+  const std::vector<Subcommand> commands = add_commands(parser, argv);
   if (!words.empty() && words.front() == "--complete") {
     print_completions(parser, {words.begin() + 1, words.end()});
     return static_cast<int>(ExitStatus::ok);
@@ -46,13 +44,5 @@ int run_command_line(std::vector<std::string> words) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  try {
-    return run_command_line({argv + 1, argv + argc});
-  } catch (const stridelab::Error& error) {
-    std::fprintf(stderr, "stridelab: %s\n", error.what());
-    return static_cast<int>(ExitStatus::bad_usage);
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "stridelab: the lab itself failed: %s\n", error.what());
-    return static_cast<int>(ExitStatus::unsupported);
-  }
+  return run_and_report_errors([&] { return run_command_line(argc, argv); });
 }

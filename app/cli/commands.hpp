@@ -15,4 +15,7 @@ struct Subcommand {
   std::function<ExitStatus()> execute;
 };
 
+/// Gives the exit status, once any exception has been printed.
+int run_and_report_errors(const std::function<int()>& command_line);
+
 }  // namespace stridelab::cli

@@ -1,0 +1,68 @@
+// What `stridelab open` becomes.
+
+#include <fmt/format.h>
+
+#include <charconv>
+
+#include "cli/open_command.hpp"
+#include "cli/terminal.hpp"
+#include "support/error.hpp"
+#include "support/freed_memory.hpp"
+#include "window/window.hpp"
+
+namespace {
+
+using namespace stridelab;
+using namespace stridelab::cli;
+
+void read_size(const std::string& text, window::WindowOptions& options) {
+  if (text.empty()) return;
+  const char* end = text.data() + text.size();
+  const char* cross = std::from_chars(text.data(), end, options.width).ptr;
+  const bool whole =
+      cross != end && *cross == 'x' && std::from_chars(cross + 1, end, options.height).ptr == end;
+  if (!whole || options.width < 640 || options.height < 400 || options.width > 8192 ||
+      options.height > 8192) {
+    throw Error(fmt::format("--size takes WIDTHxHEIGHT, from 640x400 to 8192x8192, and not '{}'", text));
+  }
+}
+
+ExitStatus open_window(const OpenOptions& options) try {
+  window::WindowOptions wanted{.workspace = options.workspace,
+                               .course = options.course,
+                               .hidden = !options.screenshot.empty(),
+                               .paints = options.screenshot.empty()};
+  read_size(options.size, wanted);
+  keep_freed_memory();
+  const Interruption interruption;
+  window::Window window(wanted);
+  window::Lab& lab = window.lab();
+  if (!options.subject.empty()) lab.open(options.subject);
+  if (options.scene > 0) lab.show_scene(options.scene - 1);
+  lab.present(options.present && lab.session() != nullptr);
+  if (options.screenshot.empty()) {
+    window.run(interruption.token());
+    return ExitStatus::ok;
+  }
+  while (!window.settled()) {
+    if (interruption.token().stop_requested()) return ExitStatus::failed;
+    window.turn();
+  }
+  if (lab.session() != nullptr && !lab.session()->runner().problem().empty())
+    throw Error(lab.session()->runner().problem());
+  window.save_screenshot(options.screenshot);
+  return ExitStatus::ok;
+} catch (const window::NoWindow& error) {
+  throw_no_window(error.what());
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  return run_and_report_errors([&] {
+    Parser parser("Stridelab's window. Start it with `stridelab`.", "stridelab " STRIDELAB_VERSION);
+    const Subcommand open = add_open_command(parser, open_window);
+    if (const auto status = parser.parse({argv + 1, argv + argc}, "open")) return *status;
+    return static_cast<int>(open.execute());
+  });
+}
