@@ -41,7 +41,7 @@ TEST_CASE("blocks that a guard sends home are counted as if they had run") {
 }
 
 TEST_CASE("the range of a result holds the results of all values in the ranges") {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat
   const auto between = [&](std::int64_t least, std::int64_t most) {
     return least + static_cast<std::int64_t>(random() % (most - least + 1));
   };

@@ -21,6 +21,12 @@ void retype(Driver& driver, const std::string& from, const std::string& to) {
 
 }  // namespace
 
+TEST_CASE_FIXTURE(Driver, "a starter is not warned of what its gaps have yet to use") {
+  open("shared-memory");
+  REQUIRE(session().runner().compilation().log.find("never referenced") != std::string::npos);
+  CHECK(session().runner().compilation().diagnostics.empty());
+}
+
 TEST_CASE_FIXTURE(BothSizes, "a student works through the strided add") {
   click("strided-add");
   CHECK(shows("0 of 7 steps pass"));

@@ -2,11 +2,24 @@
 
 #include <fmt/format.h>
 
+#include "support/text.hpp"
 #include "support/words.hpp"
 
 namespace stridelab::window {
 
 using namespace std::chrono_literals;
+
+namespace {
+
+/// A starter declares what its gaps are to use, so these warnings would only be noise until they are filled.
+void drop_warnings_about_gaps(Compilation& compilation) {
+  if (!compilation.program || !contains(compilation.program->sources.front().text, "TODO")) return;
+  std::erase_if(compilation.diagnostics, [](const Diagnostic& warning) {
+    return warning.message.ends_with("never referenced") || warning.message.ends_with("never used");
+  });
+}
+
+}  // namespace
 
 Runner::Runner(std::filesystem::path file, Patience patience, const Wake& wake)
     : file_(std::move(file)),
@@ -20,6 +33,7 @@ void Runner::build() {
   compiler_.submit([this, request](const Worker::Signals& signals) -> Worker::Finish {
     Compilation compilation = compile(request, signals.stop);
     if (signals.stop.stop_requested()) return [this] { compilation_ = {}; };
+    if (patience_ == Patience::lesson) drop_warnings_about_gaps(compilation);
     return [this, compilation = std::move(compilation)] {
       compilation_ = compilation;
       failed_to_compile_ = !compilation_.program;
