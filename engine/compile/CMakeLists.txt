@@ -1,6 +1,6 @@
 stridelab_library(compile
   cache.cpp compiler.cpp diagnostics.cpp explanations.cpp nvcc.cpp phases.cpp
-  source_text.cpp stage.cpp toolchain.cpp
+  shared_headers.cpp source_text.cpp stage.cpp toolchain.cpp
   USES stridelab_recording PkgConfig::xxhash)
 add_dependencies(stridelab_compile stridelab_client)
 set_source_files_properties(toolchain.cpp PROPERTIES COMPILE_DEFINITIONS

@@ -6,6 +6,7 @@
 #include <future>
 
 #include "compile/phases.hpp"
+#include "compile/shared_headers.hpp"
 #include "support/files.hpp"
 #include "support/subprocess.hpp"
 #include "support/text.hpp"
@@ -105,6 +106,13 @@ class Builder {
     return dry_run.exit_code == 0 ? split_into_phases(dry_run.output) : std::nullopt;
   }
 
+  void join(const Phases& phases, const Stage::File& file) {
+    share_headers(phases, folder_, file.name, [&](const std::string& script) {
+      return run_script(phases, script, stop_).exit_code == 0;
+    });
+    take(run_script(phases, phases.join, stop_));
+  }
+
   void compile_in_phases(const Phases& phases, const Stage::File& file) {
     write_scratch_file(folder_ / phases.module_id_file, module_id(file.name));
     std::stop_source device_stop;
@@ -113,7 +121,7 @@ class Builder {
                              [&] { return run_script(phases, phases.device, device_stop.get_token()); });
     // As under nvcc, the host's errors are the only ones shown: the device would repeat them.
     if (take(run_script(phases, phases.host, stop_))) {
-      if (take(device.get())) take(run_script(phases, phases.join, stop_));
+      if (take(device.get())) join(phases, file);
     } else {
       device_stop.request_stop();
       device.wait();

@@ -25,6 +25,7 @@ void add_step(Phases& phases, std::string step) {
     step.erase(at, invent_module_id.size());
     phases.module_id_file = quoted_after(step, "--module_id_file_name");
   }
+  if (step.starts_with("cudafe++")) phases.host_source = quoted_after(step, "--gen_c_file_name");
   std::string& script = contains(step, ".cpp4.ii\"") ? phases.host : phases.device;
   if (const std::string output = quoted_after(step, " -o"); output.ends_with(".ii")) {
     phases.rule_files.push_back(output + ".d");
@@ -48,9 +49,9 @@ std::optional<Phases> split_into_phases(std::string_view dry_run) {
     if (!phases.join.empty()) add_step(phases, phases.join);
     phases.join = line;
   }
-  const bool known = contains(phases.host, "cudafe++") && contains(phases.device, "cicc") &&
+  const bool known = !phases.host_source.empty() && contains(phases.device, "cicc") &&
                      phases.rule_files.size() == 2 && !phases.module_id_file.empty() &&
-                     contains(phases.join, ".cudafe1.cpp\"");
+                     contains(phases.join, phases.host_source);
   if (!known) return std::nullopt;
   return phases;
 }

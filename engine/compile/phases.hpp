@@ -13,7 +13,8 @@ struct Phases {
   std::vector<std::string> environment;  ///< NAME=VALUE.
   std::string host;
   std::string device;
-  std::string join;  ///< Makes the object file, once both have succeeded.
+  std::string join;         ///< Makes the object file, once both have succeeded.
+  std::string host_source;  ///< The C++ that the host's side leaves for the join.
   /// nvcc has one side invent a name for the module and write it here for the other. Write it beforehand.
   std::string module_id_file;
   std::vector<std::string> rule_files;  ///< Where each side lists the headers that it read, as make rules.

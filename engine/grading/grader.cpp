@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "compile/shared_headers.hpp"
 #include "compile/toolchain.hpp"
 #include "course/checks_module.hpp"
 #include "grading/stored.hpp"
@@ -38,6 +39,15 @@ void give_to(std::uint32_t user, const fs::path& folder) {
   }
 }
 
+fs::path scratch_in_cache() {
+  const fs::path scratch = installation::cache_folder() / "scratch";
+  std::error_code error;
+  fs::create_directories(scratch, error);
+  if (error)
+    throw Error(fmt::format("Cannot make the cache folder {}: {}.", scratch.string(), error.message()));
+  return fs::canonical(scratch);
+}
+
 }  // namespace
 
 fs::path grader_executable() { return installation::executable().replace_filename("stridelab-grader"); }
@@ -61,7 +71,8 @@ Grader::Grader(Lesson lesson, Rubric rubric, Sandbox sandbox, Settings settings)
     : lesson_(std::move(lesson)),
       rubric_(std::move(rubric)),
       sandbox_(std::move(sandbox)),
-      settings_(settings) {
+      settings_(settings),
+      shared_headers_(scratch_in_cache()) {
   sandbox_.require_hidden(lesson_.solution);
   sandbox_.require_hidden(installation::cache_folder());
   checks_module(lesson_, {});  // Built once, for all the workers.
@@ -122,6 +133,8 @@ void Grader::lay_out(const Submission& submission, const fs::path& folder) const
     if (fs::is_directory(path.parent_path()) && !fs::exists(path)) write_scratch_file(path, file.contents);
   }
   share_cache(submission, folder);
+  if (settings_.user == 0)
+    fs::create_directory_symlink(shared_headers_.path(), folder / shared_headers_folder);
   store(Job{lesson_.folder, submission.files.front().path, sandbox_.kind(), rubric_.seed,
             rubric_.hidden_cases, settings_.user},
         folder / job_folder::job);
@@ -148,9 +161,7 @@ Verdict Grader::grade(const Submission& submission, const fs::path& recordings,
                       const std::stop_token& stop) const {
   if (!submission.problem.empty()) return {.reason = submission.problem};
   try {
-    const fs::path scratch = installation::cache_folder() / "scratch";
-    fs::create_directories(scratch);
-    const TemporaryFolder job(fs::canonical(scratch));
+    const TemporaryFolder job(scratch_in_cache());
     lay_out(submission, job.path());
     Verdict verdict = run_job(job.path(), stop);
     for (const fs::directory_entry& entry : fs::directory_iterator(job.path() / job_folder::result)) {

@@ -11,6 +11,7 @@
 #include "grading/sandbox/sandbox.hpp"
 #include "grading/sandbox/watchdog.hpp"
 #include "grading/verdict.hpp"
+#include "support/files.hpp"
 
 namespace stridelab::grading {
 
@@ -63,6 +64,7 @@ class Grader {
   Rubric rubric_;
   Sandbox sandbox_;
   Settings settings_;
+  TemporaryFolder shared_headers_;
   Versions versions_;
   std::map<std::string, std::string> basis_;
 };

@@ -5,11 +5,13 @@
 #include "compile/compiler.hpp"
 #include "compile/diagnostics.hpp"
 #include "compile/phases.hpp"
+#include "compile/shared_headers.hpp"
 #include "compile/source_text.hpp"
 #include "compile/stage.hpp"
 #include "runtime/run.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/installation.hpp"
 #include "support/text.hpp"
 
 using namespace stridelab;
@@ -112,7 +114,7 @@ TEST_CASE("nvcc's steps are split into the host's and the device's") {
   const std::string steps = R"steps(#$ PATH=/a b/bin
 #$ g++ -D__CUDA_ARCH__=750 -E "a.cu" -o "a.cpp1.ii"
 #$ g++ -E "a.cu" -o "a.cpp4.ii"
-#$ cudafe++ --gen_module_id_file --module_id_file_name "a.id" "a.cpp4.ii"
+#$ cudafe++ --gen_c_file_name "a.cudafe1.cpp" --gen_module_id_file --module_id_file_name "a.id" "a.cpp4.ii"
 #$ "$CICC_PATH/cicc" -ftz=0 "a.cpp1.ii" -o "a.ptx"
 #$ fatbinary --create="a.fatbin"
 #$ g++ -c "a.cudafe1.cpp" -o "a.o"
@@ -120,8 +122,9 @@ TEST_CASE("nvcc's steps are split into the host's and the device's") {
   const std::optional<Phases> phases = split_into_phases(steps);
   REQUIRE(phases);
   CHECK(phases->environment == std::vector<std::string>{"PATH=/a b/bin"});
-  CHECK(phases->host == R"(g++ -E "a.cu" -o "a.cpp4.ii" -MD -MP -MF "a.cpp4.ii.d" && )"
-                        R"(cudafe++ --module_id_file_name "a.id" "a.cpp4.ii")");
+  CHECK(phases->host ==
+        R"(g++ -E "a.cu" -o "a.cpp4.ii" -MD -MP -MF "a.cpp4.ii.d" && )"
+        R"(cudafe++ --gen_c_file_name "a.cudafe1.cpp" --module_id_file_name "a.id" "a.cpp4.ii")");
   CHECK(phases->device.ends_with(R"(-o "a.ptx" && fatbinary --create="a.fatbin")"));
   CHECK(phases->join == R"(g++ -c "a.cudafe1.cpp" -o "a.o")");
   CHECK(phases->module_id_file == "a.id");
@@ -153,6 +156,28 @@ TEST_CASE("two files may have private kernels of one name, and a device lambda m
   // A header that only the device's side reads must be watched too.
   CHECK(std::ranges::count(compilation.program->sources, (folder.path() / "device.h").string(),
                            &SourceFile::path) == 1);
+}
+
+TEST_CASE("programs that share precompiled headers keep their own lines and names") {
+  const Folder folder;
+  const fs::path store = folder.path() / "cache" / shared_headers_folder;
+  fs::create_directories(store);
+  const std::string usual_cache = installation::cache_folder();
+  ::setenv("STRIDELAB_CACHE", store.parent_path().c_str(), 1);
+  // The first is only noted, the second precompiles, and the third reuses.
+  for (const std::string name : {"a", "bb", "ccc"}) {
+    const std::string source = "#include <cstdio>" + std::string(name.size(), '\n') + "int main() { int* " +
+                               name + "; cudaMalloc(&" + name + ", 8); }\n";
+    const Compilation compilation = compile({.files = {folder.write(name + ".cu", source)}});
+    REQUIRE_MESSAGE(compilation.program, compilation.log);
+    const Recording recording = run_program(*compilation.program, {});
+    CHECK(recording.buffers.at(0).name == name);
+    CHECK(recording.buffers.at(0).line.line == name.size() + 1);
+  }
+  ::setenv("STRIDELAB_CACHE", usual_cache.c_str(), 1);
+  const std::vector<fs::path> sets(fs::directory_iterator(store), {});
+  REQUIRE(sets.size() == 1);
+  CHECK(fs::exists(sets[0] / "headers.h.gch"));
 }
 
 TEST_CASE("diagnostics are read from nvcc, GCC and the linker") {

@@ -1,0 +1,68 @@
+#include "compile/shared_headers.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iterator>
+
+#include "compile/stage.hpp"
+#include "support/files.hpp"
+#include "support/installation.hpp"
+
+namespace stridelab {
+namespace {
+
+constexpr std::size_t most_header_bytes = std::size_t{3} << 20;
+constexpr std::ptrdiff_t most_header_sets = 64;
+
+/// Where the first line marker after the opening one names a file of the student's.
+std::size_t end_of_headers(std::string_view text, std::string_view file_name) {
+  for (std::size_t at = text.find("\n# "); at != std::string_view::npos; at = text.find("\n# ", at + 1)) {
+    const std::string_view marker = text.substr(at + 1, text.find('\n', at + 1) - at - 1);
+    const std::size_t quote = marker.find('"');
+    if (quote == std::string_view::npos) continue;
+    const std::string_view name = marker.substr(quote + 1, marker.rfind('"') - quote - 1);
+    if (name == file_name || Stage::is_students(name)) return at + 1;
+  }
+  return std::string_view::npos;
+}
+
+}  // namespace
+
+void share_headers(const Phases& phases, const fs::path& folder, std::string_view file_name,
+                   const std::function<bool(const std::string&)>& run) {
+  const fs::path store = installation::cache_folder() / shared_headers_folder;
+  std::error_code error;
+  if (!fs::is_directory(store, error)) return;
+  const std::string text = read_file(folder / phases.host_source);
+  const std::size_t end = end_of_headers(text, file_name);
+  if (end > most_header_bytes) return;
+  const std::string compiler = phases.join.substr(0, phases.join.rfind('"' + phases.host_source));
+  const std::size_t begin = text.find('\n') + 1;
+  const std::string headers = fmt::format("// {}\n{}", compiler, text.substr(begin, end - begin));
+
+  const fs::path entry = store / fmt::format("{:016x}", std::hash<std::string>()(headers));
+  if (!fs::exists(entry, error)) {
+    if (std::distance(fs::directory_iterator(store, error), {}) < most_header_sets)
+      fs::create_directory(entry, error);
+    return;
+  }
+  const fs::path header = fs::path(phases.host_source).replace_filename("headers.h");
+  const fs::path compiled = folder / (header.string() + ".gch");
+  write_scratch_file(folder / header, headers);
+  if (fs::exists(entry / "headers.h", error)) {
+    // A hash can be forged, and a link would let one submission's compiler write to another's headers.
+    if (read_file(entry / "headers.h") != headers || !fs::copy_file(entry / "headers.h.gch", compiled, error))
+      return;
+  } else {
+    if (!run(fmt::format("{} -x c++-header \"{}\"", compiler, header.string()))) return;
+    const TemporaryFolder draft(store);
+    write_scratch_file(draft.path() / "headers.h", headers);
+    // This replaces only the empty entry, so the first to be ready stays.
+    if (fs::copy_file(compiled, draft.path() / "headers.h.gch", error))
+      fs::rename(draft.path(), entry, error);
+  }
+  write_scratch_file(folder / phases.host_source, "#include \"headers.h\"\n" + text.substr(end));
+}
+
+}  // namespace stridelab
