@@ -1,4 +1,5 @@
 #include <doctest/doctest.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -166,8 +167,9 @@ TEST_CASE("programs that share precompiled headers keep their own lines and name
   ::setenv("STRIDELAB_CACHE", store.parent_path().c_str(), 1);
   // The first is only noted, the second precompiles, and the third reuses.
   for (const std::string name : {"a", "bb", "ccc"}) {
-    const std::string source = "#include <cstdio>" + std::string(name.size(), '\n') + "int main() { int* " +
-                               name + "; cudaMalloc(&" + name + ", 8); }\n";
+    const std::string source =
+        fmt::format("#include <cstdio>{0}int main() {{ int* {1}; cudaMalloc(&{1}, 8); }}\n",
+                    std::string(name.size(), '\n'), name);
     const Compilation compilation = compile({.files = {folder.write(name + ".cu", source)}});
     REQUIRE_MESSAGE(compilation.program, compilation.log);
     const Recording recording = run_program(*compilation.program, {});
