@@ -31,21 +31,6 @@ STRIDELAB_VECTORIZED bool all_fit(const PerLane<std::int64_t>& deltas, const Per
   return misfit == 0;
 }
 
-/// By their low halves only, so true says nothing for certain.
-STRIDELAB_VECTORIZED bool may_repeat(const PerLane<std::int64_t>& keys) {
-  std::array<std::uint32_t, 2 * warp_size> ring;
-  for (std::uint32_t lane = 0; lane < warp_size; ++lane) ring[lane] = ring[lane + warp_size] = keys[lane];
-  PerLane<std::uint32_t> matches{};
-  for (std::size_t turn = 1; turn <= warp_size / 2; ++turn) {
-#pragma GCC unroll 4
-    for (std::size_t lane = 0; lane < warp_size; ++lane)
-      matches[lane] |= ring[lane] == ring[lane + turn] ? ~0U : 0;
-  }
-  std::uint32_t any = 0;
-  for (const std::uint32_t match : matches) any |= match;
-  return any != 0;
-}
-
 bool fits(const LanePattern& pattern, const PerLane<std::int64_t>& offsets, std::int64_t start) {
   if (pattern.lanes == all_lanes) return all_fit(pattern.deltas, offsets, start);
   std::int64_t misfit = 0;
@@ -129,7 +114,6 @@ bool PlacedPattern::lies_in(const ByteSet& set) const {
 }
 
 LaneMask repeated_lanes(const PerLane<std::int64_t>& keys, LaneMask lanes) {
-  if (lanes == all_lanes && !may_repeat(keys)) return 0;
   std::array<std::uint8_t, 256> table{};  // Open addressing. An entry is a lane plus 1.
   LaneMask repeated = 0;
   for_each_lane(lanes, [&](std::uint32_t lane) {
