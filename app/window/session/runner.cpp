@@ -79,7 +79,10 @@ RunOptions Runner::run_options() const {
                      .shape = {settings_.kernel, settings_.grid, settings_.block},
                      .folder = file_.parent_path()};
   if (patience_ == Patience::lesson) {
-    options.limits.instructions = 100'000'000;
+    // An endless loop is stopped within two seconds at a lesson's own sizes, and larger ones get more.
+    std::int64_t largest = 0;
+    for (const auto& [name, value] : settings_.parameters) largest = std::max(largest, value);
+    options.limits.instructions = 15'000'000 + 80 * std::min<std::int64_t>(largest, 1 << 24);
     options.limits.host_time = 4s;
     options.limits.host_idle_time = 10s;
   }

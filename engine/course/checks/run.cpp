@@ -25,7 +25,7 @@ constexpr Limits usual_limits{.instructions = 10'000'000,
                               .output_bytes = 1 << 20,
                               .calls = 100'000};
 // A program that has hung once will most likely hang in every run.
-constexpr Limits limits_after_a_hang{.instructions = 500'000,
+constexpr Limits limits_after_a_hang{.instructions = 250'000,
                                      .host_time = 150ms,
                                      .host_idle_time = 500ms,
                                      .output_bytes = 1 << 18,
