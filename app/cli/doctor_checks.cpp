@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <chrono>
-#include <cstdlib>
 #include <future>
 
 #include "compile/toolchain.hpp"
@@ -11,6 +10,7 @@
 #include "gpu/gpu.hpp"
 #include "grading/sandbox/sandbox.hpp"
 #include "runtime/run.hpp"
+#include "support/environment.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/installation.hpp"
@@ -62,11 +62,6 @@ void run_trial(const RunOptions& options, const std::stop_token& stop,
     throw Error(
         fmt::format("A small program gave '{}', and not {}.", first_line(recording.output), trial_output));
   }
-}
-
-bool is_set(const char* variable) {
-  const char* value = std::getenv(variable);
-  return value != nullptr && *value != '\0';
 }
 
 }  // namespace
@@ -142,8 +137,7 @@ Diagnosis sandbox(const std::stop_token& stop) {
   }
   return {Health::absent, "None works. Only grade needs one." + faults,
           "Use Linux 5.13 or later with Landlock turned on, or allow user namespaces for bubblewrap. For "
-          "work that "
-          "you trust, grade with --sandbox none."};
+          "work that you trust, grade with --sandbox none."};
 }
 
 // The real window is opened, unseen, in another process, since a broken OpenGL driver can crash or hang.
@@ -151,7 +145,7 @@ Diagnosis display() {
   if (STRIDELAB_GUI == 0) {
     return {Health::absent, "This lab was built without its window.", "For a window, build it with ./lab."};
   }
-  if (!is_set("DISPLAY") && !is_set("WAYLAND_DISPLAY")) {
+  if (environment_variable("DISPLAY").empty() && environment_variable("WAYLAND_DISPLAY").empty()) {
     return {Health::absent, "There is none. Only the window needs one.",
             "Over SSH, connect with 'ssh -X'. On Windows, run 'wsl --update'. Or use 'stridelab export'."};
   }
@@ -172,8 +166,7 @@ Diagnosis display() {
   if (contains(cause, "no display")) {
     return {Health::faulty, cause,
             "DISPLAY or WAYLAND_DISPLAY names one that does not answer. Use a terminal on the desktop, or "
-            "connect "
-            "again with 'ssh -X'."};
+            "connect again with 'ssh -X'."};
   }
   return {
       Health::faulty, cause,

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cctype>
-#include <charconv>
 #include <memory>
 #include <span>
 
@@ -13,6 +12,7 @@
 #include "export/export_view.hpp"
 #include "storage/recording_file.hpp"
 #include "support/error.hpp"
+#include "support/numbers.hpp"
 #include "support/text.hpp"
 
 namespace stridelab::cli {
@@ -47,11 +47,8 @@ exports::PageSize parse_size(std::string_view text) {
   constexpr int most = 4000;
   const std::vector<std::string_view> sides = split(text, 'x');
   const auto side = [&](std::string_view digits) {
-    int number = 0;
-    const char* end = std::from_chars(digits.data(), digits.data() + digits.size(), number).ptr;
-    if (sides.size() == 2 && end == digits.data() + digits.size() && number >= least && number <= most) {
-      return static_cast<float>(number);
-    }
+    const int number = whole_number<int>(digits).value_or(0);
+    if (sides.size() == 2 && number >= least && number <= most) return static_cast<float>(number);
     throw Error(
         fmt::format("--size takes a width and a height from {} to {}, such as 1280x720, and not '{}'.", least,
                     most, text));

@@ -8,9 +8,9 @@
 #include "cli/course_arguments.hpp"
 #include "export/markup.hpp"
 #include "grading/publish.hpp"
-#include "grading/text.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/numbers.hpp"
 #include "support/text.hpp"
 #include "support/words.hpp"
 
@@ -40,10 +40,8 @@ struct GradeArguments {
 Shard read_shard(const std::string& text) {
   if (text.empty()) return {};
   const std::vector<std::string_view> parts = split(text, '/');
-  const auto number = [](std::string_view digits) {
-    return is_number(digits) && digits.size() < 10 ? std::stoul(std::string(digits)) : 0;
-  };
-  const Shard shard{number(parts.front()), number(parts.back())};
+  const Shard shard{whole_number<std::size_t>(parts.front()).value_or(0),
+                    whole_number<std::size_t>(parts.back()).value_or(0)};
   if (parts.size() != 2 || shard.number < 1 || shard.number > shard.count) {
     throw Error(fmt::format("--shard takes K/N, with K from 1 to N, as in 3/8; not '{}'.", text));
   }

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <memory>
 #include <set>
 
@@ -13,6 +12,8 @@
 #include "cli/terminal.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/numbers.hpp"
+#include "support/output_path.hpp"
 #include "support/text.hpp"
 #include "support/words.hpp"
 
@@ -32,9 +33,8 @@ struct SweepArguments {
 std::vector<std::int64_t> parse_values(std::string_view text) {
   std::set<std::int64_t> values;
   for (const std::string_view piece : split(text, ',')) {
-    int value = 0;
-    const auto [end, error] = std::from_chars(piece.data(), piece.data() + piece.size(), value);
-    if (error != std::errc() || end != piece.data() + piece.size() || value < 1) {
+    const int value = whole_number<int>(piece).value_or(0);
+    if (value < 1) {
       throw Error(fmt::format(
           "--values takes positive numbers that fit an int, such as 32,64,128, and not '{}'.", piece));
     }
@@ -43,13 +43,10 @@ std::vector<std::int64_t> parse_values(std::string_view text) {
   return {values.begin(), values.end()};
 }
 
-/// Checked before the sweep, which may be long. The ending also keeps a slip from overwriting a program.
-void check_output(const fs::path& path, std::string_view ending) {
-  if (path.empty()) return;
-  if (path.extension() != ending) throw Error(fmt::format("{} should end in {}.", path.string(), ending));
-  if (!fs::is_directory(fs::absolute(path).parent_path())) {
-    throw Error(fmt::format("Cannot write {}: its folder does not exist.", path.string()));
-  }
+void check_sweep_output(const fs::path& path, std::string_view ending) {
+  if (!path.empty() && path.extension() != ending)
+    throw Error(fmt::format("{} should end in {}.", path.string(), ending));
+  check_output_path(path);
 }
 
 void print_point(const SweepPoint& point) {
@@ -84,8 +81,8 @@ std::optional<std::string> choose_gpu(const DeviceArguments& device) {
 ExitStatus sweep(SweepArguments& arguments, const std::vector<std::string>& passed_on) {
   if (arguments.files.size() > 2)
     throw Error("A sweep takes one program, or two to compare, of one file each.");
-  check_output(arguments.csv, ".csv");
-  check_output(arguments.svg, ".svg");
+  check_sweep_output(arguments.csv, ".csv");
+  check_sweep_output(arguments.svg, ".svg");
   RunOptions options = arguments.program.run_options(/*allows_lone_kernel=*/true);
   options.arguments = passed_on;
   std::vector<std::int64_t> values;

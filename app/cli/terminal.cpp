@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <cstdlib>
-#include <string_view>
+
+#include "support/environment.hpp"
 
 namespace stridelab::cli {
 namespace {
@@ -19,17 +19,13 @@ sigset_t stop_signals() {
   return signals;
 }
 
-std::string_view variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
-
 }  // namespace
 
 bool is_terminal(std::FILE* stream) { return ::isatty(::fileno(stream)) != 0; }
 
 bool wants_color(std::FILE* stream) {
-  return is_terminal(stream) && variable("NO_COLOR").empty() && variable("TERM") != "dumb";
+  return is_terminal(stream) && environment_variable("NO_COLOR").empty() &&
+         environment_variable("TERM") != "dumb";
 }
 
 int columns(std::FILE* stream) {

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cctype>
-#include <charconv>
 
 #include "course/prose.hpp"
 #include "course/teacher.hpp"
@@ -12,6 +11,7 @@
 #include "runtime/run.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/numbers.hpp"
 #include "support/text.hpp"
 
 namespace stridelab {
@@ -32,12 +32,6 @@ std::vector<std::string_view> words_in(std::string_view text) {
 bool means(std::string_view typed, std::string_view command) {
   const auto lower = [](unsigned char letter) { return static_cast<char>(std::tolower(letter)); };
   return std::ranges::equal(typed, typed.size() == 1 ? command.substr(0, 1) : command, {}, lower);
-}
-
-std::optional<std::int64_t> whole_number(std::string_view text) {
-  std::int64_t number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
 }
 
 }  // namespace
@@ -99,7 +93,7 @@ bool Tutor::obey(std::string_view command) {
 
 void Tutor::act(std::string_view command) {
   const std::string_view verb = command.substr(0, command.find(' '));
-  const std::int64_t choice = whole_number(command).value_or(0);
+  const int choice = whole_number<int>(command).value_or(0);
   if (command.empty()) {
     show_next_step();
   } else if (contains(command, "=")) {
@@ -147,7 +141,7 @@ void Tutor::set_sliders(std::string_view assignments) {
   const std::vector<std::string_view> words = words_in(spaced);
   ParameterValues values = sliders_;
   for (std::size_t at = 0; at < words.size(); at += 2) {
-    const auto value = at + 1 < words.size() ? whole_number(words[at + 1]) : std::nullopt;
+    const auto value = at + 1 < words.size() ? whole_number<int>(words[at + 1]) : std::nullopt;
     if (!value || std::ranges::count(lesson_->sliders, words[at], &Slider::name) == 0)
       throw Error("Give a slider's name and a whole number. " + render_sliders(*lesson_));
     values[std::string(words[at])] = *value;

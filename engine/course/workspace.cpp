@@ -5,9 +5,9 @@
 #include <sys/file.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <nlohmann/json.hpp>
 
+#include "support/environment.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/unique_fd.hpp"
@@ -21,10 +21,8 @@ constexpr int progress_format = 1;
 constexpr const char* progress_name = "progress.json";
 
 fs::path default_folder() {
-  if (const char* chosen = std::getenv("STRIDELAB_WORKSPACE"); chosen != nullptr && *chosen != '\0')
-    return chosen;
-  const char* home = std::getenv("HOME");
-  return fs::path(home != nullptr ? home : "") / "stridelab-workspace";
+  const fs::path chosen = environment_variable("STRIDELAB_WORKSPACE");
+  return chosen.empty() ? fs::path(environment_variable("HOME")) / "stridelab-workspace" : chosen;
 }
 
 void make_folder(const fs::path& folder) {

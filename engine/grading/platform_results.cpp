@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <ctime>
 #include <nlohmann/json.hpp>
 
+#include "support/environment.hpp"
 #include "support/files.hpp"
 
 namespace stridelab::grading {
@@ -28,8 +28,7 @@ std::string step_output(const StepVerdict& step) {
 
 std::string variable(std::initializer_list<const char*> names, const std::string& fallback) {
   for (const char* name : names) {
-    const char* value = std::getenv(name);
-    if (value != nullptr && *value != '\0') return value;
+    if (std::string value = environment_variable(name); !value.empty()) return value;
   }
   return fallback;
 }

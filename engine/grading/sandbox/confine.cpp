@@ -22,6 +22,7 @@
 #include <vector>
 
 #include "grading/sandbox/system_calls.hpp"
+#include "support/environment.hpp"
 
 namespace {
 
@@ -106,8 +107,7 @@ std::string bubblewrap_for(const fs::path& self) {
 
 // An instructor's environment may hold passwords.
 void reset_environment(const Request& request) {
-  const char* inherited = std::getenv("LD_LIBRARY_PATH");
-  const std::string libraries = inherited == nullptr ? "" : inherited;
+  const std::string libraries = stridelab::environment_variable("LD_LIBRARY_PATH");
   ::clearenv();
   ::setenv("PATH", "/usr/bin:/bin", 1);
   ::setenv("LC_ALL", "C", 1);

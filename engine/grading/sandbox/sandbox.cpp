@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <set>
 
 #include "compile/toolchain.hpp"
+#include "support/environment.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/installation.hpp"
@@ -31,8 +31,8 @@ std::vector<fs::path> system_files() {
     }
   }
   // Compilers that a cluster loads as modules find their libraries this way.
-  const char* libraries = std::getenv("LD_LIBRARY_PATH");
-  for (const std::string_view folder : split(libraries == nullptr ? "" : libraries, ':')) {
+  const std::string libraries = environment_variable("LD_LIBRARY_PATH");
+  for (const std::string_view folder : split(libraries, ':')) {
     if (folder.starts_with('/')) paths.emplace(folder);
   }
   std::error_code ignored;

@@ -17,20 +17,18 @@ namespace stridelab::grading {
 namespace {
 
 constexpr std::string_view harmless_calls =
-    "read write readv writev pread64 pwrite64 lseek close dup dup2 dup3 pipe pipe2 poll ppoll select "
-    "pselect6 "
-    "sendto recvfrom fsync fdatasync stat lstat fstat newfstatat statx access faccessat faccessat2 readlink "
-    "readlinkat getcwd getdents64 brk mmap munmap mremap mprotect madvise msync mincore mlock munlock "
-    "rt_sigaction rt_sigprocmask rt_sigreturn rt_sigpending rt_sigsuspend rt_sigtimedwait sigaltstack "
-    "restart_syscall pause alarm setitimer futex set_robust_list set_tid_address rseq arch_prctl sched_yield "
-    "sched_getaffinity getcpu nanosleep clock_nanosleep clock_gettime clock_getres gettimeofday time times "
-    "getrusage getrlimit getrandom getpid gettid getppid getuid geteuid getgid getegid uname sysinfo wait4 "
-    "waitid execve exit exit_group";
+    "read write readv writev pread64 pwrite64 lseek close dup dup2 dup3 pipe pipe2 poll ppoll "
+    "select pselect6 sendto recvfrom fsync fdatasync stat lstat fstat newfstatat statx access faccessat "
+    "faccessat2 readlink readlinkat getcwd getdents64 brk mmap munmap mremap mprotect madvise msync mincore "
+    "mlock munlock rt_sigaction rt_sigprocmask rt_sigreturn rt_sigpending rt_sigsuspend rt_sigtimedwait "
+    "sigaltstack restart_syscall pause alarm setitimer futex set_robust_list set_tid_address rseq arch_prctl "
+    "sched_yield sched_getaffinity getcpu nanosleep clock_nanosleep clock_gettime clock_getres gettimeofday "
+    "time times getrusage getrlimit getrandom getpid gettid getppid getuid geteuid getgid getegid uname "
+    "sysinfo wait4 waitid execve exit exit_group";
 
 constexpr std::string_view calls_barred_to_compilers =
     "socket ptrace process_vm_readv process_vm_writev pidfd_open kill tkill setsid setpgid io_uring_setup "
-    "bpf "
-    "unshare mount keyctl";
+    "bpf unshare mount keyctl";
 
 class Filter {
  public:
