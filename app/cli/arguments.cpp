@@ -2,20 +2,17 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <charconv>
 #include <span>
 
 #include "cli/commands.hpp"
+#include "support/numbers.hpp"
 #include "support/text.hpp"
 
 namespace stridelab::cli {
 namespace {
 
 std::string whole_number_fault(const std::string& word) {
-  std::uint64_t number = 0;
-  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
-  const bool whole = error == std::errc() && end == word.data() + word.size();
-  return whole ? "" : "'" + word + "' is not a whole number of 0 or more";
+  return whole_number<std::uint64_t>(word) ? "" : "'" + word + "' is not a whole number of 0 or more";
 }
 
 bool is_general_option(const std::string& word) {
@@ -53,7 +50,9 @@ const CLI::Option* being_typed(const CLI::App& command, std::span<const std::str
     }
   }
   if (awaiting != nullptr) return awaiting;
-  return filled < positionals.size() ? positionals[filled] : nullptr;
+  if (filled < positionals.size()) return positionals[filled];
+  const bool takes_more = !positionals.empty() && positionals.back()->get_expected_max() > 1;
+  return takes_more ? positionals.back() : nullptr;
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "course/workspace.hpp"
 #include "grading/platform_results.hpp"
 #include "support/error.hpp"
+#include "support/output_path.hpp"
 
 namespace stridelab::cli {
 namespace {
@@ -30,6 +31,20 @@ ExitStatus status_of(const CheckResult& result) {
   return result.passed() ? ExitStatus::ok : ExitStatus::failed;
 }
 
+// `watch` follows only the file that is named after the lesson, in a workspace.
+std::string how_to_watch(const Lesson& lesson, const std::filesystem::path& file,
+                         const CheckArguments& options) {
+  std::string workspace = options.workspace;
+  std::string first;
+  if (!options.file.empty()) {
+    workspace = file.has_parent_path() ? file.parent_path().string() : ".";
+    const std::filesystem::path name = Workspace(workspace).path_of(lesson).filename();
+    if (file.filename() != name) first = fmt::format(", call it {} and run", name.string());
+  }
+  return fmt::format("For hints, and a new check at every save{}: stridelab watch {}{}", first, lesson.id,
+                     same_folders(options.course, workspace));
+}
+
 void print_what_is_next(const Lesson& lesson, const CheckResult& result, const std::filesystem::path& file,
                         const CheckArguments& options) {
   const StepResult* next = result.next_step();
@@ -39,8 +54,7 @@ void print_what_is_next(const Lesson& lesson, const CheckResult& result, const s
     return;
   }
   fmt::print("\nNext is {}", render_step(lesson, next->number - 1, 0, output_style()));
-  fmt::print("\nYour program is {}\nFor hints, and a new check at every save: stridelab watch {}{}\n",
-             file.string(), lesson.id, same_folders(options.course, options.workspace));
+  fmt::print("\nYour program is {}\n{}\n", file.string(), how_to_watch(lesson, file, options));
 }
 
 // A result is worth more than the record of it.
@@ -61,6 +75,7 @@ ExitStatus execute(const CheckArguments& options) {
   Workspace workspace(options.workspace);
   const std::filesystem::path file =
       options.file.empty() ? workspace.open(lesson) : std::filesystem::path(options.file);
+  for (const std::string& path : {doctest.out, options.result_json}) check_output_path(path, {file});
 
   const grading::Rubric rubric = grading::read_rubric(options.rubric, lesson);
   CheckOptions check = options.check;
@@ -78,7 +93,8 @@ ExitStatus execute(const CheckArguments& options) {
   }
   if (doctest.runs_nothing) return ExitStatus::ok;
   if (result.steps.empty()) throw Error("No step matches those filters. --list-test-cases names the steps.");
-  if (!doctest.reports || doctest.to_file) fmt::print("{}", render_check(lesson, result, output_style()));
+  if (!doctest.reports || !doctest.out.empty())
+    fmt::print("{}", render_check(lesson, result, output_style()));
   if (!doctest.reports) print_what_is_next(lesson, result, file, options);
   if (options.file.empty()) save_progress(workspace, lesson, result);
   return doctest.always_succeeds ? ExitStatus::ok : status_of(result);

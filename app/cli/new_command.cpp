@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "cli/course_arguments.hpp"
+#include "course/lesson.hpp"
 #include "grading/new_lesson.hpp"
 
 namespace stridelab::cli {
@@ -16,9 +18,8 @@ ExitStatus execute(const NewArguments& options) {
   const std::vector<std::filesystem::path> files = grading::create_lesson(options.course, options.lesson);
   fmt::print("Wrote a working lesson for you to change:\n");
   for (const std::filesystem::path& file : files) fmt::print("  {}\n", file.string());
-  const bool needs_quotes = options.course.find(' ') != std::string::npos;
-  fmt::print("\nTo prove it sound: stridelab validate {0} --course {2}{1}{2}\n", options.lesson,
-             options.course, needs_quotes ? "'" : "");
+  fmt::print("\nTo prove it sound: stridelab validate {}{}\n", read_lesson(files.front().parent_path()).id,
+             same_folders(options.course, ""));
   return ExitStatus::ok;
 }
 

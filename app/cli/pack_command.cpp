@@ -7,6 +7,7 @@
 #include "grading/pack.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/output_path.hpp"
 
 namespace stridelab::cli {
 namespace {
@@ -26,6 +27,7 @@ ExitStatus execute(const PackArguments& options) {
     throw Error("Say whom the zip is for: either --gradescope or --students.");
   if (options.students && !options.rubric.empty())
     throw Error("A hand-out for students holds no rubric. Leave out --rubric.");
+  check_output_path(options.out);
   const Course course(options.course);
   const Lesson& lesson = course.lesson(options.lesson);
   const Rubric rubric = read_rubric(options.rubric, lesson);

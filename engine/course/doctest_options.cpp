@@ -6,7 +6,8 @@
 #include <string_view>
 
 #include "support/error.hpp"
-#include "support/files.hpp"
+#include "support/output_path.hpp"
+#include "support/text.hpp"
 
 namespace stridelab {
 namespace {
@@ -22,27 +23,19 @@ constexpr std::string_view queries =
     " help h ? version v count c list-test-cases ltc list-test-suites lts list-reporters lr no-run nr ";
 constexpr std::string_view flags =
     " success s case-sensitive cs exit e duration d minimal m quiet q no-throw nt no-exitcode ne no-intro ni"
-    " no-version nv no-colors nc force-colors fc no-breaks nb no-skip ns gnu-file-line gfl no-path-filenames "
-    "npf"
-    " no-line-numbers nln no-debug-output ndo no-skipped-summary nss no-time-in-output ntio ";
+    " no-version nv no-colors nc force-colors fc no-breaks nb no-skip ns gnu-file-line gfl"
+    " no-path-filenames npf no-line-numbers nln no-debug-output ndo no-skipped-summary nss"
+    " no-time-in-output ntio ";
 
 bool among(std::string_view names, std::string_view name) {
-  return names.find(fmt::format(" {} ", name)) != std::string_view::npos;
+  return contains(names, fmt::format(" {} ", name));
 }
 
 void require_reporters(std::string_view names) {
-  while (!names.empty()) {
-    const std::string_view name = names.substr(0, names.find(','));
+  for (const std::string_view name : split(names, ',')) {
     if (!among(" console junit xml ", name)) {
       throw Error(fmt::format("There is no reporter '{}'. doctest has console, junit and xml.", name));
     }
-    names.remove_prefix(std::min(name.size() + 1, names.size()));
-  }
-}
-
-void require_folder_of(const fs::path& file) {
-  if (!fs::is_directory(fs::absolute(file).parent_path())) {
-    throw Error(fmt::format("Cannot write {}: its folder does not exist.", file.string()));
   }
 }
 
@@ -65,14 +58,12 @@ DoctestRequest read_doctest_options(const std::vector<std::string>& arguments) {
     if (needs_value && value.empty())
       throw Error(fmt::format("doctest takes this option as --{}=VALUE.", name));
     if (among(" reporters r ", name)) require_reporters(value);
-    if (among(" out o ", name)) {
-      require_folder_of(value);
-      request.to_file = true;
-    }
+    if (among(" out o ", name)) request.out = value;
     request.reports |= !among(filters, name);
     request.runs_nothing |= among(queries, name);
     request.always_succeeds |= among(" no-exitcode ne ", name);
   }
+  check_output_path(request.out);
   return request;
 }
 

@@ -8,13 +8,13 @@ namespace stridelab {
 /// What a list of doctest's options asks for.
 struct DoctestRequest {
   bool reports = false;  ///< More than a choice of test cases, so doctest's own output is wanted.
-  bool to_file = false;  ///< That output goes to a file.
+  std::string out;       ///< The file that this output goes to, if any.
   bool runs_nothing = false;
   bool always_succeeds = false;
 };
 
-/// Throws an Error for what doctest would pass over in silence: an unknown option, or one that lacks its
-/// value.
+/// Throws an Error for what doctest would pass over in silence: an unknown option, one that lacks its value,
+/// or a file that it cannot or must not write.
 DoctestRequest read_doctest_options(const std::vector<std::string>& arguments);
 
 }  // namespace stridelab

@@ -21,6 +21,11 @@ std::string single_spaced(std::string text) {
   return text;
 }
 
+/// `script` is for the shell, with $lab for the executable.
+CommandResult run_in(const fs::path& folder, const std::string& script) {
+  return run_command({{"sh", "-c", script}, folder, {"lab=" + installation::executable().string()}});
+}
+
 }  // namespace
 
 TEST_CASE("a lesson can be taken in a terminal") {
@@ -53,7 +58,8 @@ TEST_CASE("a lesson can be taken in a terminal") {
   CHECK(answers("blocks = 5, threads=2", "sign<<<5, 2>>>"));
   CHECK(answers("m value", "4001"));
   CHECK(answers("m nothing", "kernels: sign"));
-  for (const char* slip : {"n=3", "blocks=", "blocks=many"}) CHECK(answers(slip, "blocks (1 to 16)"));
+  for (const char* slip : {"n=3", "blocks=", "blocks=many", "blocks=4294967297"})
+    CHECK(answers(slip, "blocks (1 to 16)"));
   for (const char* stray : {"run", "quite", "9"}) CHECK(answers(stray, "NAME=VALUE"));
   CHECK(answers("r", "threads-and-blocks.1.cu"));
 
@@ -103,4 +109,34 @@ TEST_CASE("watch checks what an editor saves by renaming, and lessons then shows
   CHECK(contains(single_spaced(result.output), "24 bug-hunt Bug hunt 30 min\n"));
   CHECK(contains(result.output, "stridelab watch LESSON --workspace '.'"));
   CHECK(contains(result.output, R"("id": "bug-hunt")"));
+}
+
+TEST_CASE("check suggests a watch of the same file, in the same course") {
+  const SmallCourse course;
+  fs::copy(course.lesson().starter, course.root() / "mine.cu");
+  const auto said = [&](const std::string& words) {
+    return run_in(course.root(), R"("$lab" check mine --course . )" + words).output;
+  };
+  CHECK(said("--workspace w").ends_with("save: stridelab watch mine --course '.' --workspace 'w'\n"));
+  CHECK(said("mine.cu").ends_with("save: stridelab watch mine --course '.' --workspace '.'\n"));
+  fs::rename(course.root() / "w/mine.cu", course.root() / "w/other.cu");
+  CHECK(said("w/other.cu")
+            .ends_with("call it mine.cu and run: stridelab watch mine --course '.' --workspace 'w'\n"));
+}
+
+TEST_CASE("no report is written over a program") {
+  const TemporaryFolder desk;
+  for (const char* name : {"a.cu", "a.txt"}) write_scratch_file(desk.path() / name, "my work");
+  for (const char* words : {"check 1 a.txt --out=a.cu", "check 1 a.txt --out=a.txt",
+                            "check 1 a.cu --result-json a.cu", "pack 1 --students -o a.cu"}) {
+    const CommandResult result = run_in(desk.path(), std::string(R"("$lab" )") + words);
+    CHECK(result.exit_code == 2);
+    CHECK(contains(result.output, "will not write over it"));
+  }
+  for (const char* name : {"a.cu", "a.txt"}) CHECK(read_file(desk.path() / name) == "my work");
+}
+
+TEST_CASE("each of several lessons is completed") {
+  CHECK(run_in({}, R"("$lab" --complete validate atomics strided)").output == "strided-add\n");
+  CHECK(run_in({}, R"("$lab" --complete pack atomics strided)").output.empty());
 }
