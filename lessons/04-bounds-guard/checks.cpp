@@ -28,7 +28,10 @@ TEST_CASE("Guard") {
   needs("Enough blocks");
   // With 3 spare threads, a guard that is out by one lets just one through.
   const auto out_by_one = [](const Run& run) {
-    return run.recording().launches.front().uses.front().outside == 1;
+    for (const Launch& launch : run.recording().launches) {
+      if (!launch.uses.empty()) return launch.uses.front().outside == 1;
+    }
+    return false;
   };
   judge(cases.only({{5, 4}, {45, 8}, {64, 32}, {2053, 1024}}),
         {stays_inside(out)

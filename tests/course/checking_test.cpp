@@ -111,6 +111,17 @@ TEST_CASE("an instructor's checks are compiled when needed, and may use doctest'
                        doctest::Contains("TEST_CASE(\"Fence\")"), Error);
 }
 
+TEST_CASE("a slip in a lesson's inputs is named") {
+  const auto complains = [](const char* old, const char* slip, const char* complaint) {
+    const SmallCourse course;
+    course.edit("checks.cpp", old, slip);
+    const Lesson lesson = course.lesson();
+    CHECK_THROWS_WITH_AS(check_file(lesson, lesson.solution), doctest::Contains(complaint), Error);
+  };
+  complains("1000, 900'000", "1, 0", "the input \"in\" needs its least value first");
+  complains("kernel_gets_device_memory(out)", "reaches_the_device(\"ni\")", "no input \"ni\"");
+}
+
 TEST_CASE("validation notices a check that lets a wrong answer through") {
   const SmallCourse course;
   course.edit("checks.cpp", "{stays_inside(out)", "{kernel_is_right(out)");

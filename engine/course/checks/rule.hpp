@@ -18,8 +18,8 @@ struct Judgement {
   std::optional<FindingKind> kind;  ///< If a finding is the reason.
   const Run* run = nullptr;         ///< If the evidence is in another run than the one that was asked about.
   bool may_be_echo = false;  ///< If an earlier step has failed, that is the likelier cause, and this waits.
-  std::string
-      advice;  ///< The likely cause and its cure, which follow `message` unless the lesson withholds them.
+  /// The likely cause and its cure, which follow `message` unless the lesson withholds them.
+  std::string advice;
 
   bool passed() const { return outcome == Outcome::passed; }
   Judgement in(const Run& other) const;

@@ -32,6 +32,9 @@ constexpr Limits limits_after_a_hang{.instructions = 250'000,
                                      .calls = 10'000};
 
 Values generate(const Input& input, std::size_t count, std::uint64_t seed) {
+  if (input.most < input.least || input.step <= 0) {
+    throw Error(fmt::format("the input \"{}\" needs its least value first, and a step above 0", input.name));
+  }
   for (const char letter : input.name) seed = seed * 131 + letter;
   std::mt19937_64 random(seed * 1'000'003 + count);
   const auto choices = static_cast<std::uint64_t>((input.most - input.least) / input.step) + 1;
@@ -45,6 +48,13 @@ Values generate(const Input& input, std::size_t count, std::uint64_t seed) {
     values.push_back(value == std::floor(value) ? value : static_cast<float>(value));
   }
   return values;
+}
+
+template <class Supply>
+const Supply& supply_for(const std::map<std::string, Supply>& supplies, const std::string& input) {
+  const auto found = supplies.find(input);
+  if (found == supplies.end()) throw Error(fmt::format("the cases have no input \"{}\"", input));
+  return found->second;
 }
 
 void encode(const Values& values, const ElementType& type, std::span<std::byte> array) {
@@ -139,14 +149,10 @@ std::int64_t Run::operator[](const std::string& parameter) const {
   throw Error(fmt::format("the cases have no parameter \"{}\"", parameter));
 }
 
-const Values& Run::input(const std::string& name) const {
-  const auto found = supplies_.find(name);
-  if (found == supplies_.end()) throw Error(fmt::format("the cases have no input \"{}\"", name));
-  return found->second.values;
-}
+const Values& Run::input(const std::string& name) const { return supply_for(supplies_, name).values; }
 
 std::span<const std::byte> Run::input_bytes(const std::string& name) const {
-  return supplies_.at(name).bytes;
+  return supply_for(supplies_, name).bytes;
 }
 
 const HandedResult* Run::handed(const std::string& name) const {

@@ -60,8 +60,7 @@ class Session {
   const StepResult* blocker_ = nullptr;
 
   std::map<std::string, Run> runs_;
-  std::vector<const Run*>
-      plain_runs_;  ///< Those with nothing injected, in the order in which they were made.
+  std::vector<const Run*> plain_runs_;  ///< Those with nothing injected, the earliest first.
   bool has_hung_ = false;
   bool abandoned_ = false;
   std::optional<Finding> unsupported_;

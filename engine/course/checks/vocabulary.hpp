@@ -14,7 +14,7 @@ namespace stridelab::checks {
 
 /// There is room on the device for `arrays` arrays of `count` elements, in any number of allocations.
 Rule allocates(int arrays, const Quantity& count, std::uint32_t element_bytes = 4);
-/// No allocation is managed or pinned, for a lesson that is about copying.
+/// No allocation is managed, for a lesson that is about copying.
 Rule allocates_device_memory_only();
 /// Every value of an input is on the device when the kernel starts.
 Rule reaches_the_device(const std::string& input);
