@@ -103,14 +103,15 @@ BuildCache::BuildCache(const Stage& stage, std::string recipe)
   folder_ = root_ / "programs" / hash_of(recipe);
 }
 
-fs::path BuildCache::scratch_folder() const {
+fs::path BuildCache::scratch_folder() {
+  const fs::path root = installation::cache_folder();
   std::error_code error;
-  fs::create_directories(root_ / "scratch", error);
+  fs::create_directories(root / "scratch", error);
   if (error) {
     throw Error(fmt::format("Cannot make the cache folder {}: {}. Set STRIDELAB_CACHE to another.",
-                            root_.string(), error.message()));
+                            root.string(), error.message()));
   }
-  return root_ / "scratch";
+  return fs::canonical(root / "scratch");
 }
 
 std::string BuildCache::hash_of_headers(const std::vector<std::string>& headers) const {

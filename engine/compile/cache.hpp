@@ -26,7 +26,7 @@ class BuildCache {
   BuildCache(const Stage& stage, std::string recipe);
 
   /// A place for temporary folders, on the cache's own file system.
-  std::filesystem::path scratch_folder() const;
+  static std::filesystem::path scratch_folder();
   std::optional<CachedBuild> find() const;
   /// Moves the executable into the cache, and drops the builds that have gone unused longest if it is full.
   CachedBuild store(const CachedBuild& build) const;

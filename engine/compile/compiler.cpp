@@ -125,7 +125,7 @@ Compilation compile(const CompileRequest& request, const std::stop_token& stop) 
     return compilation;
   }
 
-  const TemporaryFolder scratch(cache.scratch_folder());
+  const TemporaryFolder scratch(BuildCache::scratch_folder());
   const fs::path folder = fs::canonical(scratch.path());
   stage.lay_out(folder);
   Dialect dialect{.device_lambdas = std::ranges::any_of(stage.files(), seems_to_have_device_lambda),

@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
-#include <set>
+#include <algorithm>
 
 #include "compile/toolchain.hpp"
 #include "support/error.hpp"
@@ -32,18 +32,23 @@ std::optional<fs::path> built_with_the_lab(const Lesson& lesson) {
 
 // Covers the lesson's own sources, and the library that they are compiled against.
 std::size_t fingerprint(const Lesson& lesson) {
-  std::set<fs::path> sources = {lesson.folder / "checks.cpp"};
-  for (const fs::directory_entry& entry : fs::directory_iterator(lesson.folder)) {
-    if (entry.path().extension() == ".hpp") sources.insert(entry.path());
-  }
   std::error_code absent;
   std::string all = fmt::format("{} {}", lesson.folder.string(),
                                 fs::last_write_time(checks_library(), absent).time_since_epoch().count());
-  for (const fs::path& source : sources) all += read_file(source);
+  for (const fs::path& source : check_sources(lesson)) all += read_file(source);
   return std::hash<std::string>{}(all);
 }
 
 }  // namespace
+
+std::vector<fs::path> check_sources(const Lesson& lesson) {
+  std::vector<fs::path> sources = {lesson.folder / "checks.cpp"};
+  for (const fs::directory_entry& entry : fs::directory_iterator(lesson.folder)) {
+    if (entry.path().extension() == ".hpp") sources.push_back(entry.path());
+  }
+  std::ranges::sort(sources);
+  return sources;
+}
 
 std::optional<fs::path> checks_module(const Lesson& lesson, const std::stop_token& stop) {
   if (auto module = built_with_the_lab(lesson)) return module;

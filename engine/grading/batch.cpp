@@ -8,6 +8,7 @@
 #include <mutex>
 #include <set>
 
+#include "compile/cache.hpp"
 #include "grading/stored.hpp"
 #include "grading/text.hpp"
 #include "grading/worker.hpp"
@@ -36,14 +37,16 @@ fs::path Batch::folder_of(const Submission& submission) const {
 }
 
 void Batch::grade_one(const Submission& submission, const std::stop_token& stop) const {
-  const TemporaryFolder draft(verdicts_);
-  const Verdict verdict = grader_.grade(submission, draft.path(), stop);
+  // Not among the verdicts, where nothing would clear it away after a kill.
+  const TemporaryFolder recordings(BuildCache::scratch_folder());
+  const Verdict verdict = grader_.grade(submission, recordings.path(), stop);
   if (stop.stop_requested()) return;
-  store(verdict, draft.path() / job_folder::verdict);
   const fs::path folder = folder_of(submission);
-  fs::permissions(draft.path(), fs::status(verdicts_).permissions());
+  fs::remove(folder / job_folder::verdict);
   fs::remove_all(folder);
-  fs::rename(draft.path(), folder);
+  fs::create_directory(folder);
+  fs::copy(recordings.path(), folder);
+  store(verdict, folder / job_folder::verdict);
 }
 
 std::size_t Batch::grade(Shard shard, unsigned jobs, const Progress& progress,
@@ -95,11 +98,10 @@ std::vector<Grade> Batch::grades() const {
     }
   }
   if (!lacking.empty()) {
-    throw Error(
-        fmt::format("{} of {} submissions have not been graded, the first being {}'s. A shard has not "
-                    "finished, or had another "
-                    "rubric, lesson or lab. Run it again, or leave out --merge to grade the rest here.",
-                    lacking.size(), submissions_.size(), lacking.front()));
+    throw Error(fmt::format(
+        "{} of {} submissions have not been graded, the first being {}'s. A shard has not finished, or had "
+        "another rubric, lesson or lab. Run it again, or leave out --merge to grade the rest here.",
+        lacking.size(), submissions_.size(), lacking.front()));
   }
   return grades;
 }

@@ -22,8 +22,9 @@ struct Shard {
   std::size_t count = 1;
 };
 
-/// A class, and the verdicts that an output folder keeps for it. Each is filed whole, under a digest of all
-/// that it rests on. So a killed run loses only those in hand, and shards need not know of one another.
+/// A class, and the verdicts that an output folder keeps for it. Each is filed under a digest of all that it
+/// rests on, and counts once its verdict.json is there, which is written last. So a killed run loses only
+/// those in hand, and shards need not know of one another.
 class Batch {
  public:
   using Progress = std::function<void(std::size_t done, std::size_t total)>;

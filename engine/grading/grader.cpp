@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "compile/cache.hpp"
 #include "compile/shared_headers.hpp"
 #include "compile/toolchain.hpp"
 #include "course/checks_module.hpp"
@@ -39,24 +40,13 @@ void give_to(std::uint32_t user, const fs::path& folder) {
   }
 }
 
-fs::path scratch_in_cache() {
-  const fs::path scratch = installation::cache_folder() / "scratch";
-  std::error_code error;
-  fs::create_directories(scratch, error);
-  if (error)
-    throw Error(fmt::format("Cannot make the cache folder {}: {}.", scratch.string(), error.message()));
-  return fs::canonical(scratch);
-}
-
 }  // namespace
 
 fs::path grader_executable() { return installation::executable().replace_filename("stridelab-grader"); }
 
 std::vector<fs::path> lesson_files(const Lesson& lesson) {
-  std::vector<fs::path> files = {lesson.folder / "lesson.toml", lesson.folder / "checks.cpp", lesson.starter};
-  for (const fs::directory_entry& entry : fs::directory_iterator(lesson.folder)) {
-    if (entry.path().extension() == ".hpp") files.push_back(entry.path());
-  }
+  std::vector<fs::path> files = check_sources(lesson);
+  files.insert(files.end(), {lesson.folder / "lesson.toml", lesson.starter});
   std::ranges::sort(files);
   return files;
 }
@@ -72,7 +62,7 @@ Grader::Grader(Lesson lesson, Rubric rubric, Sandbox sandbox, Settings settings)
       rubric_(std::move(rubric)),
       sandbox_(std::move(sandbox)),
       settings_(settings),
-      shared_headers_(scratch_in_cache()) {
+      shared_headers_(BuildCache::scratch_folder()) {
   sandbox_.require_hidden(lesson_.solution);
   sandbox_.require_hidden(installation::cache_folder());
   checks_module(lesson_, {});  // Built once, for all the workers.
@@ -161,7 +151,7 @@ Verdict Grader::grade(const Submission& submission, const fs::path& recordings,
                       const std::stop_token& stop) const {
   if (!submission.problem.empty()) return {.reason = submission.problem};
   try {
-    const TemporaryFolder job(scratch_in_cache());
+    const TemporaryFolder job(BuildCache::scratch_folder());
     lay_out(submission, job.path());
     Verdict verdict = run_job(job.path(), stop);
     for (const fs::directory_entry& entry : fs::directory_iterator(job.path() / job_folder::result)) {

@@ -75,7 +75,7 @@ def points_from_check(lab: str, program: Path, result: Path) -> dict[str, str]:
 
 def kill_part_way(command: list[str], out: Path, verdicts: int) -> None:
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        while len(list(out.glob(".state/verdicts/[0-9a-f]*"))) < verdicts:
+        while len(list(out.glob(".state/verdicts/*/verdict.json"))) < verdicts:
             assert process.poll() is None, "It ended before it could be killed."
             time.sleep(0.05)
         process.kill()
