@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <climits>
 #include <numeric>
 
 #include "course/toml_table.hpp"
@@ -42,13 +43,18 @@ std::vector<std::int64_t> read_points(const TomlTable& table, const Lesson& less
 }
 
 // The checks pass over a name that they do not use, so a misspelt one would hide nothing and say nothing.
-ParameterValues read_case(const TomlTable& table, const std::string& starter) {
+ParameterValues read_case(const TomlTable& table, const Lesson& lesson) {
+  const std::string starter = read_file(lesson.starter);
   ParameterValues values;
   for (const std::string& name : table.keys()) {
     if (!contains(starter, "param(" + toml_string(name)))
       table.reject(name, "is no lab::param of the lesson's starter");
     values[name] = table.number(name);
-    if (values[name] < 0) table.reject(name, "must not be negative");
+    // The checks divide by sizes, so 0 is only for a parameter that may have it.
+    const auto slider = std::ranges::find(lesson.sliders, name, &Slider::name);
+    const int least = slider != lesson.sliders.end() && slider->least > 0 ? 1 : 0;
+    if (values[name] < least || values[name] > INT_MAX)
+      table.reject(name, fmt::format("must be from {} to {}", least, INT_MAX));
   }
   return values;
 }
@@ -68,9 +74,8 @@ Rubric read_rubric(const fs::path& file, const Lesson& lesson) {
   if (table.number("seed", 0) < 0) table.reject("seed", "must not be negative");
   rubric.seed = table.number("seed", 0);
   if (table.has("points")) rubric.points = read_points(table.table("points"), lesson);
-  const std::string starter = read_file(lesson.starter);
   for (const TomlTable& hidden : table.tables("hidden"))
-    rubric.hidden_cases.push_back(read_case(hidden, starter));
+    rubric.hidden_cases.push_back(read_case(hidden, lesson));
   return rubric;
 }
 

@@ -1,9 +1,13 @@
 """Runs grade, pack and new as an instructor would. $STRIDELAB is the executable."""
 
+import bz2
+import gzip
 import json
 import os
 import socket
+import struct
 import subprocess
+import tarfile
 import tempfile
 import unittest
 import zipfile
@@ -12,6 +16,7 @@ from pathlib import Path
 import submissions as sub
 
 LAB = os.environ["STRIDELAB"]
+MIB = 1 << 20
 
 
 class Case(unittest.TestCase):
@@ -56,6 +61,8 @@ class Class(Case):
         )
         command = [LAB, "grade", "strided-add", str(self.work), "--out", str(self.out), "--jobs", "1"]
         sub.kill_part_way(command, self.out, 1)
+        for kept in (self.out / ".state/verdicts").iterdir():
+            self.assertRegex(kept.name, "^[0-9a-f]{32}$")
         self.assertIn("have not been graded", self.grade("--merge", status=2))
         self.grade("--shard", "1/2")
         self.grade("--shard", "2/2")
@@ -106,6 +113,7 @@ class Class(Case):
         self.assertIn("K/N", self.grade("--shard", "3/2", status=2))
         for text, complaint in {
             "[[hidden]]\nsize = 3": "is no lab::param",
+            "[[hidden]]\nn = 0": "`n` must be from 1 to",
             "[points]\nAlocate = 1": "is no step",
             "[points]\nAllocate = 0.5": "Allocate",
         }.items():
@@ -124,6 +132,8 @@ class Hostile(Case):
         grades = sub.read_grades(self.out)
         for name in ("hang", "crash", "flood", "success", "nonsense", "copied", "forged"):
             self.assertEqual(grades[name]["score"], "0", name)
+        self.assertIn("The program prints too much", self.page("feedback/flood.html"))
+        self.assertIn("still running after 2 s", self.page("feedback/hang.html"))
         for name in ("on-the-host", "one-thread"):
             self.assertEqual(grades[name]["Strided add"], "0", name)
         self.assertEqual(grades["fork"]["score"], "7")
@@ -180,9 +190,81 @@ class Hostile(Case):
         self.assertEqual(self.scores(), {"litter": ""})
 
 
+def tar_header(name: str, size: int) -> bytes:
+    member = tarfile.TarInfo(name)
+    member.size = size
+    return member.tobuf(tarfile.GNU_FORMAT)
+
+
+def tar_bomb(name: str) -> bytes:
+    """64 GiB of zeros in 200 KB. Compressed streams may simply follow one another."""
+    return bz2.compress(tar_header(name, 4096 * 16 * MIB)) + bz2.compress(bytes(16 * MIB)) * 4096
+
+
+def tar_of_texts(names: list[str]) -> bytes:
+    """Each file has 1 MiB."""
+    text = gzip.compress(b"a" * MIB)
+    return b"".join(gzip.compress(tar_header(name, MIB)) + text for name in names)
+
+
+def write_empty_files(path: Path, count: int) -> None:
+    with zipfile.ZipFile(path, "w") as archive:
+        for number in range(count):
+            archive.writestr(f"ann/{number}.cu", "")
+
+
+class Archives(Case):
+    """Each is refused with less memory and processor time than unpacking it would take."""
+
+    def grade_capped(self, source: Path, status: int, mebibytes: int = 256) -> str:
+        caps = ["--cpu=60"] + ([] if "STRIDELAB_SANITIZED" in os.environ else [f"--data={mebibytes * MIB}"])
+        command = ["prlimit", *caps, LAB, "grade", "strided-add", str(source), "--out", str(self.out)]
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        self.assertEqual(done.returncode, status, done.stdout + done.stderr)
+        return done.stdout + done.stderr
+
+    def test_a_student_past_a_limit_goes_for_review(self) -> None:
+        bomb = self.work / "bomb.zip"
+        with (
+            zipfile.ZipFile(bomb, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+            archive.open("zeros.cu", "w") as zeros,
+        ):
+            for _ in range(300):
+                zeros.write(bytes(MIB))
+        size, small = struct.pack("<I", 300 * MIB), struct.pack("<I", 100)
+        self.assertEqual(bomb.read_bytes().count(size), 2)
+        (self.work / "liar.zip").write_bytes(bomb.read_bytes().replace(size, small))
+        (self.work / "skipped.tar.bz2").write_bytes(tar_bomb("../zeros"))
+        (self.work / "wordy.tgz").write_bytes(tar_of_texts([f"{number}.h" for number in range(9)]))
+        write_empty_files(self.work / "many.zip", 5001)
+
+        said = self.grade_capped(self.work, status=0)
+        limits = {"bomb": "64 MiB", "skipped": "64 MiB", "many": "5000 files", "wordy": "8 MiB of text"}
+        for name, limit in limits.items():
+            self.assertIn(f"{name}: It was not unpacked: it holds more than {limit}.", said)
+        # A recent libarchive notices the lie by itself.
+        self.assertRegex(said, "liar: .*(more than 64 MiB|larger than the declared)")
+        self.assertEqual(self.scores(), dict.fromkeys([*limits, "liar"], ""))
+
+    def test_a_download_past_a_limit_is_refused(self) -> None:
+        download = self.root / "download"
+        download.write_bytes(tar_bomb("ann.cu"))
+        self.assertIn("holds more than 8 GiB.", self.grade_capped(download, status=2))
+        write_empty_files(download, 100_001)
+        self.assertIn("holds more than 100,000 entries.", self.grade_capped(download, status=2))
+        download.write_bytes(tar_of_texts([f"student{number}.cu" for number in range(1000)]))
+        said = self.grade_capped(download, status=2, mebibytes=768)
+        self.assertIn("holds more than 512 MiB of text.", said)
+        with (self.work / "submission_metadata.yml").open("wb") as sparse:
+            sparse.truncate(513 * MIB)
+        self.assertIn("metadata.yml is over 512 MiB.", self.grade_capped(self.work, status=2))
+        self.assertFalse(self.out.exists())
+
+
 class Authoring(Case):
     def test_a_new_lesson_is_sound_and_can_be_graded_and_packed(self) -> None:
-        self.lab("new", "row-sums", "--course", "mine")
+        said = self.lab("new", "1-row-sums", "--course", "mine")
+        self.assertIn("stridelab validate row-sums --course 'mine'", said)
         self.assertIn("already", self.lab("new", "row-sums", "--course", "mine", status=2))
         self.lab("validate", "row-sums", "--course", "mine")
         solution = (self.root / "mine/solutions/01-row-sums.cu").read_text()

@@ -105,7 +105,8 @@ TEST_CASE("An archive cannot escape, or expand without end") {
                 {"fine.cu", program}});
   CHECK(summary(all) ==
         Lines{"bomb||review", "cut||review", "deep||review", "escape||review", "fine||fine.cu"});
-  CHECK(contains(all[0].problem, "not unpacked"));
+  CHECK(all[0].problem == "It was not unpacked: it holds more than 64 MiB.");
+  CHECK(all[2].problem == "It was not unpacked: it holds archives more than 3 deep.");
   CHECK(contains(all[3].problem, "leads out"));
 }
 

@@ -2,6 +2,7 @@
 
 #include <doctest/doctest.h>
 
+#include "grading/grader.hpp"
 #include "support/files.hpp"
 
 using namespace stridelab;
@@ -28,4 +29,18 @@ TEST_CASE("A worker is stopped for what it and its descendants use together") {
   CHECK(stopped_for(hoard + " & " + hoard, {.memory_bytes = 20 << 20}) == "20 MiB of memory");
   CHECK(stopped_for("sleep 60 | sleep 60 | sleep 60", {.threads = 3}) == "3 host threads");
   CHECK(stopped_for("head -c 3M /dev/zero >file; sleep 60", {.disk_bytes = 2 << 20}) == "2 MiB of disk");
+}
+
+TEST_CASE("A submission that is stopped has no score, and its verdict names the limit") {
+  const Lesson lesson = Course().lesson("strided-add");
+  const auto reason = [&](const Allowance& allowance) {
+    const Grader grader(lesson, read_rubric({}, lesson), Sandbox("none"), {.allowance = allowance});
+    const Verdict verdict =
+        grader.grade({.files = {{"nap.cu", "#include <unistd.h>\nint main() { sleep(60); }"}}}, {}, {});
+    CHECK_FALSE(score_of(verdict, grader.rubric()));
+    CHECK(verdict.worth_retrying);
+    return verdict.reason;
+  };
+  CHECK(reason({.time = std::chrono::seconds(1)}) == "It was stopped for using more than 1 second.");
+  CHECK(reason({.memory_bytes = 1 << 20}) == "It was stopped for using more than 1 MiB of memory.");
 }

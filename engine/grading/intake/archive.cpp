@@ -22,9 +22,13 @@ using Archive = std::unique_ptr<archive, int (*)(archive*)>;
 
 constexpr std::size_t block_bytes = 1 << 16;
 
+struct Unreadable : Error {
+  using Error::Error;
+};
+
 [[noreturn]] void fail(archive* source) {
   const char* cause = archive_error_string(source);
-  throw Error(cause == nullptr ? "it is damaged" : cause);
+  throw Unreadable(cause == nullptr ? "it is damaged" : cause);
 }
 
 Member member_named(std::string_view stored) {
@@ -48,8 +52,8 @@ std::optional<std::string> read_data(archive* source, std::size_t most) {
   std::array<char, block_bytes> block;
   while (const la_ssize_t got = archive_read_data(source, block.data(), block.size())) {
     if (got < 0) fail(source);
+    if (contents.size() + got > most) return std::nullopt;
     contents.append(block.data(), got);
-    if (contents.size() > most) return std::nullopt;
   }
   return contents;
 }
@@ -75,7 +79,10 @@ void visit_archive(const std::function<int(archive*)>& open, const MemberVisitor
     if (member.path.empty()) member.path = "unnamed";
     member.is_link = archive_entry_filetype(entry) != AE_IFREG || archive_entry_hardlink(entry) != nullptr;
     member.modified = archive_entry_mtime(entry);
-    member.read = [&](std::size_t most) { return read_data(source.get(), most); };
+    member.bytes = archive_entry_size(entry);
+    member.read = [&](std::size_t most) {
+      return member.bytes > most ? std::nullopt : read_data(source.get(), most);
+    };
     visit(member);
   }
 }
@@ -84,7 +91,7 @@ void visit_folder(const fs::path& folder, const fs::path& within, const fs::path
                   const MemberVisitor& visit) {
   std::error_code error;
   std::vector<fs::path> paths(fs::directory_iterator(folder, error), {});
-  if (error && within.empty()) throw Error(error.message());
+  if (error && within.empty()) throw Unreadable(error.message());
   std::ranges::sort(paths);
   for (const fs::path& path : paths) {
     struct stat facts{};
@@ -96,9 +103,10 @@ void visit_folder(const fs::path& folder, const fs::path& within, const fs::path
     member.is_folder = S_ISDIR(facts.st_mode) && ::access(path.c_str(), R_OK | X_OK) == 0;
     member.is_link = !S_ISREG(facts.st_mode) && !S_ISDIR(facts.st_mode);
     member.modified = facts.st_mtime;
+    member.bytes = S_ISREG(facts.st_mode) ? facts.st_size : 0;
     member.read = [&](std::size_t most) -> std::optional<std::string> {
-      if (static_cast<std::size_t>(facts.st_size) > most) return std::nullopt;
-      return read_file(path);
+      if (member.bytes > most) return std::nullopt;
+      return member.is_link ? "" : read_file(path);
     };
     if (!member.path.empty()) visit(member);
     if (member.is_folder) visit_folder(path, name, except, visit);
@@ -120,7 +128,7 @@ void visit_members(const fs::path& source, const fs::path& except, const MemberV
     if (fs::is_directory(source, ignored)) return visit_folder(source, {}, except, visit);
     visit_archive(
         [&](archive* into) { return archive_read_open_filename(into, source.c_str(), block_bytes); }, visit);
-  } catch (const Error& error) {
+  } catch (const Unreadable& error) {
     throw Error(fmt::format("Cannot read {} as a folder or a whole zip: {}.", source.string(), error.what()));
   }
 }

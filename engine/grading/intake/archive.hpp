@@ -15,9 +15,10 @@ struct Member {
   /// Relative, in UTF-8, with no control character and no "." or "..".
   std::string path;
   bool escapes = false;  ///< As it was stored, the path led out of the archive.
-  bool is_link = false;  ///< Or anything else that is neither a file nor a folder. It must not be read.
+  bool is_link = false;  ///< Or anything else that is neither a file nor a folder. It is never followed.
   bool is_folder = false;
   std::int64_t modified = 0;
+  std::uint64_t bytes = 0;  ///< As its archive or folder states it. An archive may lie.
   /// Gives nothing if there is more than `most` bytes. Throws an Error if the member cannot be read.
   std::function<std::optional<std::string>(std::size_t most)> read;
 };
@@ -25,7 +26,7 @@ struct Member {
 using MemberVisitor = std::function<void(const Member&)>;
 
 /// Visits every file and folder in a folder or an archive, but for the folder `except`.
-/// Throws an Error if it is neither, or is damaged.
+/// Throws an Error if it is neither, or is damaged. What `visit` throws comes through as it is.
 void visit_members(const std::filesystem::path& source, const std::filesystem::path& except,
                    const MemberVisitor& visit);
 void visit_archive_in_memory(std::string_view bytes, const MemberVisitor& visit);

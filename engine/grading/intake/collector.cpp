@@ -59,39 +59,42 @@ void Collector::add(const Member& member, const Ownership& owner) {
   if (!submission_.problem.empty()) return;
   try {
     take(member, owner.path, owner.version, 0);
-  } catch (const Exhausted&) {
-    submission_.problem = fmt::format(
-        "It was not unpacked: it holds more than {} MiB, {} MiB of text or {} files, or archives more than "
-        "{} deep.",
-        most_bytes >> 20, most_text_bytes >> 20, most_members, deepest_archive);
+  } catch (const Exhausted& exhausted) {
+    submission_.problem = fmt::format("It was not unpacked: it holds {}.", exhausted.excess);
   } catch (const Error& error) {
     submission_.problem = fmt::format("{} cannot be read: {}.", owner.path, error.what());
   }
 }
 
+std::string Collector::unpack(const Member& member) {
+  std::optional<std::string> contents = member.read(most_bytes - bytes_);
+  if (!contents) throw Exhausted{fmt::format("more than {} MiB", most_bytes >> 20)};
+  bytes_ += contents->size();
+  return std::move(*contents);
+}
+
 void Collector::take(const Member& member, const std::string& path, std::uint64_t version, int depth) {
-  if (++members_ > most_members) throw Exhausted();
+  if (++members_ > most_members) throw Exhausted{fmt::format("more than {} files", most_members)};
   if (member.is_folder) return;
+  // Skipping a member of a compressed tar also means inflating it, so those that are left out count too.
+  std::string contents = unpack(member);
   if (member.escapes) return leave_out(path, "its path leads out of the archive");
   if (member.is_link) return leave_out(path, "a link");
-  // Skipping a member of a compressed tar also means inflating it, so all are read and counted.
-  std::optional<std::string> contents = member.read(most_bytes - bytes_);
-  if (!contents) throw Exhausted();
-  bytes_ += contents->size();
   if (is_litter(member.path)) return;
   if (is_document(path)) return leave_out(path, "a document");
-  if (looks_like_archive(*contents)) {
-    if (depth == deepest_archive) throw Exhausted();
-    return visit_archive_in_memory(*contents, [&](const Member& inner) {
+  if (looks_like_archive(contents)) {
+    if (depth == deepest_archive) throw Exhausted{fmt::format("archives more than {} deep", deepest_archive)};
+    return visit_archive_in_memory(contents, [&](const Member& inner) {
       take(inner, fmt::format("{}/{}", path, inner.path), version, depth + 1);
     });
   }
-  if (!is_text(*contents)) return leave_out(path, "not text");
-  if (contents->size() > most_bytes_a_text) return leave_out(path, "over 1 MiB");
+  if (contents.size() > most_bytes_a_text) return leave_out(path, "over 1 MiB");
+  if (!is_text(contents)) return leave_out(path, "not text");
   if (path.empty() || path.size() > most_bytes_a_name) return leave_out(path, "no usable name");
-  text_bytes_ += contents->size();
-  if (text_bytes_ > most_text_bytes) throw Exhausted();
-  submission_.files.push_back({path, std::move(*contents), version, member.modified});
+  text_bytes_ += contents.size();
+  if (text_bytes_ > most_text_bytes)
+    throw Exhausted{fmt::format("more than {} MiB of text", most_text_bytes >> 20)};
+  submission_.files.push_back({path, std::move(contents), version, member.modified});
 }
 
 void Collector::leave_out(const std::string& path, std::string_view why) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <filesystem>
+#include <ranges>
 #include <set>
 
 #include "grading/text.hpp"
@@ -178,7 +179,9 @@ std::map<std::string, std::vector<Student>> read_submitters(std::string_view met
   std::map<std::string, std::vector<Student>> submitters;
   std::string folder;
   bool listing = false;
-  for (const std::string_view line : split(metadata, '\n')) {
+  // Line by line: a list of them all could take sixteen times the file's size.
+  for (const auto letters : std::views::split(metadata, '\n')) {
+    const std::string_view line(letters.begin(), letters.end());
     if (line.starts_with("submission_")) folder = line.substr(0, line.find(':'));
     if (line.starts_with("submission_") || line.starts_with("  :"))
       listing = line.starts_with("  :submitters:");

@@ -11,10 +11,14 @@
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
+#include "support/words.hpp"
 
 namespace stridelab::grading {
 namespace {
 
+constexpr std::size_t most_entries = 100'000;
+constexpr std::uint64_t most_download_bytes = std::uint64_t{8} << 30;
+constexpr std::size_t most_class_text_bytes = 512 << 20;
 constexpr std::size_t most_metadata_bytes = 512 << 20;
 constexpr std::size_t most_label_bytes = 120;
 
@@ -57,19 +61,42 @@ void add_for_each_submitter(Download& download, Submission submission,
   }
 }
 
+// An archive is refused here for what it says that it holds, before any more of it is inflated.
+std::vector<std::string> files_in(const fs::path& source, const fs::path& except) {
+  std::error_code ignored;
+  const bool is_archive = !fs::is_directory(source, ignored);
+  const auto refuse = [&](const std::string& limit) {
+    throw Error(fmt::format("{} holds more than {}. If you trust it, unpack it and give the folder.",
+                            source.string(), limit));
+  };
+  std::vector<std::string> paths;
+  std::size_t entries = 0;
+  std::uint64_t bytes = 0;
+  visit_members(source, except, [&](const Member& member) {
+    bytes += member.bytes;
+    if (is_archive && ++entries > most_entries) refuse(grouped(most_entries) + " entries");
+    if (is_archive && bytes > most_download_bytes) refuse(fmt::format("{} GiB", most_download_bytes >> 30));
+    if (!is_litter(member.path) && !member.escapes && !member.is_folder) paths.push_back(member.path);
+  });
+  return paths;
+}
+
+std::string read_metadata(const Member& member) {
+  std::optional<std::string> text = member.read(most_metadata_bytes);
+  if (!text) throw Error(fmt::format("{} is over {} MiB.", member.path, most_metadata_bytes >> 20));
+  return std::move(*text);
+}
+
 }  // namespace
 
 Download read_download(const fs::path& source, const Lesson& lesson, const fs::path& except) {
-  std::vector<std::string> paths;
-  visit_members(source, except, [&](const Member& member) {
-    if (!is_litter(member.path) && !member.escapes && !member.is_folder) paths.push_back(member.path);
-  });
-  const std::string wrapping = wrapping_of(paths);
+  const std::string wrapping = wrapping_of(files_in(source, except));
 
   Download download;
   if (!wrapping.empty()) download.notes.push_back(fmt::format("Took the class to be in {}.", wrapping));
   std::map<std::string, Collector> collectors;
   std::map<std::string, std::vector<Student>> submitters;
+  std::size_t text_bytes = 0;
   visit_members(source, except, [&](const Member& member) {
     // Folders count, so that a student with an empty one is not overlooked.
     const std::string whole = member.path + (member.is_folder ? "/" : "");
@@ -78,9 +105,16 @@ Download read_download(const fs::path& source, const Lesson& lesson, const fs::p
     if (member.escapes) {
       download.notes.push_back(fmt::format("Left out {}, whose path leads out of the archive.", member.path));
     } else if (path == gradescope_metadata && !member.is_link) {
-      submitters = read_submitters(member.read(most_metadata_bytes).value_or(""));
+      submitters = read_submitters(read_metadata(member));
     } else if (const std::optional<Ownership> owner = owner_of(path)) {
-      collectors[owner->student.name + '/' + owner->student.id].add(member, *owner);
+      Collector& collector = collectors[owner->student.name + '/' + owner->student.id];
+      const std::size_t before = collector.text_bytes();
+      collector.add(member, *owner);
+      text_bytes += collector.text_bytes() - before;
+      if (text_bytes > most_class_text_bytes) {
+        throw Error(fmt::format("{} holds more than {} MiB of text. Grade it in parts.", source.string(),
+                                most_class_text_bytes >> 20));
+      }
     } else {
       download.notes.push_back(fmt::format("Took {} to be no student's.", path));
     }

@@ -32,8 +32,9 @@ struct Download {
   std::vector<std::string> notes;
 };
 
-/// Reads a class's work from a folder or an archive, but for the folder `except`. No student's files can
-/// make it fail. Throws an Error if the download itself is unreadable, or holds no submission.
+/// Reads a class's work from a folder or an archive, but for the folder `except`. What is wrong with one
+/// student's files becomes that submission's problem. Throws an Error if the download itself is unreadable,
+/// is too large, or holds no submission.
 Download read_download(const std::filesystem::path& source, const Lesson& lesson,
                        const std::filesystem::path& except = {});
 
