@@ -303,12 +303,6 @@ std::optional<Geometry> find_geometry(std::string_view name) {
   return found == names.end() ? std::nullopt : std::optional(static_cast<Geometry>(found - names.begin()));
 }
 
-Texel sample(const Texture& texture, std::span<const std::byte> texels, const Lookup& lookup) {
-  Coordinates point = lookup.coordinates;
-  sample(texture, texels, lookup, {&point, 1});
-  return point;
-}
-
 [[gnu::flatten]] void sample(const Texture& texture, std::span<const std::byte> texels, const Lookup& lookup,
                              std::span<Coordinates> points) {
   Sampler sampler(texture, texels, lookup);

@@ -9,7 +9,7 @@
 
 #include "device/texture.hpp"
 
-// What the texture unit computes for one thread's tex or tld4.
+// What the texture unit computes for tex and tld4.
 namespace stridelab::isa {
 
 enum class Geometry : std::uint8_t { line, plane, volume, layered_line, layered_plane, cube, layered_cube };
@@ -33,7 +33,6 @@ using Coordinates = std::array<std::uint32_t, 4>;
 struct Lookup {
   Geometry geometry = Geometry::line;
   bool integer_coordinates = false;  ///< They are .s32, not .f32.
-  Coordinates coordinates{};
   /// For tld4: the channel, 0 to 3, to take from each of the four texels around the point.
   std::optional<std::uint32_t> gather;
 };
@@ -42,8 +41,7 @@ struct Lookup {
 using Texel = std::array<std::uint32_t, 4>;
 
 /// `texels` runs from `texture.address` to the end of its allocation. Anything beyond it reads as zero.
-Texel sample(const Texture& texture, std::span<const std::byte> texels, const Lookup& lookup);
-/// The same for many points, which take the place of the lookup's own. Each is replaced by its Texel.
+/// Each of `points` is replaced by its Texel.
 void sample(const Texture& texture, std::span<const std::byte> texels, const Lookup& lookup,
             std::span<Coordinates> points);
 

@@ -72,7 +72,6 @@ struct Data {
     std::uint64_t offset = 0;
     std::uint8_t size = 0;
     std::uint8_t shift = 0;  ///< The address is shifted right by this many bits first.
-    bool generic = false;    ///< `generic(name)`
     std::string_view symbol;
     std::uint64_t addend = 0;
   };
@@ -94,7 +93,6 @@ struct Declaration {
   bool is_extern = false;
   bool is_managed = false;
   Data initial;  ///< May be shorter than the variable, whose other bytes are zero.
-  Span span;
 
   std::uint64_t bytes() const { return elements * type.bytes; }
 };
@@ -136,13 +134,11 @@ struct Function {
   std::optional<std::uint32_t> most_threads;  ///< From .maxntid or .reqntid.
   /// Without its outer braces. Inner ones are balanced. Pragmas and call prototypes are left out.
   std::vector<Statement> body;
-  Span span;
   Span body_span;  ///< From the opening brace to just past the closing one.
 };
 
 struct Module {
   std::unique_ptr<const std::string> text;
-  std::string_view version;
   std::vector<std::string_view> targets;
   std::map<std::uint32_t, std::string> files;
   std::vector<Declaration> variables;

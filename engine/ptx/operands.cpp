@@ -155,7 +155,6 @@ Data::Reference parse_reference(Lexer& lexer) {
   if (!lexer.at(Token::Kind::name) && !lexer.at(Token::Kind::directive)) lexer.fail_expecting("a name");
   reference.symbol = lexer.take().text;
   if (reference.symbol == "generic" && lexer.accept("(")) {
-    reference.generic = true;
     reference.symbol = lexer.expect(Token::Kind::name, "a name");
     lexer.expect(")");
   }

@@ -45,7 +45,7 @@ class Parser {
 
   void parse_module() {
     lexer_.expect(".version");
-    module_.version = lexer_.expect(Token::Kind::number, "a version");
+    lexer_.expect(Token::Kind::number, "a version");
     while (!lexer_.at(Token::Kind::end)) parse_directive();
   }
 
@@ -112,14 +112,13 @@ class Parser {
   }
 
   void parse_definition() {
-    const std::uint32_t begin = lexer_.here();
     const bool is_extern = lexer_.accept(".extern");
     while (lexer_.at(".visible") || lexer_.at(".weak") || lexer_.at(".common")) lexer_.take();
     if (lexer_.at(".entry") || lexer_.at(".func")) {
-      add_function(parse_function(begin));
+      add_function(parse_function());
       return;
     }
-    for (Declaration& variable : parse_declarations(begin)) {
+    for (Declaration& variable : parse_declarations()) {
       variable.is_extern = is_extern;
       module_.variables.push_back(std::move(variable));
     }
@@ -182,7 +181,7 @@ class Parser {
     return declaration;
   }
 
-  Declaration parse_declarator(Declaration declaration, std::uint32_t begin) {
+  Declaration parse_declarator(Declaration declaration) {
     declaration.name = name();
     if (lexer_.accept("<")) {
       declaration.series = count();
@@ -200,15 +199,14 @@ class Parser {
       if (declaration.elements == 0) declaration.elements = given;
       if (given > declaration.elements) lexer_.fail("there are more initial values than elements");
     }
-    declaration.span = {begin, lexer_.last_end()};
     return declaration;
   }
 
-  std::vector<Declaration> parse_declarations(std::uint32_t begin) {
+  std::vector<Declaration> parse_declarations() {
     const Declaration common = parse_qualifiers();
     std::vector<Declaration> declarations;
     do {
-      declarations.push_back(parse_declarator(common, begin));
+      declarations.push_back(parse_declarator(common));
     } while (lexer_.accept(","));
     lexer_.expect(";");
     return declarations;
@@ -218,8 +216,7 @@ class Parser {
     std::vector<Declaration> parameters;
     if (!lexer_.accept("(") || lexer_.accept(")")) return parameters;
     do {
-      const std::uint32_t begin = lexer_.here();
-      parameters.push_back(parse_declarator(parse_qualifiers(), begin));
+      parameters.push_back(parse_declarator(parse_qualifiers()));
     } while (lexer_.accept(","));
     lexer_.expect(")");
     return parameters;
@@ -236,7 +233,7 @@ class Parser {
     if (directive == ".maxntid" || directive == ".reqntid") function.most_threads = product;
   }
 
-  Function parse_function(std::uint32_t begin) {
+  Function parse_function() {
     Function function{.is_kernel = lexer_.take().text == ".entry"};
     if (lexer_.accept(".attribute")) parse_attributes();
     function.results = parse_parameters();
@@ -244,7 +241,6 @@ class Parser {
     function.parameters = parse_parameters();
     while (lexer_.at(Token::Kind::directive)) parse_tuning(function);
     if (!lexer_.accept(";")) parse_body(function);
-    function.span = {begin, lexer_.last_end()};
     return function;
   }
 
@@ -271,7 +267,7 @@ class Parser {
     if (lexer_.accept(".pragma")) return skip_statement();
     if (lexer_.at(Token::Kind::directive)) {
       const bool is_extern = lexer_.accept(".extern");
-      for (Declaration& declaration : parse_declarations(begin)) {
+      for (Declaration& declaration : parse_declarations()) {
         declaration.is_extern = is_extern;
         add(std::move(declaration));
       }

@@ -51,7 +51,8 @@ struct TextureCase {
   std::string name;
   Texture texture;
   std::vector<std::byte> texels;
-  std::vector<Lookup> lookups;  ///< They differ only in their coordinates.
+  Lookup lookup;
+  std::vector<Coordinates> points;
   std::optional<Tolerance> tolerance;
 };
 

@@ -118,8 +118,9 @@ TEST_CASE("textures give a GPU's answers") {
   const auto answers = answers_for("texture");
   for (const TextureCase& texture : texture_cases()) {
     std::vector<Column> ours(4);
-    for (const Lookup& lookup : texture.lookups) {
-      const Texel texel = sample(texture.texture, texture.texels, lookup);
+    std::vector<Coordinates> points = texture.points;
+    sample(texture.texture, texture.texels, texture.lookup, points);
+    for (const Texel& texel : points) {
       for (std::size_t channel = 0; channel < 4; ++channel) ours[channel].push_back(texel[channel]);
     }
     compare(texture, Type::f32, coordinates_of(texture), ours, answers.at(texture.name));

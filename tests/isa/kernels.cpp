@@ -90,13 +90,13 @@ std::string instruction_kernel(const std::string& name, const InstructionCase& i
 }
 
 std::string texture_kernel(const std::string& name, const TextureCase& texture) {
-  const Lookup& lookup = texture.lookups.front();
+  const Lookup& lookup = texture.lookup;
   const std::array<const char*, 7> coordinates{
       "s0", "s0, s1", "s0, s1, s2, s2", "s0, s1", "s0, s1, s2, s2", "s0, s1, s2, s2", "s0, s1, s2, s3"};
   const std::vector<Operand> words(4, {Type::b32});
   const bool floats =
       texture.texture.channel == Texture::Channel::floating || texture.texture.normalized_values;
-  return kernel(name, texture.lookups.size(), words, words,
+  return kernel(name, texture.points.size(), words, words,
                 fmt::format("{}.{}.v4.{}.{} {{r0, r1, r2, r3}}, [handle, {{{}}}];\n",
                             lookup.gather ? fmt::format("tld4.{}", "rgba"[*lookup.gather]) : "tex",
                             texture.name.substr(0, texture.name.find(' ')), floats ? "f32" : "u32",

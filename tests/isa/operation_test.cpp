@@ -48,10 +48,8 @@ TEST_CASE("an operation says how its operands are held") {
 TEST_CASE("a texture that is larger than its allocation reads zero beyond it") {
   const std::array<float, 2> texels{1.5F, 2.5F};
   const Texture texture{.width = 4, .linear_memory = true};
-  const auto fetch = [&](std::uint32_t index) {
-    return std::bit_cast<float>(
-        sample(texture, std::as_bytes(std::span(texels)), {Geometry::line, true, {index}})[0]);
-  };
-  CHECK(fetch(1) == 2.5F);
-  CHECK(fetch(2) == 0);
+  std::array points{Coordinates{1}, Coordinates{2}};
+  sample(texture, std::as_bytes(std::span(texels)), {Geometry::line, true}, points);
+  CHECK(std::bit_cast<float>(points[0][0]) == 2.5F);
+  CHECK(points[1][0] == 0);
 }

@@ -46,8 +46,7 @@ class Recorder {
     load(cases, texture_kernel);
     for (std::size_t index = 0; index < cases.size(); ++index) {
       const TextureCase& texture = cases[index];
-      const gpu::CardTexture object(driver_, texture.texture, texture.lookups[0].geometry,
-                                    texture.texels.data());
+      const gpu::CardTexture object(driver_, texture.texture, texture.lookup.geometry, texture.texels.data());
       keep("texture", texture.name, run(index, coordinates_of(texture), 4, object.handle()),
            texture.tolerance ? 1 : 31);
     }

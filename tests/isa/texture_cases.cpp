@@ -103,7 +103,7 @@ std::uint32_t make_coordinate(const Question& question, double size, Random& ran
 }
 
 TextureCase make_case(const Question& question) {
-  constexpr int lookups = 512;
+  constexpr int points = 512;
   const Geometry geometry = *find_geometry(question.geometry);
   Random random(1);
   TextureCase made{name_of(question), make_texture(question, geometry)};
@@ -111,9 +111,9 @@ TextureCase make_case(const Question& question) {
   if (question.format.name == "snorm8" && question.interpolates) made.tolerance = {0, 1.01 / 32767};
   made.texels = make_texels(made.texture, random);
   const std::array sizes{made.texture.width, made.texture.height, made.texture.depth};
-  for (int row = 0; row < lookups; ++row) {
-    Lookup lookup{geometry, question.integer_coordinates, {}, question.gather};
-    std::uint32_t* next = lookup.coordinates.data();
+  made.lookup = {geometry, question.integer_coordinates, question.gather};
+  for (int row = 0; row < points; ++row) {
+    std::uint32_t* next = made.points.emplace_back().data();
     if (is_layered(geometry)) *next++ = random.below(5);
     for (int axis = 0; axis < (is_cube(geometry) ? 3 : axes_of(geometry)); ++axis) {
       const double direction =
@@ -121,7 +121,6 @@ TextureCase make_case(const Question& question) {
       *next++ = is_cube(geometry) ? single_format.encode(direction)
                                   : make_coordinate(question, sizes.at(axis), random);
     }
-    made.lookups.push_back(lookup);
   }
   return made;
 }
@@ -158,8 +157,8 @@ std::vector<TextureCase> texture_cases() {
 
 std::vector<Column> coordinates_of(const TextureCase& texture) {
   std::vector<Column> coordinates(4);
-  for (const Lookup& lookup : texture.lookups) {
-    for (std::size_t axis = 0; axis < 4; ++axis) coordinates[axis].push_back(lookup.coordinates[axis]);
+  for (const Coordinates& point : texture.points) {
+    for (std::size_t axis = 0; axis < 4; ++axis) coordinates[axis].push_back(point[axis]);
   }
   return coordinates;
 }
