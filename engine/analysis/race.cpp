@@ -145,13 +145,12 @@ class RaceWording {
   std::string hint_for_order() const {
     if (is_lost_update()) {
       return "An update such as += is a read and then a write, so one thread's change can overwrite "
-             "another's. "
-             "Use an atomic, such as atomicAdd or atomicMax, or give each thread an element of its own.";
+             "another's. Use an atomic, such as atomicAdd or atomicMax, or give each thread an element of "
+             "its own.";
     }
     if (both_write(race_) && one_line()) {
       return "Only one of the values survives. Should each thread have an index of its own, or should just "
-             "one "
-             "thread write?";
+             "one thread write?";
     }
     if (!same_block(race_)) return hint_across_blocks();
     if (both_write(race_)) {

@@ -1,9 +1,10 @@
 set(decode
   decode/allocate_registers.cpp decode/builder.cpp decode/decode.cpp decode/emit_steps.cpp decode/flow.cpp
-  decode/fuse_addresses.cpp decode/inline_calls.cpp decode/layout.cpp decode/lower_arithmetic.cpp
-  decode/lower_call.cpp decode/lower_function.cpp decode/lower_memory.cpp decode/lower_texture.cpp
-  decode/lower_warp.cpp decode/routine.cpp decode/shape_loops.cpp decode/simplify.cpp decode/study_loops.cpp
-  decode/trace_stores.cpp decode/watch_unset.cpp idle_blocks.cpp value_range.cpp)
+  decode/fuse_addresses.cpp decode/hoist_invariants.cpp decode/inline_calls.cpp decode/layout.cpp
+  decode/lower_arithmetic.cpp decode/lower_call.cpp decode/lower_function.cpp decode/lower_memory.cpp
+  decode/lower_texture.cpp decode/lower_warp.cpp decode/lowering.cpp decode/routine.cpp decode/shape_loops.cpp
+  decode/simplify.cpp decode/study_loops.cpp decode/trace_stores.cpp decode/watch_unset.cpp idle_blocks.cpp
+  value_range.cpp)
 set(execute
   execute/barriers.cpp execute/batch.cpp execute/block_runner.cpp execute/calls.cpp execute/crew.cpp
   execute/draft.cpp execute/exchanges.cpp execute/heap.cpp execute/interpreter.cpp execute/launch.cpp

@@ -26,8 +26,8 @@ struct Opening {
   std::uint32_t first_stretch = 0;
   std::vector<Width> registers;
   std::map<Reg, Constant> constants;
-  std::map<std::uint32_t, Stretch>
-      stretches;  ///< By the number of their block. Those that touch anything are left out.
+  /// By the number of their block. Those that touch anything are left out.
+  std::map<std::uint32_t, Stretch> stretches;
 };
 
 namespace {

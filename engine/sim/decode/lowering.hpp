@@ -19,7 +19,8 @@ class Written {
       : instruction_(instruction), modifiers_(instruction.modifiers()) {}
 
   std::string_view opcode() const { return instruction_.opcode; }
-  bool is(std::string_view mnemonic) const { return instruction_.mnemonic() == mnemonic; }
+  std::string_view mnemonic() const { return instruction_.mnemonic(); }
+  bool is(std::string_view name) const { return mnemonic() == name; }
   const std::vector<std::string_view>& modifiers() const { return modifiers_; }
   bool has(std::string_view modifier) const { return std::ranges::count(modifiers_, modifier) != 0; }
   /// The first of the modifiers that name a type.
@@ -38,6 +39,8 @@ class Written {
 std::span<const ptx::Operand> members_of(const ptx::Operand& operand);
 
 Routine lower_function(LoadedModule& module, Layout& layout, Pool& pool, std::uint32_t function);
+/// Hands an instruction that is no jump to its family.
+void lower_instruction(Builder& builder, const Written& written);
 
 void lower_arithmetic(Builder& builder, const Written& written);
 void lower_call(Builder& builder, const Written& written);

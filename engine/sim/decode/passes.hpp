@@ -7,7 +7,8 @@
 
 #include "sim/decode/routine.hpp"
 
-// What is done to a Routine, in this order. No pass removes, merges or moves a memory access.
+// What is done to a Routine, in the order that decode.cpp gives. No pass removes, merges or moves a memory
+// access.
 namespace stridelab::sim {
 
 /// Has each use of a scalar variable that may not have been set yet checked first.
@@ -62,6 +63,7 @@ class RegisterFileLayout {
 /// first set to poison.
 RegisterPlan allocate_registers(Routine& routine, Pool& pool, RegisterFileLayout& file);
 
+/// A routine that no call is inlined into any more, and whose loops have been shaped.
 struct FinishedRoutine {
   std::uint32_t function = 0;
   Routine routine;

@@ -72,10 +72,8 @@ class LoopStudy {
     calls_may_stop_ |= habits.stops_threads;
     if (const auto* access = std::get_if<action::Access>(&instr.what)) {
       facts.stores |= access->op != Op::read;
-
       return;
     }
-
     facts.synchronizes |= instr.is<action::Barrier>() || instr.is<action::Exchange>();
     const bool is_repeatable = instr.is_pure() || instr.results.empty() || instr.is<action::Print>();
     is_opaque_ |= instr.is<action::Call>() || !is_repeatable;

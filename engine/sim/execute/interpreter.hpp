@@ -30,9 +30,9 @@ class Interpreter {
   Turn run(Block& block, Warp& warp, Allowance allowance);
   /// Counts what another interpreter of the same kernel has run as this one's.
   void take_tallies(Interpreter& other);
-  /// In source order.
   /// For warps that are known to go through the stretch with all their threads.
   void count_as_run(std::uint32_t stretch, std::uint64_t warps, std::uint64_t threads);
+  /// In source order.
   std::vector<LineActivity> activity() const;
 
  private:

@@ -1,5 +1,6 @@
 #include "sim/execute/loop_watch.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 #include <utility>
@@ -52,6 +53,23 @@ LaneMask cycling_lanes(const Launch& launch, const Warp& warp) {
   return warp.cycling_since == launch.changes ? warp.cycling : 0;
 }
 
+/// Whether nothing that the block does will ever change memory or end it, unless another block changes
+/// memory.
+bool is_stuck(const Launch& launch, const Block& block) {
+  bool has_blocked_lanes = false;
+  bool may_release_them = false;
+  for (const Warp& warp : block.warps) {
+    const LaneMask cycling = cycling_lanes(launch, warp);
+    may_release_them |= cycling != 0 && warp.cycles_through_barrier;
+    for (const Path& path : warp.paths) {
+      if ((path.lanes & ~cycling) == 0) continue;
+      if (path.state == Path::State::ready || path.state == Path::State::resting) return false;
+      has_blocked_lanes = true;
+    }
+  }
+  return !(has_blocked_lanes && may_release_them);
+}
+
 }  // namespace
 
 bool watch_loop(Launch& launch, const Lanes& lanes, std::uint32_t index) {
@@ -80,19 +98,15 @@ bool watch_loop(Launch& launch, const Lanes& lanes, std::uint32_t index) {
   return state.trips - state.quiet_since >= quiet_patience || state.trips % polling_patience == 0;
 }
 
-bool is_stuck(const Launch& launch, const Block& block) {
-  bool has_blocked_lanes = false;
-  bool may_release_them = false;
-  for (const Warp& warp : block.warps) {
-    const LaneMask cycling = cycling_lanes(launch, warp);
-    may_release_them |= cycling != 0 && warp.cycles_through_barrier;
-    for (const Path& path : warp.paths) {
-      if ((path.lanes & ~cycling) == 0) continue;
-      if (path.state == Path::State::ready || path.state == Path::State::resting) return false;
-      has_blocked_lanes = true;
+void check_for_deadlock(Launch& launch, std::span<Block* const> blocks) {
+  if (!std::ranges::all_of(blocks, [&](const Block* block) { return is_stuck(launch, *block); })) return;
+  for (const Block* block : blocks) {
+    for (const Warp& warp : block->warps) {
+      for (const Path& path : warp.paths) {
+        if ((path.lanes & cycling_lanes(launch, warp)) != 0) time_out(launch, warp, path, true);
+      }
     }
   }
-  return !(has_blocked_lanes && may_release_them);
 }
 
 void time_out(Launch& launch, const Warp& warp, const Path& path, bool certain) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
 #include "sim/execute/launch.hpp"
 
@@ -18,9 +19,8 @@ inline bool is_due_for_watching(const Loop& loop, const LoopState& state) {
 /// if it can prove that they will never leave.
 bool watch_loop(Launch& launch, const Lanes& lanes, std::uint32_t loop);
 
-/// Whether nothing that the block does will ever change memory or end it, unless another block changes
-/// memory.
-bool is_stuck(const Launch& launch, const Block& block);
+/// Ends the launch if these blocks, which are all that can run, only wait for one another.
+void check_for_deadlock(Launch& launch, std::span<Block* const> blocks);
 
 /// Ends the launch, blaming the loop that a path of this warp has been round most often.
 [[noreturn]] void time_out(Launch& launch, const Warp& warp, const Path& path, bool certain);

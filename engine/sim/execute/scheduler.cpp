@@ -122,22 +122,9 @@ class Scheduler {
     if (std::erase_if(resident_, [](const Block* block) { return block->live_threads == 0; }) != 0) {
       rounds_waited_ = 0;
     } else if (is_any_waiting && (launch_.changes == changes || ++rounds_waited_ % patience_in_rounds == 0)) {
-      if (!admit()) return check_for_deadlock();
+      if (!admit()) return check_for_deadlock(launch_, resident_);
       // Every round polls all that wait, so letting them in one by one would take quadratic time.
       for (std::size_t more = resident_.size() / 4; more > 0 && admit();) --more;
-    }
-  }
-
-  void check_for_deadlock() {
-    if (!std::ranges::all_of(resident_, [&](const Block* block) { return is_stuck(launch_, *block); }))
-      return;
-    for (const Block* block : resident_) {
-      for (const Warp& warp : block->warps) {
-        const LaneMask cycling = warp.cycling_since == launch_.changes ? warp.cycling : 0;
-        for (const Path& path : warp.paths) {
-          if ((path.lanes & cycling) != 0) time_out(launch_, warp, path, true);
-        }
-      }
     }
   }
 
