@@ -189,16 +189,18 @@ void word_misaligned(const LaunchScope& scope, LineFaults faults, Finding& findi
 void word_use_after_free(const LaunchScope& scope, LineFaults faults, Finding& finding) {
   const BadAccesses& first = faults.front();
   const Buffer& buffer = scope.buffer(first.site.buffer);
-  finding.title = fmt::format("{} {} {} after it was freed", capitalized(scope.name(first.site.line)),
-                              present_tense(first.site.op), buffer.name);
+  const bool is_local = buffer.space == Space::local;
+  finding.title =
+      fmt::format("{} {} {} after {}", capitalized(scope.name(first.site.line)), present_tense(first.site.op),
+                  buffer.name, is_local ? "its function has returned" : "it was freed");
   finding.what = what_first_thread_did(scope, faults);
-  finding.why = "A GPU often still holds the old values, so this can look right until the memory is reused.";
-  if (!buffer.freed_by) return;
-  const Call& freeing = scope.recording().calls[*buffer.freed_by];
-  finding.what +=
-      fmt::format(" {} had already freed {} at {}.", freeing.function, buffer.name, scope.name(freeing.line));
-  finding.hint = fmt::format("Free {} only after the last launch that uses it.", buffer.name);
-  relate(finding, freeing.line);
+  if (!is_local) return explain_freed(scope, buffer, finding);
+  finding.what += fmt::format(" {} is declared at {}, and lasts only until that function returns.",
+                              buffer.name, scope.name(buffer.line));
+  finding.why =
+      "On a GPU the old values often stay until the next call reuses the stack, so this can look right.";
+  finding.hint = "Return the value itself, or let the caller declare the variable and pass a pointer to it.";
+  relate(finding, buffer.line);
 }
 
 Finding describe_line(const LaunchScope& scope, FindingKind kind, LineFaults faults) {

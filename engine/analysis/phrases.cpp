@@ -60,4 +60,14 @@ void relate(Finding& finding, BufferId buffer) {
     add_once(finding.related_buffers, buffer);
 }
 
+void explain_freed(const LaunchScope& scope, const Buffer& buffer, Finding& finding) {
+  finding.why = "A GPU often still holds the old values, so this can look right until the memory is reused.";
+  if (!buffer.freed_by) return;
+  const Call& freeing = scope.recording().calls[*buffer.freed_by];
+  finding.what +=
+      fmt::format(" {} had already freed {} at {}.", freeing.function, buffer.name, scope.name(freeing.line));
+  finding.hint = fmt::format("Free {} only after the last launch that uses it.", buffer.name);
+  relate(finding, freeing.line);
+}
+
 }  // namespace stridelab::analysis

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "recording/recording.hpp"
+#include "analysis/launch_scope.hpp"
 
 // Pieces that the messages of several checks share.
 namespace stridelab::analysis {
@@ -33,5 +33,8 @@ void add_once(std::vector<T>& items, const T& item) {
 /// Adds a line or buffer to those that a finding names, unless it is there already.
 void relate(Finding& finding, SourceLine line);
 void relate(Finding& finding, BufferId buffer);
+
+/// Ends the wording of a use of `buffer` after it was freed: who freed it, why that matters, and a hint.
+void explain_freed(const LaunchScope& scope, const Buffer& buffer, Finding& finding);
 
 }  // namespace stridelab::analysis

@@ -39,7 +39,8 @@ struct Access {
   LaneMask outside = 0;
   LaneMask misaligned = 0;  ///< Those of `lanes` whose address is no multiple of `width`.
   LaneMask unchanged = 0;   ///< Those of `lanes` whose store or atomic left the bytes as they were.
-  bool freed = false;       ///< The buffer has been freed, so all of `lanes` are `outside`.
+  /// The buffer has been freed, or is local to a function that has returned. All of `lanes` are `outside`.
+  bool freed = false;
 
   /// In bytes from the start of the buffer. Always filled for `lanes`.
   const PerLane<std::int64_t>* offsets = nullptr;

@@ -51,6 +51,8 @@ struct Action {
   std::uint32_t passes = none;         ///< The register that counts the passes of the innermost source loop.
   std::vector<std::uint32_t> targets;  ///< Of a Switch, or of a direct Call.
   std::vector<Slot> saved;             ///< What a Call must keep, since it may come back into its function.
+  /// For an Access, if it is known: the functions with local objects that may not have returned yet.
+  std::optional<std::vector<std::uint32_t>> running;
 };
 
 /// Code with no branch in it, and where it goes afterwards.
@@ -103,6 +105,7 @@ struct SharedArray {
 /// Part of a frame whose bounds are known.
 struct LocalObject {
   Buffer description;
+  std::uint32_t function = none;  ///< Whose frame it lies in.
   std::uint64_t offset = 0;
   bool observed = false;  ///< Otherwise only its overruns are reported.
   std::optional<BufferId> buffer;

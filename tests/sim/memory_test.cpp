@@ -1,5 +1,6 @@
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <numeric>
 
 #include "rig.hpp"
@@ -87,6 +88,25 @@ TEST_CASE("local arrays have bounds of their own") {
   CHECK(rig.seen.to("before").at(4).space == Space::local);
   rig.run("local_arrays", {1}, {1}, 3);
   CHECK(rig.out(1)[0] == 12 + 2);
+}
+
+TEST_CASE("a local variable can be reached until its function returns, and no longer") {
+  for (const Build build : builds) {
+    Rig rig("memory", build);
+    rig.run("lends_locals", {1}, {4});
+    CHECK(rig.out(4) == std::vector{0, 2, 2, 4});
+    CHECK(std::ranges::none_of(rig.seen.accesses, &Seen::freed));
+  }
+  Rig rig("memory", Build::as_written);
+  CHECK(rig.run("outlives_its_function", {1}, {4}, 2).error == Failure::none);
+  CHECK(rig.out(4) == std::vector{5, 5, poisoned, poisoned});
+  std::vector<std::uint32_t> lines;
+  for (const Seen& read : rig.seen.to("gone")) {
+    CHECK(read.freed);
+    CHECK(read.lanes == 0b1100);
+    lines.push_back(read.line.line);
+  }
+  CHECK(lines == std::vector{rig.line("read here"), rig.line("read deep")});
 }
 
 TEST_CASE("one instruction can reach three spaces") {

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "sim/addresses.hpp"
 #include "sim/decode/passes.hpp"
@@ -7,11 +8,26 @@
 namespace stridelab::sim {
 namespace {
 
+/// The functions with local objects that may be running beneath a call that was not inlined.
+std::set<std::uint32_t> running_beneath_calls(const std::vector<FinishedRoutine>& routines) {
+  std::set<std::uint32_t> functions;
+  for (const FinishedRoutine& finished : routines) {
+    for (const BasicBlock& block : finished.routine.blocks) {
+      for (const Instr& instr : block.code) {
+        if (instr.is<action::Call>()) functions.insert(instr.running.begin(), instr.running.end());
+      }
+    }
+  }
+  return functions;
+}
+
 class Emitter {
  public:
   Emitter(Pool& pool, ModuleId module, Kernel& kernel) : pool_(pool), module_(module), kernel_(kernel) {}
 
-  void emit(FinishedRoutine& finished) {
+  /// `callers` are the functions with local objects that may be running when the routine is entered.
+  void emit(FinishedRoutine& finished, const std::set<std::uint32_t>& callers) {
+    callers_ = &callers;
     routine_ = &finished.routine;
     is_reentrant_ = finished.is_reentrant;
     plan_ = allocate_registers(finished.routine, pool_, file_);
@@ -147,6 +163,9 @@ class Emitter {
       emit_move(slot(instr.results[0]), slot(instr.sources[0]));
     } else if (instr.is<action::Call>()) {
       emit_call(instr);
+    } else if (instr.is<action::Access>()) {
+      std::vector<std::uint32_t>& running = emit_action(instr).running.emplace(instr.running);
+      running.insert(running.end(), callers_->begin(), callers_->end());
     } else {
       emit_action(instr);
     }
@@ -182,6 +201,7 @@ class Emitter {
   std::map<std::pair<std::size_t, Width>, Slot> handovers_;
 
   const Routine* routine_ = nullptr;
+  const std::set<std::uint32_t>* callers_ = nullptr;
   const BasicBlock* block_ = nullptr;
   bool is_reentrant_ = false;
   RegisterPlan plan_;
@@ -192,7 +212,10 @@ class Emitter {
 
 void emit_steps(std::vector<FinishedRoutine>& routines, Pool& pool, ModuleId module, Kernel& kernel) {
   Emitter emitter(pool, module, kernel);
-  for (FinishedRoutine& routine : routines) emitter.emit(routine);
+  const std::set<std::uint32_t> callers = running_beneath_calls(routines);
+  for (FinishedRoutine& callee : std::span(routines).first(routines.size() - 1))
+    emitter.emit(callee, callers);
+  emitter.emit(routines.back(), {});
   emitter.finish();
 }
 

@@ -35,20 +35,21 @@ std::optional<std::uint64_t> Layout::shared(const ptx::Declaration& declaration)
   return shared_addresses_[key] = address;
 }
 
-std::uint64_t Layout::local(std::uint32_t function, LocalObject object) {
+std::uint64_t Layout::local(LocalObject object) {
   const std::uint64_t index = kernel_.local_objects.size();
   if (index == local_address::most_objects) return 0;
   const std::uint64_t tag = index << local_address::object_shift;
   object.description.address = local_address::first_frame + tag + object.offset;
   kernel_.local_objects.push_back(std::move(object));
-  objects_of_functions_.emplace(function, index);
   return tag;
 }
 
+bool Layout::has_locals(std::uint32_t function) const {
+  return std::ranges::count(kernel_.local_objects, function, &LocalObject::function) != 0;
+}
+
 void Layout::hide_locals(std::uint32_t function) {
-  for (auto [entry, end] = objects_of_functions_.equal_range(function); entry != end; ++entry) {
-    kernel_.local_objects[entry->second].observed = false;
-  }
+  for (LocalObject& object : kernel_.local_objects) object.observed &= object.function != function;
 }
 
 }  // namespace stridelab::sim

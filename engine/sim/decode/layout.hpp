@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <map>
 #include <optional>
-#include <string_view>
 
 #include "sim/kernel.hpp"
 #include "sim/loaded_module.hpp"
@@ -20,7 +19,8 @@ class Layout {
   /// The 32-bit address. None if there are too many arrays.
   std::optional<std::uint64_t> shared(const ptx::Declaration& declaration);
   /// What to add to an address in the frame to make it the object's. Zero if there are too many objects.
-  std::uint64_t local(std::uint32_t function, LocalObject object);
+  std::uint64_t local(LocalObject object);
+  bool has_locals(std::uint32_t function) const;
   /// Observers keep one copy of a local array for each thread, so they cannot follow one that recursion
   /// multiplies. Its overruns are still reported.
   void hide_locals(std::uint32_t function);
@@ -29,7 +29,6 @@ class Layout {
   const LoadedModule& module_;
   Kernel& kernel_;
   std::map<const ptx::Declaration*, std::uint64_t> shared_addresses_;
-  std::multimap<std::uint32_t, std::uint32_t> objects_of_functions_;
 };
 
 }  // namespace stridelab::sim

@@ -50,11 +50,20 @@ class FunctionLowering {
     routine.frame_bytes = std::min(routine.frame_bytes, local_address::stack_limit + 1);
     routine.stack_bytes = routine.frame_bytes;
     routine.blocks[0].code[1].sources[1] = builder_.literal(local_address::advance(routine.frame_bytes));
+    if (builder_.layout().has_locals(index_)) mark_as_running();
     return std::move(routine);
   }
 
  private:
   using LabelKey = std::pair<std::uint32_t, std::string_view>;
+
+  void mark_as_running() {
+    for (BasicBlock& block : builder_.routine().blocks) {
+      for (Instr& instr : block.code) {
+        if (instr.is<action::Access>() || instr.is<action::Call>()) instr.running = {index_};
+      }
+    }
+  }
 
   Reg receive(Reg reg) {
     builder_.emit(action::Receive{inputs_++}, {reg});
@@ -154,7 +163,7 @@ class FunctionLowering {
     if (declaration.space != ptx::StateSpace::local || binding.kind != Binding::Kind::frame) return;
     if (variables_.empty() && builder_.site.is_students) {
       const Buffer all{"local memory", Space::local, {}, declaration.bytes(), {}, 0, 0, builder_.site.line};
-      binding.offset += builder_.layout().local(index_, {all, binding.offset});
+      binding.offset += builder_.layout().local({all, index_, binding.offset});
       builder_.bind(declaration.name, binding);
     }
     for (const ptx::SourceVariable& variable : variables_) {
@@ -168,7 +177,7 @@ class FunctionLowering {
     const std::uint64_t offset = depot + variable.place.offset;
     const bool is_array = !variable.shape.empty();
     const std::uint64_t tag =
-        builder_.layout().local(index_, {ptx::buffer_for(variable, Space::local), offset, is_array});
+        builder_.layout().local({ptx::buffer_for(variable, Space::local), index_, offset, is_array});
     builder_.depot_variables.push_back({&variable, tag});
     if (is_array) builder_.emit(action::CreateLocal{}, {}, {builder_.add(builder_.frame, tag + offset)});
   }

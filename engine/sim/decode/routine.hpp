@@ -66,6 +66,9 @@ struct Instr {
   std::vector<Reg> results;
   std::vector<Reg> sources;
   ptx::Site site;
+  /// For an Access or a Call: those that have local objects, of the function that it was written in and the
+  /// functions that it has been inlined into.
+  std::vector<std::uint32_t> running;
 
   template <class Action>
   bool is() const {

@@ -82,6 +82,13 @@ bool has_buffer(const Region& region) {
          (region.kind == Region::Kind::local && local_address::object(region.address) != 0);
 }
 
+/// This depends on the instruction and the object alone, so a route need not ask again.
+bool has_expired(const Kernel& kernel, const Action& action, const Region& region) {
+  if (region.kind != Region::Kind::local || !action.running) return false;
+  const std::uint32_t function = kernel.local_objects[local_address::object(region.address)].function;
+  return function != none && std::ranges::count(*action.running, function) == 0;
+}
+
 }  // namespace
 
 MemoryUnit::MemoryUnit(Launch& launch)
@@ -150,7 +157,8 @@ inline bool MemoryUnit::access_variable(const Route& route, const Lanes& lanes) 
 
 void MemoryUnit::aim(Route& route, std::uint64_t address) {
   route.region = regions_.find(address);
-  route.is_open = route.region.size >= route.access->width() &&
+  route.has_expired = has_expired(launch_.kernel, *route.action, route.region);
+  route.is_open = !route.has_expired && route.region.size >= route.access->width() &&
                   (route.region.kind != Region::Kind::parameters || route.access->op == Op::read);
   route.event.buffer = route.region.buffer;
   route.event.space = route.region.space;
@@ -190,6 +198,7 @@ inline void MemoryUnit::look(const Route& route, const Lanes& lanes, LaneMask ma
       part = {part.outside, part.outside, part.misaligned & part.outside};
     }
     part.continues_request = std::exchange(has_reported, true);
+    part.freed = region.freed() || route.has_expired;
     report(route, lanes, part, unchanged, values);
   }
 }
@@ -354,7 +363,7 @@ void MemoryUnit::transfer_local(Route& route, const Lanes& lanes, LaneMask mask,
   event.outside = part.outside;
   event.misaligned = part.misaligned;
   event.unchanged = unchanged;
-  event.freed = route.region.freed();
+  event.freed = part.freed;
   event.evenly_spaced = pattern_.evenly_spaced;
   event.base = pattern_.base;
   event.stride = pattern_.stride;

@@ -43,7 +43,8 @@ class MemoryUnit {
     Variable variable;
     Region region;
     Draft::Way way;
-    bool is_open = false;  ///< The region allows this instruction, unless it has been freed.
+    bool is_open = false;      ///< The region allows this instruction, unless it has been freed.
+    bool has_expired = false;  ///< The region is local to a function that has returned.
     std::int64_t previous_base = 0;
     Access event;  ///< With all that is the same each time.
   };
@@ -54,6 +55,7 @@ class MemoryUnit {
     LaneMask outside = 0;
     LaneMask misaligned = 0;
     bool continues_request = false;
+    bool freed = false;
   };
 
   void prepare(Route& route, const Action& action);

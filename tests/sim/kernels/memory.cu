@@ -33,6 +33,29 @@ KERNEL(local_arrays) {
   out[0] = sum + after[n % 4];
 }
 
+// Recursion keeps this a call, and its first argument may lie in any frame beneath it.
+__device__ __noinline__ int read_deep(const int* place, int depth) {
+  int own[2] = {*place, depth};  // read deep
+  return depth == 0 ? own[0] : read_deep(&own[depth < 0], depth - 1);
+}
+__device__ __noinline__ int lend(int n) {
+  int lent[2] = {n, n + 1};
+  return read_deep(&lent[n % 2], n);
+}
+KERNEL(lends_locals) { out[threadIdx.x] = lend(threadIdx.x); }
+
+__device__ void give_away(int** to, int n) {
+  int gone = n;
+  *to = &gone;
+}
+KERNEL(outlives_its_function) {
+  int kept = 5;
+  int* place = &kept;
+  if (threadIdx.x >= n) give_away(&place, n);
+  out[threadIdx.x] = *place;  // read here
+  read_deep(place, 0);
+}
+
 KERNEL(either_space) {
   __shared__ int near[32];
   int own[1];
