@@ -16,6 +16,7 @@
 #include "report/terminal_report.hpp"
 #include "runtime/run.hpp"
 #include "storage/recording_file.hpp"
+#include "storage/schema.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 
@@ -166,8 +167,8 @@ TEST_CASE("a run is the same on any number of threads, whether its program is ri
 TEST_CASE("the manual has an example of every kind, which gives just that finding") {
   const std::set<std::string> kinds =
       check_cases("examples.cu", cases_from_page(read_file(STRIDELAB_SOURCE_DIR "/docs/findings.md")));
-  for (int kind = 0; kind <= static_cast<int>(FindingKind::simulated_time); ++kind) {
-    const std::string name(to_string(static_cast<FindingKind>(kind)));
+  for (const FindingKind kind : storage::enumerators<FindingKind>) {
+    const std::string name(to_string(kind));
     CHECK_MESSAGE(kinds.contains(name), name);
   }
 }
