@@ -1,7 +1,8 @@
 stridelab_library(analysis
   access_counter.cpp access_sets.cpp address_check.cpp analyses.cpp checks_fork.cpp event_log.cpp fault_check.cpp
   finding_log.cpp happens_before.cpp knowledge.cpp lane_pattern.cpp launch_scope.cpp memory_costs.cpp phrases.cpp
-  race.cpp race_check.cpp shadow.cpp shadow_plane.cpp speed_notes.cpp tracer.cpp unset_check.cpp waiting_list.cpp
+  race.cpp race_check.cpp shadow.cpp shadow_plane.cpp speed_notes.cpp texture_check.cpp tracer.cpp unset_check.cpp
+  waiting_list.cpp
   USES stridelab_device)
 
 # What every access passes through is compiled as one file, so that its parts can be inlined into one another.
@@ -12,7 +13,7 @@ set_source_files_properties(
   waiting_list.cpp PROPERTIES UNITY_GROUP accesses)
 set_source_files_properties(
   address_check.cpp fault_check.cpp finding_log.cpp launch_scope.cpp phrases.cpp race.cpp speed_notes.cpp
-  PROPERTIES UNITY_GROUP wording)
+  texture_check.cpp PROPERTIES UNITY_GROUP wording)
 
 # Every x86-64 processor since 2008 counts a mask's lanes in one instruction.
 target_compile_options(stridelab_analysis PRIVATE $<$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>:-mpopcnt>)

@@ -63,6 +63,8 @@ class LaunchObserver final : public ForkingObserver {
     checks_.check(touch);
   }
 
+  void fetched(const DoubtfulFetch& fetch) override { checks_.textures.fetched(fetch); }
+
   void local_created(WarpId warp, std::uint32_t slot, LaneMask lanes, BufferId id) override {
     checks_.unset.local_created(warp, slot, lanes, id);
   }
@@ -99,6 +101,7 @@ class LaunchObserver final : public ForkingObserver {
     checks_.counter.finish(activity_, launch);
     addresses_.finish();
     checks_.unset.finish();
+    checks_.textures.finish();
     checks_.races.finish();
     faults_.finish();
     add_speed_notes(checks_.scope, checks_.counter.sites(), activity_);

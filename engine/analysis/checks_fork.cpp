@@ -44,6 +44,8 @@ class ChecksFork final : public ObserverFork {
     }
   }
 
+  void fetched(const DoubtfulFetch& fetch) override { log_.add(fetch); }
+
   void local_created(WarpId warp, std::uint32_t slot, LaneMask lanes, BufferId id) override {
     own_.unset.local_created(warp, slot, lanes, id);
   }

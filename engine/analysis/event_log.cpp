@@ -52,6 +52,8 @@ void EventLog::play(LaunchChecks& checks, std::span<const SiteId> sites) {
       checks.races.warp_synced(synced->warp, synced->slot, synced->lanes);
     } else if (const auto* started = std::get_if<BlockStarted>(&event)) {
       checks.block_started(started->block, started->slot);
+    } else if (const auto* fetch = std::get_if<DoubtfulFetch>(&event)) {
+      checks.textures.fetched(*fetch);
     } else {
       checks.races.block_ended(std::get<BlockEnded>(event).slot);
     }

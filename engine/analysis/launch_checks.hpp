@@ -5,6 +5,7 @@
 #include "analysis/access_counter.hpp"
 #include "analysis/analyses.hpp"
 #include "analysis/race_check.hpp"
+#include "analysis/texture_check.hpp"
 #include "analysis/unset_check.hpp"
 
 namespace stridelab::analysis {
@@ -12,7 +13,11 @@ namespace stridelab::analysis {
 /// The analyses that remember something of every access. A launch has one set, and so has each of its forks.
 struct LaunchChecks {
   LaunchChecks(const Recording& recording, LaunchId launch, const Memory& memory, SetBytes& set_bytes)
-      : scope(recording, launch), counter(scope), unset(scope, memory, set_bytes), races(scope) {}
+      : scope(recording, launch),
+        counter(scope),
+        unset(scope, memory, set_bytes),
+        races(scope),
+        textures(scope, set_bytes) {}
 
   void block_started(std::uint64_t block, std::uint32_t slot) {
     unset.block_started(slot);
@@ -30,6 +35,7 @@ struct LaunchChecks {
   AccessCounter counter;
   UnsetCheck unset;
   RaceCheck races;
+  TextureCheck textures;
   std::optional<Footprint> footprint;  ///< If it is wanted.
 
  private:

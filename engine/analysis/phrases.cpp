@@ -60,6 +60,18 @@ void relate(Finding& finding, BufferId buffer) {
     add_once(finding.related_buffers, buffer);
 }
 
+std::string why_unset_matters(Space space) {
+  switch (space) {
+    case Space::shared:
+      return "Shared memory starts with whatever an earlier block left in it, so a GPU's answer can change "
+             "from run to run.";
+    case Space::local: return "A thread's own arrays and variables start with rubbish in them, not zeros.";
+    default:
+      return "Allocating memory does not clear it. A GPU often hands out zeros at first, so this can look "
+             "right until the memory is reused.";
+  }
+}
+
 void explain_freed(const LaunchScope& scope, const Buffer& buffer, Finding& finding) {
   finding.why = "A GPU often still holds the old values, so this can look right until the memory is reused.";
   if (!buffer.freed_by) return;

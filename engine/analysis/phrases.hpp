@@ -34,6 +34,7 @@ void add_once(std::vector<T>& items, const T& item) {
 void relate(Finding& finding, SourceLine line);
 void relate(Finding& finding, BufferId buffer);
 
+std::string why_unset_matters(Space space);
 /// Ends the wording of a use of `buffer` after it was freed: who freed it, why that matters, and a hint.
 void explain_freed(const LaunchScope& scope, const Buffer& buffer, Finding& finding);
 

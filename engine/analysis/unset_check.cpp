@@ -32,21 +32,7 @@ bool lane_found_poison(const Access& access, std::uint32_t lane) {
   return is_poison({found_values(access) + std::size_t{lane} * access.width, access.width});
 }
 
-bool is_host_writable(Space space) { return space == Space::managed || space == Space::pinned; }
-
 bool is_struct(const Buffer& buffer) { return buffer.type.encoding == Encoding::opaque; }
-
-std::string why_unset_matters(Space space) {
-  switch (space) {
-    case Space::shared:
-      return "Shared memory starts with whatever an earlier block left in it, so a GPU's answer can change "
-             "from run to run.";
-    case Space::local: return "A thread's own arrays and variables start with rubbish in them, not zeros.";
-    default:
-      return "Allocating memory does not clear it. A GPU often hands out zeros at first, so this can look "
-             "right until the memory is reused.";
-  }
-}
 
 std::string hint_for_nothing_set(const Buffer& buffer, Op op) {
   if (buffer.space == Space::shared) {

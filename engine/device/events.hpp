@@ -10,7 +10,8 @@
 #include "recording/buffer.hpp"
 #include "recording/trace.hpp"
 
-// What a device reports while it runs a kernel: once for each warp, never once for each thread.
+// What a device reports while it runs a kernel: once for each warp, and for single threads only where
+// something is amiss.
 // Every line is the innermost one in the student's files, and is unknown inside a library's kernel.
 namespace stridelab {
 
@@ -56,6 +57,17 @@ struct Access {
   const std::byte* previous = nullptr;
   /// Each thread's iteration of the innermost source loop. Null outside loops, or if no detail is wanted.
   const PerLane<std::uint32_t>* passes = nullptr;
+};
+
+/// One thread's texture fetch met memory that has been freed, or a texel that holds poison and so may never
+/// have been set. Other fetches raise no event.
+struct DoubtfulFetch {
+  ThreadId thread;
+  SourceLine line;
+  BufferId buffer = 0;
+  bool freed = false;
+  std::uint8_t width = 0;    ///< Of the texel.
+  std::uint64_t offset = 0;  ///< Of the texel in the buffer, unless that has been freed.
 };
 
 /// One of the student's scalar variables got a value.
@@ -148,6 +160,7 @@ class Observer {
   virtual void block_started(std::uint64_t /*block*/, std::uint32_t /*slot*/) {}
   virtual void block_ended(std::uint64_t /*block*/, std::uint32_t /*slot*/) {}
   virtual void accessed(const Access& /*access*/) {}
+  virtual void fetched(const DoubtfulFetch& /*fetch*/) {}
   /// These lanes now have a fresh, unset copy of a local buffer.
   virtual void local_created(WarpId /*warp*/, std::uint32_t /*slot*/, LaneMask /*lanes*/, BufferId /*id*/) {}
   /// A barrier let its threads through. `lanes` has a mask for each warp of the block.

@@ -4,7 +4,9 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <utility>
 
+#include "device/memory.hpp"
 #include "isa/float_format.hpp"
 #include "isa/float_rules.hpp"
 
@@ -150,6 +152,12 @@ class Sampler {
     }
   }
 
+  std::vector<PoisonedTexel> sample(std::span<Coordinates> points) && {
+    for (; point_ < points.size(); ++point_) points[point_] = at(points[point_]);
+    return std::move(poisoned_);
+  }
+
+ private:
   Texel at(const Coordinates& point) {
     // tex1Dfetch reads linear memory only.
     if (lookup_.geometry == Geometry::line && lookup_.integer_coordinates && !texture_.linear_memory)
@@ -174,7 +182,6 @@ class Sampler {
     return texel;
   }
 
- private:
   static std::int64_t at_least_one(std::uint64_t size) { return std::max<std::int64_t>(size, 1); }
 
   void place(const Coordinates& point) {
@@ -224,7 +231,7 @@ class Sampler {
   }
 
   /// The channels as they are stored. Bit k of `corner` chooses the later texel on axis k.
-  Texel fetch(unsigned corner) const {
+  Texel fetch(unsigned corner) {
     Position position{0, 0, spans_[2].first};
     for (int axis = 0; axis < axes_; ++axis) {
       const auto index = resolve(spans_[axis].first + ((corner >> axis) & 1), axis);
@@ -239,7 +246,13 @@ class Sampler {
     for (std::uint32_t channel = 0; channel < texture_.channels; ++channel) {
       texel[channel] = load(&texels_[offset + channel * texture_.channel_bytes], texture_.channel_bytes);
     }
+    if (texel[0] == poisoned_channel_) note_if_poisoned(texel, offset);
     return texel;
+  }
+
+  [[gnu::noinline]] void note_if_poisoned(Texel texel, std::uint64_t offset) {
+    if (std::ranges::count(texel, poisoned_channel_) == texture_.channels)
+      poisoned_.push_back({point_, offset});
   }
 
   [[gnu::noinline]] Texel border() const {
@@ -262,7 +275,7 @@ class Sampler {
     return weight;
   }
 
-  [[gnu::noinline]] Texel blend() const {
+  [[gnu::noinline]] Texel blend() {
     std::array<double, 4> sums{};
     for (unsigned slice = 0; slice < 1U << axes_; slice += 4) {
       std::array<double, 4> weights{};
@@ -293,6 +306,10 @@ class Sampler {
   bool normalized_ = false;
   bool interpolates_ = false;
   std::array<Span, 3> spans_{};  ///< With fewer than three axes, the last holds the slice.
+  std::uint32_t poisoned_channel_ =
+      0x0101'0101 * std::to_integer<std::uint32_t>(poison) >> (32 - 8 * texture_.channel_bytes);
+  std::uint32_t point_ = 0;
+  std::vector<PoisonedTexel> poisoned_;
 };
 
 }  // namespace
@@ -303,10 +320,9 @@ std::optional<Geometry> find_geometry(std::string_view name) {
   return found == names.end() ? std::nullopt : std::optional(static_cast<Geometry>(found - names.begin()));
 }
 
-[[gnu::flatten]] void sample(const Texture& texture, std::span<const std::byte> texels, const Lookup& lookup,
-                             std::span<Coordinates> points) {
-  Sampler sampler(texture, texels, lookup);
-  for (Coordinates& point : points) point = sampler.at(point);
+[[gnu::flatten]] std::vector<PoisonedTexel> sample(const Texture& texture, std::span<const std::byte> texels,
+                                                   const Lookup& lookup, std::span<Coordinates> points) {
+  return Sampler(texture, texels, lookup).sample(points);
 }
 
 }  // namespace stridelab::isa

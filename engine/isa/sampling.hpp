@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "device/texture.hpp"
 
@@ -40,9 +41,15 @@ struct Lookup {
 /// The bits of the four results: floats or 32-bit integers, as the texture's format and read mode say.
 using Texel = std::array<std::uint32_t, 4>;
 
+/// A texel that went into the result of one point, and all of whose bytes were poison.
+struct PoisonedTexel {
+  std::uint32_t point = 0;
+  std::uint64_t offset = 0;  ///< Among `texels`.
+};
+
 /// `texels` runs from `texture.address` to the end of its allocation. Anything beyond it reads as zero.
 /// Each of `points` is replaced by its Texel.
-void sample(const Texture& texture, std::span<const std::byte> texels, const Lookup& lookup,
-            std::span<Coordinates> points);
+std::vector<PoisonedTexel> sample(const Texture& texture, std::span<const std::byte> texels,
+                                  const Lookup& lookup, std::span<Coordinates> points);
 
 }  // namespace stridelab::isa

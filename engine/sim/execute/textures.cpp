@@ -41,6 +41,27 @@ std::span<const std::byte> texels_of(const Launch& launch, const Texture& textur
   return std::span(allocation->data, allocation->size).subspan(texture.address - allocation->address);
 }
 
+/// `poisoned` numbers its points as the lanes of `group` come.
+void report_doubts(const Launch& launch, const Action& action, const Warp& warp, LaneMask group,
+                   const Texture& texture, std::span<const isa::PoisonedTexel> poisoned) {
+  const Allocation* allocation = launch.device.memory.nearest(texture.address);
+  if (allocation == nullptr) return;
+  DoubtfulFetch fetch{.line = launch.line_of(action, warp, group),
+                      .buffer = allocation->buffer,
+                      .freed = allocation->freed(),
+                      .width = static_cast<std::uint8_t>(texture.channels * texture.channel_bytes)};
+  std::uint32_t point = 0;
+  for_each_lane(group, [&](std::uint32_t lane) {
+    fetch.thread = warp.id.thread(lane);
+    if (fetch.freed) launch.observer.fetched(fetch);
+    for (; !poisoned.empty() && poisoned.front().point == point; poisoned = poisoned.subspan(1)) {
+      fetch.offset = texture.address - allocation->address + poisoned.front().offset;
+      launch.observer.fetched(fetch);
+    }
+    ++point;
+  });
+}
+
 void locate(Launch& launch, const Action& action, const Lanes& lanes, std::uint32_t lane,
             const Texture& texture) {
   using Boundary = action::SurfaceAddress::Boundary;
@@ -78,8 +99,12 @@ void sample_texture(Launch& launch, const Action& action, const Lanes& lanes) {
       auto* point = points.data();
       for_each_lane(group, [&](std::uint32_t lane) { (*point++)[i - 1] = coordinates[lane]; });
     }
-    isa::sample(texture, texels_of(launch, texture), std::get<action::Sample>(action.what).lookup,
-                std::span(points).first(std::popcount(group)));
+    const std::span<const std::byte> texels = texels_of(launch, texture);
+    const std::vector<isa::PoisonedTexel> poisoned =
+        isa::sample(texture, texels, std::get<action::Sample>(action.what).lookup,
+                    std::span(points).first(std::popcount(group)));
+    if (texels.empty() || !poisoned.empty())
+      report_doubts(launch, action, lanes.warp, group, texture, poisoned);
     for (std::size_t i = 0; i < action.results.size(); ++i) {
       PerLane<std::uint32_t>& channels = registers.lanes<std::uint32_t>(action.results[i].offset);
       const auto* texel = points.data();

@@ -30,6 +30,15 @@ struct Arrays {
     free(values);
     return data;
   }
+  template <class T>
+  cudaTextureObject_t texture(T* data, size_t count) {
+    cudaResourceDesc resource{cudaResourceTypeLinear};
+    resource.res.linear = {data, cudaCreateChannelDesc<T>(), count * sizeof(T)};
+    const cudaTextureDesc sampling{};
+    cudaTextureObject_t object = 0;
+    cudaCreateTextureObject(&object, &resource, &sampling, nullptr);
+    return object;
+  }
   ~Arrays() {
     cudaDeviceSynchronize();
     for (void* data : all) cudaFree(data);

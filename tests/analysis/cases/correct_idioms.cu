@@ -161,7 +161,9 @@ void run() {
 }  // namespace structs_with_padding_and_spare_fields
 
 namespace managed_pixels_that_look_like_poison {
-__global__ void sum(const unsigned char* pixels, int* total) { atomicAdd(total, pixels[threadIdx.x]); }
+__global__ void sum(const unsigned char* pixels, cudaTextureObject_t texels, int* total) {
+  atomicAdd(total, tex1Dfetch<unsigned char>(texels, threadIdx.x) + pixels[threadIdx.x]);
+}
 void run() {
   unsigned char* pixels;
   int* total;
@@ -169,7 +171,7 @@ void run() {
   cudaMallocManaged(&total, sizeof(int));
   for (int i = 0; i < 256; i++) pixels[i] = i;
   *total = 0;
-  sum<<<1, 256>>>(pixels, total);
+  sum<<<1, 256>>>(pixels, Arrays().texture(pixels, 256), total);
   cudaFree(pixels);
   cudaFree(total);
 }

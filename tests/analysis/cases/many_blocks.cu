@@ -203,6 +203,21 @@ void run() {
 }
 }  // namespace late_blocks_read_unset_memory_and_overrun
 
+namespace texels_that_look_like_poison_and_some_that_are {
+__global__ void fetch(cudaTextureObject_t bytes, int* y) {
+  int i = thread_number();
+  y[i] = churn(tex1Dfetch<unsigned char>(bytes, i));  // expect: uninitialized-read
+}
+// says: Thread 50 of block 500 read x[50050] through a texture
+// runs ahead
+void run() {
+  Arrays arrays;
+  unsigned char* x = arrays.unset<unsigned char>(size);
+  cudaMemset(x, 0xCD, 50050);
+  fetch<<<blocks, threads>>>(arrays.texture(x, size), arrays.unset(size));
+}
+}  // namespace texels_that_look_like_poison_and_some_that_are
+
 namespace a_late_assertion {
 __global__ void check(int* x) {
   int i = thread_number();

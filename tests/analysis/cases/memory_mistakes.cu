@@ -382,6 +382,21 @@ void run() {
 }
 }  // namespace kernel_uses_its_freed_memory
 
+namespace reference_to_a_local {
+__device__ const int& larger(int a, int b) {
+  const int result = a > b ? a : b;
+  return result;
+}
+__global__ void clamp(int* y) {
+  y[threadIdx.x] = larger(threadIdx.x, 3);  // expect: use-after-free
+}
+// says: reads result after its function has returned
+void run() {
+  Arrays arrays;
+  clamp<<<1, 32>>>(arrays.unset(32));
+}
+}  // namespace reference_to_a_local
+
 namespace endless_recursion {
 __device__ int depth(int n) { return n == 0 ? 0 : 1 + depth(n + 1); }  // expect: crash
 __global__ void measure(int* y) { y[0] = depth(1); }
