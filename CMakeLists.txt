@@ -5,6 +5,7 @@ option(STRIDELAB_GUI "Build the window, which needs Dear ImGui, GLFW and OpenGL"
 option(STRIDELAB_TESTS "Build the tests" ON)
 
 include(cmake/Conventions.cmake)
+include(cmake/Sanitizers.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Resources.cmake)
 

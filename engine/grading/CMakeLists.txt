@@ -9,7 +9,7 @@ target_link_libraries(confine PRIVATE PkgConfig::libseccomp)
 target_compile_definitions(confine PRIVATE STRIDELAB_BUBBLEWRAP="${STRIDELAB_BUBBLEWRAP}")
 target_compile_options(confine PRIVATE -O0 -fno-sanitize=all)
 # It starts dozens of times for each submission, and loading the C++ library would be a third of that time.
-target_link_options(confine PRIVATE -static-libstdc++ -static-libgcc LINKER:--strip-debug)
+target_link_options(confine PRIVATE -fno-sanitize=all -static-libstdc++ -static-libgcc LINKER:--strip-debug)
 set_target_properties(confine PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${STRIDELAB_LIB_DIR})
 
 stridelab_library(grading
