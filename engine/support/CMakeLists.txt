@@ -1,5 +1,5 @@
 stridelab_library(support
-  byte_set.cpp encoding.cpp error.cpp files.cpp installation.cpp subprocess.cpp words.cpp
+  byte_set.cpp cache_folder.cpp encoding.cpp error.cpp files.cpp installation.cpp janitor.cpp subprocess.cpp words.cpp
   USES Threads::Threads)
 
 # Every x86-64 processor since 2008 counts bits in one instruction.

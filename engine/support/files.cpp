@@ -54,6 +54,12 @@ bool write_and_rename(const fs::path& path, std::string_view contents, const str
   return false;
 }
 
+fs::path make_unique_folder(const fs::path& parent) {
+  std::string name = (parent / "stridelab-XXXXXX").string();
+  if (::mkdtemp(name.data()) == nullptr) throw_system_error("Cannot make a folder in " + parent.string());
+  return name;
+}
+
 }  // namespace
 
 std::string read_file(const fs::path& path) {
@@ -86,11 +92,10 @@ void write_scratch_file(const fs::path& path, std::string_view contents) {
   if (!write_in_place(path, contents)) throw_system_error("Cannot write " + path.string());
 }
 
-TemporaryFolder::TemporaryFolder(const fs::path& parent) {
-  std::string name = (parent / "stridelab-XXXXXX").string();
-  if (::mkdtemp(name.data()) == nullptr) throw_system_error("Cannot make a folder in " + parent.string());
-  path_ = name;
-}
+// The second try is for what a dying compiler wrote during the first.
+TemporaryFolder::TemporaryFolder(const fs::path& parent)
+    : path_(make_unique_folder(parent)),
+      janitor_(R"(PATH=/usr/bin:/bin:$PATH; rm -rf -- "$1" || { sleep 1; rm -rf -- "$1"; })", path_) {}
 
 TemporaryFolder::~TemporaryFolder() {
   std::error_code ignored;

@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "support/janitor.hpp"
+
 namespace stridelab {
 
 namespace fs = std::filesystem;
@@ -18,7 +20,7 @@ void write_file_atomically(const fs::path& path, std::string_view contents);
 /// For files that can be made again, and that nobody reads yet: it does not wait for the disk.
 void write_scratch_file(const fs::path& path, std::string_view contents);
 
-/// A new folder that is removed, with all that it holds, when this goes.
+/// A new folder that is removed, with all that it holds, when this goes or the lab is killed.
 class TemporaryFolder {
  public:
   explicit TemporaryFolder(const fs::path& parent = fs::temp_directory_path());
@@ -30,6 +32,7 @@ class TemporaryFolder {
 
  private:
   fs::path path_;
+  Janitor janitor_;
 };
 
 }  // namespace stridelab

@@ -83,7 +83,10 @@ Subprocess::Subprocess(const Command& command, const std::vector<PassedFd>& pass
                  group == Group::own};
   if (!command.name.empty()) plan.arguments.front() = const_cast<char*>(command.name.c_str());
   pid_ = spawn(plan);
-  if (pid_ > 0 && plan.failure == 0) return;
+  if (pid_ > 0 && plan.failure == 0) {
+    if (group == Group::own) janitor_.emplace(R"(kill -s KILL -- "-$1")", std::to_string(pid_));
+    return;
+  }
   if (pid_ > 0) {
     wait();
     errno = plan.failure;
@@ -112,6 +115,7 @@ int Subprocess::wait() {
     siginfo_t info{};
     while (::waitid(P_PID, pid_, &info, WEXITED | WNOWAIT) < 0 && errno == EINTR) continue;
     send(SIGKILL);
+    janitor_.reset();
     int status = 0;
     ::waitpid(pid_, &status, 0);
     status_ = status;

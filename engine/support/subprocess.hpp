@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "support/janitor.hpp"
 #include "support/unique_fd.hpp"
 
 namespace stridelab {
@@ -52,6 +53,7 @@ class Subprocess {
   pid_t pid_ = -1;
   Group group_;
   std::optional<int> status_;
+  std::optional<Janitor> janitor_;  ///< The system kills only the child with the lab, not what it started.
 };
 
 struct Pipe {
