@@ -57,6 +57,8 @@ std::string choices(const std::vector<std::string>& names) {
 void ProgramArguments::declare(Arguments& arguments) {
   arguments.list("-I", "DIR", include_folders_, "Search this folder for headers");
   arguments.list("-D", "NAME", definitions_, "Define a macro, as NAME or NAME=VALUE");
+  arguments.list("-l", "NAME", libraries_, "Link a library of this machine, such as glut");
+  arguments.list("-L", "DIR", library_folders_, "Search this folder for libraries");
   arguments.flag("--optimized", optimized_, "Build with nvcc's optimiser, not as written");
   arguments.number("--seed", "N", seed_, "Run warps and blocks in another order; 0 is ascending");
   arguments.list("--set", "NAME=VALUE", settings_, "Give a lab::param another value");
@@ -74,7 +76,9 @@ std::optional<Program> ProgramArguments::compile_files(const std::vector<std::st
   const CompileRequest request{.files = {files.begin(), files.end()},
                                .include_folders = {include_folders_.begin(), include_folders_.end()},
                                .definitions = definitions_,
-                               .optimized = optimized_};
+                               .optimized = optimized_,
+                               .libraries = libraries_,
+                               .library_folders = {library_folders_.begin(), library_folders_.end()}};
   Compilation compilation = compile(request, stop);
   std::fputs(compilation.log.c_str(), stderr);
   return std::move(compilation.program);

@@ -28,6 +28,8 @@ class ProgramArguments {
  private:
   std::vector<std::string> include_folders_;
   std::vector<std::string> definitions_;
+  std::vector<std::string> libraries_;
+  std::vector<std::string> library_folders_;
   bool optimized_ = false;
   std::uint64_t seed_ = 0;
   std::vector<std::string> settings_;

@@ -1,5 +1,5 @@
 stridelab_library(compile
-  cache.cpp compiler.cpp diagnostics.cpp explanations.cpp nvcc.cpp phases.cpp
+  cache.cpp compiler.cpp diagnostics.cpp explanations.cpp libraries.cpp nvcc.cpp phases.cpp
   shared_headers.cpp source_text.cpp stage.cpp toolchain.cpp
   USES stridelab_recording PkgConfig::xxhash)
 add_dependencies(stridelab_compile stridelab_client)

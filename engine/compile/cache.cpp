@@ -1,12 +1,10 @@
 #include "compile/cache.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <xxhash.h>
 
-#include <algorithm>
-#include <chrono>
-
 #include "compile/nvcc.hpp"
+#include "support/cache_folder.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/installation.hpp"
@@ -15,11 +13,7 @@
 namespace stridelab {
 namespace {
 
-using namespace std::chrono_literals;
-
 constexpr std::uintmax_t most_cache_bytes = std::uintmax_t{512} << 20;
-/// A build that was used this lately may be about to run, so it stays even in a full cache.
-constexpr auto in_use_for = 1h;
 
 std::string hash_of(std::string_view bytes) {
   const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
@@ -30,69 +24,45 @@ std::string delimited(std::string_view name, std::string_view text) {
   return fmt::format("{}\n{}\n{}", name, text.size(), text);
 }
 
-std::vector<fs::path> entries_of(const fs::path& folder) {
-  std::vector<fs::path> entries;
-  std::error_code error;
-  for (fs::directory_iterator at(folder, error), end; !error && at != end; at.increment(error)) {
-    entries.push_back(at->path());
+template <class Names>
+Names read_names(const fs::path& file) {
+  const std::string text = read_file(file);
+  Names names;
+  for (const std::string_view name : split(text, '\n')) {
+    if (!name.empty()) names.insert(names.end(), std::string(name));
   }
-  return entries;
+  return names;
 }
 
 CachedBuild read_entry(const fs::path& entry) {
-  CachedBuild build{.executable = entry / executable_name,
-                    .stage_folder = read_file(entry / "stage"),
-                    .log = read_file(entry / "log"),
-                    .outdated_log = read_file(entry / "outdated")};
-  const std::string headers = read_file(entry / "headers");
-  for (const std::string_view header : split(headers, '\n')) {
-    if (!header.empty()) build.headers.emplace_back(header);
-  }
-  return build;
+  return {.executable = entry / executable_name,
+          .stage_folder = read_file(entry / "stage"),
+          .headers = read_names<std::vector<std::string>>(entry / "headers"),
+          .toolkit_headers = read_names<std::set<std::string>>(entry / "toolkit"),
+          .log = read_file(entry / "log"),
+          .outdated_log = read_file(entry / "outdated")};
 }
 
 void write_entry(const fs::path& entry, const CachedBuild& build) {
-  std::string headers;
-  for (const std::string& header : build.headers) headers += header + "\n";
-  write_scratch_file(entry / "headers", headers);
+  write_scratch_file(entry / "headers", fmt::to_string(fmt::join(build.headers, "\n")));
+  write_scratch_file(entry / "toolkit", fmt::to_string(fmt::join(build.toolkit_headers, "\n")));
   write_scratch_file(entry / "stage", build.stage_folder);
   write_scratch_file(entry / "log", build.log);
   write_scratch_file(entry / "outdated", build.outdated_log);
   fs::rename(build.executable, entry / executable_name);
 }
 
-bool is_idle(const fs::path& path) {
-  std::error_code error;
-  const auto used = fs::last_write_time(path, error);
-  return !error && fs::file_time_type::clock::now() - used > in_use_for;
-}
-
 void prune(const fs::path& root) {
-  struct Entry {
-    fs::path path;
-    fs::file_time_type used;
-    std::uintmax_t bytes;
-  };
-  std::vector<Entry> entries;
-  std::error_code ignored;
-  for (const fs::path& folder : entries_of(root / "programs")) {
-    for (const fs::path& entry : entries_of(folder)) {
-      const std::uintmax_t bytes = fs::file_size(entry / executable_name, ignored);
-      entries.push_back({entry, fs::last_write_time(entry, ignored), ignored ? 0 : bytes});
-    }
+  const std::vector<fs::path> recipes = entries_of(root / "programs");
+  std::vector<fs::path> builds;
+  for (const fs::path& recipe : recipes) {
+    const std::vector<fs::path> entries = entries_of(recipe);
+    if (entries.empty()) drop_unused({recipe}, 0);
+    builds.insert(builds.end(), entries.begin(), entries.end());
   }
-  std::ranges::sort(entries, std::greater(), &Entry::used);
-  std::uintmax_t kept = 0;
-  for (const Entry& entry : entries) {
-    kept += entry.bytes;
-    if (kept <= most_cache_bytes || !is_idle(entry.path)) continue;
-    fs::remove_all(entry.path, ignored);
-    fs::remove(entry.path.parent_path(), ignored);
-  }
-  // What a killed lab left behind.
-  for (const fs::path& scratch : entries_of(root / "scratch")) {
-    if (is_idle(scratch)) fs::remove_all(scratch, ignored);
-  }
+  drop_unused(builds, most_cache_bytes);
+  // What a power cut left behind.
+  drop_unused(entries_of(root / "scratch"), 0);
 }
 
 }  // namespace
@@ -103,20 +73,14 @@ BuildCache::BuildCache(const Stage& stage, std::string recipe)
   folder_ = root_ / "programs" / hash_of(recipe);
 }
 
-fs::path BuildCache::scratch_folder() {
-  const fs::path root = installation::cache_folder();
-  std::error_code error;
-  fs::create_directories(root / "scratch", error);
-  if (error) {
-    throw Error(fmt::format("Cannot make the cache folder {}: {}. Set STRIDELAB_CACHE to another.",
-                            root.string(), error.message()));
-  }
-  return fs::canonical(root / "scratch");
-}
-
-std::string BuildCache::hash_of_headers(const std::vector<std::string>& headers) const {
+std::string BuildCache::hash_of_headers(const CachedBuild& build) const {
   std::string all;
-  for (const std::string& header : headers) all += delimited(header, read_file(stage_.locate(header)));
+  const auto add = [&](const std::string& header, std::string_view state) {
+    all += delimited(header, state);
+    for (const std::string& rival : stage_.rivals_of(header)) all += delimited(rival, "");
+  };
+  for (const std::string& header : build.headers) add(header, read_file(stage_.locate(header)));
+  for (const std::string& header : build.toolkit_headers) add(header, stamp(header));
   return hash_of(all);
 }
 
@@ -125,9 +89,8 @@ std::optional<CachedBuild> BuildCache::find() const {
     try {
       CachedBuild build = read_entry(entry);
       std::error_code ignored;
-      if (entry.filename() != hash_of_headers(build.headers) || !fs::exists(build.executable, ignored))
-        continue;
-      fs::last_write_time(entry, fs::file_time_type::clock::now(), ignored);
+      if (entry.filename() != hash_of_headers(build) || !fs::exists(build.executable, ignored)) continue;
+      mark_as_used(entry);
       return build;
     } catch (const Error&) {
       continue;  // A header has gone, or the entry is damaged: either way it is not this program.
@@ -139,7 +102,7 @@ std::optional<CachedBuild> BuildCache::find() const {
 CachedBuild BuildCache::store(const CachedBuild& build) const {
   const TemporaryFolder draft(scratch_folder());
   write_entry(draft.path(), build);
-  const fs::path entry = folder_ / hash_of_headers(build.headers);
+  const fs::path entry = folder_ / hash_of_headers(build);
   std::error_code error;
   // An entry that is there but cannot be found is damaged. A sound one means that another lab was quicker.
   if (fs::exists(entry, error) && !find()) fs::remove_all(entry, error);

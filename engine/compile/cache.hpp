@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -14,25 +15,24 @@ struct CachedBuild {
   std::filesystem::path executable;
   std::string stage_folder;          ///< Where it was compiled, which its debug information remembers.
   std::vector<std::string> headers;  ///< By their names in the stage.
+  std::set<std::string> toolkit_headers;
   std::string log;
   std::string outdated_log;  ///< The complaints that called for the outdated spellings, if any did.
 };
 
-/// The builds of one set of sources with one set of flags and tools. They differ in their headers' contents.
+/// The builds of one set of sources with one set of flags and tools. They differ in their headers.
 /// Entries appear whole, by a rename, so any number of labs may share the cache.
 class BuildCache {
  public:
   /// `recipe` is all that decides the result, apart from the stage's files and their headers.
   BuildCache(const Stage& stage, std::string recipe);
 
-  /// A place for temporary folders, on the cache's own file system.
-  static std::filesystem::path scratch_folder();
   std::optional<CachedBuild> find() const;
   /// Moves the executable into the cache, and drops the builds that have gone unused longest if it is full.
   CachedBuild store(const CachedBuild& build) const;
 
  private:
-  std::string hash_of_headers(const std::vector<std::string>& headers) const;
+  std::string hash_of_headers(const CachedBuild& build) const;
 
   const Stage& stage_;
   std::filesystem::path root_;

@@ -6,8 +6,10 @@
 #include "compile/cache.hpp"
 #include "compile/diagnostics.hpp"
 #include "compile/explanations.hpp"
+#include "compile/libraries.hpp"
 #include "compile/nvcc.hpp"
 #include "compile/source_text.hpp"
+#include "support/cache_folder.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 
@@ -55,6 +57,7 @@ Compilation failure(const Stage& stage, const BuildResult& result) {
   if (std::ranges::count(compilation.diagnostics, Severity::error, &Diagnostic::severity) == 0) {
     compilation.diagnostics.push_back({.message = "The compiler failed. " + compilation.log});
   }
+  explain_missing_functions(compilation);
   explain_lookalikes(compilation, program.sources);
   return compilation;
 }
@@ -66,13 +69,10 @@ bool seems_to_have_device_lambda(const Stage::File& file) {
 }
 
 /// What std holds then decides what plain names mean, even where there is no error to show it.
-bool opens_std(const Stage::File& file) { return contains(file.source.text, "namespace std"); }
+bool opens_std(const SourceFile& source) { return contains(source.text, "namespace std"); }
 
-bool may_lack_part_of_std(const std::string& log, const std::vector<SourceFile>& sources) {
-  const auto names_std = [](std::string_view text) {
-    return contains(text, "std::") || contains(text, "namespace std") || contains(text, "\"std\"");
-  };
-  return names_std(log) || std::ranges::any_of(sources, names_std, &SourceFile::text);
+bool may_lack_part_of_std(const BuildResult& result) {
+  return !result.succeeded && (contains(result.log, "std::") || contains(result.log, "\"std\""));
 }
 
 /// Whether another dialect might answer the compiler's complaints. If so, `dialect` becomes it.
@@ -87,7 +87,7 @@ bool widen(Dialect& dialect, const Stage& stage, const BuildResult& result) {
     dialect.device_lambdas = true;
     return true;
   }
-  if (!result.succeeded && !dialect.whole_cmath && may_lack_part_of_std(result.log, sources)) {
+  if (!dialect.whole_cmath && (std::ranges::any_of(sources, opens_std) || may_lack_part_of_std(result))) {
     dialect.whole_cmath = true;
     return true;
   }
@@ -118,6 +118,7 @@ Compilation compile(const CompileRequest& request, const std::stop_token& stop) 
   const Toolchain toolchain = find_toolchain();
   std::string recipe = toolchain.identity();
   for (const std::string& flag : nvcc_flags(request, stage)) recipe += flag + "\n";
+  for (const fs::path& library : find_libraries(request)) recipe += stamp(library);
   const BuildCache cache(stage, std::move(recipe));
   if (const auto build = cache.find()) {
     Compilation compilation = success(stage, *build, request.optimized);
@@ -125,11 +126,11 @@ Compilation compile(const CompileRequest& request, const std::stop_token& stop) 
     return compilation;
   }
 
-  const TemporaryFolder scratch(BuildCache::scratch_folder());
+  const TemporaryFolder scratch(scratch_folder());
   const fs::path folder = fs::canonical(scratch.path());
   stage.lay_out(folder);
   Dialect dialect{.device_lambdas = std::ranges::any_of(stage.files(), seems_to_have_device_lambda),
-                  .whole_cmath = std::ranges::any_of(stage.files(), opens_std)};
+                  .whole_cmath = std::ranges::any_of(stage.files(), opens_std, &Stage::File::source)};
   std::string outdated_log;
   while (true) {
     const auto start = fs::file_time_type::clock::now();
@@ -139,7 +140,8 @@ Compilation compile(const CompileRequest& request, const std::stop_token& stop) 
     // A header that was saved meanwhile would be cached under contents that the compiler did not see.
     if (widen(dialect, stage, result) || header_changed(stage, result, start)) continue;
     if (!result.succeeded) return failure(stage, result);
-    const CachedBuild build{folder / executable_name, folder, result.headers, result.log, outdated_log};
+    const CachedBuild build{folder / executable_name, folder,     result.headers,
+                            result.toolkit_headers,   result.log, outdated_log};
     return success(stage, cache.store(build), request.optimized);
   }
 }

@@ -20,6 +20,8 @@ struct CompileRequest {
   /// A command that the compiler is run under, such as a sandbox. It must let the compiler write to the
   /// folder that is passed to it as $TMPDIR.
   std::vector<std::string> wrapper;
+  std::vector<std::string> libraries;  ///< As for -l.
+  std::vector<std::filesystem::path> library_folders;
 };
 
 /// One of the compiler's complaints.

@@ -170,6 +170,11 @@ std::optional<Finding> missing_feature(const std::vector<Diagnostic>& diagnostic
   return std::nullopt;
 }
 
+bool is_closed_library(std::string_view name) {
+  return std::ranges::any_of(closed_libraries,
+                             [&](const ClosedLibrary& library) { return name.starts_with(library.symbol); });
+}
+
 bool mentions_cpp20(const std::vector<SourceFile>& sources) {
   constexpr std::array spellings = {
       "<span>",        "<concepts>", "<ranges>",   "std::ranges",   "<numbers>",  "<bit>",     "<format>",
@@ -177,6 +182,17 @@ bool mentions_cpp20(const std::vector<SourceFile>& sources) {
       "std::midpoint", "std::lerp",  ".contains(", ".starts_with(", "std::ssize", "using enum"};
   return std::ranges::any_of(spellings,
                              [&](const char* word) { return first_mention(word, sources).known(); });
+}
+
+void explain_missing_functions(Compilation& compilation) {
+  for (const Diagnostic& diagnostic : compilation.diagnostics) {
+    const std::string_view symbol = undefined_symbol(diagnostic.message);
+    if (symbol.empty() || symbol == "main") continue;
+    compilation.log += fmt::format(
+        "{} is declared but not defined. Name the file that defines it too, or its library with -l.\n",
+        symbol);
+    return;
+  }
 }
 
 void explain_lookalikes(Compilation& compilation, const std::vector<SourceFile>& sources) {

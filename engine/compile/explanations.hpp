@@ -21,8 +21,14 @@ std::vector<Finding> unset_variables(const std::vector<Diagnostic>& diagnostics,
 std::optional<Finding> missing_feature(const std::vector<Diagnostic>& diagnostics,
                                        const std::vector<SourceFile>& sources);
 
+/// `name` is as for -l.
+bool is_closed_library(std::string_view name);
+
 /// Whether the sources have a spelling that is new in C++20. nvcc's default, C++17, compiles faster.
 bool mentions_cpp20(const std::vector<SourceFile>& sources);
+
+/// Adds the remedy to the log if the linker missed a function.
+void explain_missing_functions(Compilation& compilation);
 
 /// Adds the cause to errors on lines with curly quotes and the like, and to the log.
 void explain_lookalikes(Compilation& compilation, const std::vector<SourceFile>& sources);

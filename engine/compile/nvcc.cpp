@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <future>
 
+#include "compile/libraries.hpp"
 #include "compile/phases.hpp"
 #include "compile/shared_headers.hpp"
 #include "support/files.hpp"
@@ -26,7 +27,7 @@ bool is_cuda(const Stage& stage, const Stage::File& file) {
 }
 
 /// Both nvcc's rules and g++'s, given -MP, have each header on a line of its own.
-void collect_headers(const Stage& stage, const fs::path& make_rule, Words& headers) {
+void collect_headers(const Stage& stage, const fs::path& make_rule, BuildResult& result) {
   std::error_code ignored;
   if (!fs::exists(make_rule, ignored)) return;
   const std::string rule = read_file(make_rule);
@@ -34,7 +35,11 @@ void collect_headers(const Stage& stage, const fs::path& make_rule, Words& heade
     if (line.ends_with('\\') || line.ends_with(':')) line.remove_suffix(1);
     std::string name(trimmed(line));
     std::erase(name, '\\');  // Make's escape for a space.
-    if (!stage.locate(name).empty() && std::ranges::count(headers, name) == 0) headers.push_back(name);
+    if (name.starts_with('/') && !contains(name, " /")) {
+      result.toolkit_headers.insert(name);
+    } else if (!stage.locate(name).empty() && std::ranges::count(result.headers, name) == 0) {
+      result.headers.push_back(name);
+    }
   }
 }
 
@@ -58,9 +63,9 @@ class Builder {
       nvcc.insert(nvcc.begin() + 1, {"-x", "cu"});
       if (const auto phases = plan(nvcc, file)) return compile_in_phases(*phases, file);
     }
-    append(nvcc, {"-MMD", "-MP", "-MF", file.name + ".d"});
+    append(nvcc, {"-MD", "-MP", "-MF", file.name + ".d"});
     take(run(nvcc, stop_));
-    collect_headers(stage_, folder_ / (file.name + ".d"), result_.headers);
+    collect_headers(stage_, folder_ / (file.name + ".d"), result_);
   }
 
   /// gold is three times as quick as the default linker, whose complaints are the ones that a student would
@@ -77,8 +82,8 @@ class Builder {
     // An activated conda environment adds flags through these, which the cache would not see.
     Command command{wrapper_,
                     folder_,
-                    {"NVCC_PREPEND_FLAGS=", "NVCC_APPEND_FLAGS=", "CPATH=", "CPLUS_INCLUDE_PATH=", "LC_ALL=C",
-                     "TMPDIR=" + folder_.string()}};
+                    {"NVCC_PREPEND_FLAGS=", "NVCC_APPEND_FLAGS=", "CPATH=", "C_INCLUDE_PATH=",
+                     "CPLUS_INCLUDE_PATH=", "LC_ALL=C", "TMPDIR=" + folder_.string()}};
     append(command.arguments, tool);
     return run_command(command, stop);
   }
@@ -126,8 +131,7 @@ class Builder {
       device_stop.request_stop();
       device.wait();
     }
-    for (const std::string& rule : phases.rule_files)
-      collect_headers(stage_, folder_ / rule, result_.headers);
+    for (const std::string& rule : phases.rule_files) collect_headers(stage_, folder_ / rule, result_);
   }
 
   const Words& wrapper_;
@@ -149,6 +153,10 @@ Words nvcc_flags(const CompileRequest& request, const Stage& stage) {
     flags.push_back((link.for_quotes_only ? "-Xcompiler=-iquote" : "-I") + link.name);
   }
   for (const std::string& definition : request.definitions) flags.push_back("-D" + definition);
+  // The headers of this machine's libraries, which a compiler with its own system root would not find.
+  if (!request.libraries.empty()) {
+    append(flags, {"-Xcompiler=-idirafter/usr/local/include", "-Xcompiler=-idirafter/usr/include"});
+  }
   return flags;
 }
 
@@ -158,7 +166,7 @@ BuildResult build_program(const Toolchain& toolchain, const CompileRequest& requ
   append(nvcc, nvcc_flags(request, stage));
   if (dialect.cpp20) nvcc.emplace_back("-std=c++20");
   if (dialect.outdated)
-    append(nvcc, {"-include", "stridelab_outdated.h", "-I" + stage.links().back().name + "/outdated"});
+    append(nvcc, {"-include", "stridelab_outdated.h", fmt::format("-I{}/outdated", Stage::lab_headers)});
   if (!dialect.whole_cmath) nvcc.emplace_back("-D_GLIBCXX_BITS_SPECFUN_H");
   if (dialect.device_lambdas) nvcc.emplace_back("--extended-lambda");
 
@@ -168,6 +176,10 @@ BuildResult build_program(const Toolchain& toolchain, const CompileRequest& requ
   for (const Stage::File& file : stage.files()) {
     builder.compile(nvcc, file);
     link.push_back(file.name + ".o");
+  }
+  for (const fs::path& library : find_libraries(request)) {
+    append(link,
+           {library, "-Xlinker", "-rpath=" + library.parent_path().string(), "-Wl,--allow-shlib-undefined"});
   }
   // The whole client is linked, since lab.h refers to it only weakly.
   append(link, {"-Wl,--whole-archive", toolchain.client_library, "-Wl,--no-whole-archive", "-Wl,--as-needed",

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -22,8 +23,9 @@ struct Dialect {
 
 struct BuildResult {
   bool succeeded = false;
-  std::string log;                   ///< With the stage's names.
-  std::vector<std::string> headers;  ///< Those that were reached through the stage's links.
+  std::string log;                        ///< With the stage's names.
+  std::vector<std::string> headers;       ///< Those that were reached through the stage's links.
+  std::set<std::string> toolkit_headers;  ///< All others, by their whole paths.
 };
 
 /// The flags that decide what nvcc makes of a request.

@@ -2,10 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <iterator>
-
 #include "compile/stage.hpp"
+#include "support/cache_folder.hpp"
 #include "support/files.hpp"
 #include "support/installation.hpp"
 
@@ -13,7 +11,7 @@ namespace stridelab {
 namespace {
 
 constexpr std::size_t most_header_bytes = std::size_t{3} << 20;
-constexpr std::ptrdiff_t most_header_sets = 64;
+constexpr std::size_t most_header_sets = 64;
 
 /// Where the first line marker after the opening one names a file of the student's.
 std::size_t end_of_headers(std::string_view text, std::string_view file_name) {
@@ -27,40 +25,54 @@ std::size_t end_of_headers(std::string_view text, std::string_view file_name) {
   return std::string_view::npos;
 }
 
+/// Whether this set of headers has been met before. If not, it is noted, as an empty folder.
+bool comes_again(const fs::path& entry) {
+  if (fs::exists(entry)) return true;
+  std::error_code ignored;
+  if (entries_of(entry.parent_path()).size() < most_header_sets) fs::create_directory(entry, ignored);
+  return false;
+}
+
+/// A hash can be forged, and a link would let one submission's compiler write to another's headers.
+bool fetch_compiled(const fs::path& entry, const std::string& headers, const fs::path& compiled) {
+  std::error_code ignored;
+  return read_file(entry / "headers.h") == headers &&
+         fs::copy_file(entry / "headers.h.gch", compiled, ignored);
+}
+
+/// This replaces only the empty entry, so the first to be ready stays.
+void keep_compiled(const fs::path& entry, const std::string& headers, const fs::path& compiled) {
+  const TemporaryFolder draft(entry.parent_path());
+  write_scratch_file(draft.path() / "headers.h", headers);
+  std::error_code ignored;
+  if (fs::copy_file(compiled, draft.path() / "headers.h.gch", ignored))
+    fs::rename(draft.path(), entry, ignored);
+}
+
 }  // namespace
 
 void share_headers(const Phases& phases, const fs::path& folder, std::string_view file_name,
                    const std::function<bool(const std::string&)>& run) {
   const fs::path store = installation::cache_folder() / shared_headers_folder;
-  std::error_code error;
-  if (!fs::is_directory(store, error)) return;
+  std::error_code ignored;
+  if (!fs::is_directory(store, ignored)) return;
   const std::string text = read_file(folder / phases.host_source);
   const std::size_t end = end_of_headers(text, file_name);
   if (end > most_header_bytes) return;
   const std::string compiler = phases.join.substr(0, phases.join.rfind('"' + phases.host_source));
   const std::size_t begin = text.find('\n') + 1;
   const std::string headers = fmt::format("// {}\n{}", compiler, text.substr(begin, end - begin));
-
   const fs::path entry = store / fmt::format("{:016x}", std::hash<std::string>()(headers));
-  if (!fs::exists(entry, error)) {
-    if (std::distance(fs::directory_iterator(store, error), {}) < most_header_sets)
-      fs::create_directory(entry, error);
-    return;
-  }
+  if (!comes_again(entry)) return;
+
   const fs::path header = fs::path(phases.host_source).replace_filename("headers.h");
   const fs::path compiled = folder / (header.string() + ".gch");
   write_scratch_file(folder / header, headers);
-  if (fs::exists(entry / "headers.h", error)) {
-    // A hash can be forged, and a link would let one submission's compiler write to another's headers.
-    if (read_file(entry / "headers.h") != headers || !fs::copy_file(entry / "headers.h.gch", compiled, error))
-      return;
+  if (fs::exists(entry / "headers.h", ignored)) {
+    if (!fetch_compiled(entry, headers, compiled)) return;
   } else {
     if (!run(fmt::format("{} -x c++-header \"{}\"", compiler, header.string()))) return;
-    const TemporaryFolder draft(store);
-    write_scratch_file(draft.path() / "headers.h", headers);
-    // This replaces only the empty entry, so the first to be ready stays.
-    if (fs::copy_file(compiled, draft.path() / "headers.h.gch", error))
-      fs::rename(draft.path(), entry, error);
+    keep_compiled(entry, headers, compiled);
   }
   write_scratch_file(folder / phases.host_source, "#include \"headers.h\"\n" + text.substr(end));
 }

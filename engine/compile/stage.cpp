@@ -14,7 +14,6 @@ namespace stridelab {
 namespace {
 
 constexpr std::string_view link_prefix = "lab-folder-";
-constexpr std::string_view lab_headers = "lab-headers";
 
 bool is_plain(char letter) {
   return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_' || letter == '-' ||
@@ -75,6 +74,22 @@ fs::path Stage::locate(const std::string& name) const {
   // The name comes from line markers, which a program can forge to have the lab read what a sandbox hid.
   if (confined_ && !lies_within(path, fs::current_path() / link->target)) return {};
   return path;
+}
+
+// How the header was spelled is not known, so each ending of its path is tried.
+std::vector<std::string> Stage::rivals_of(const std::string& header) const {
+  constexpr int most_parts = 3;
+  std::vector<std::string> rivals;
+  std::size_t slash = header.size();
+  for (int parts = 0; parts < most_parts && slash != 0; ++parts) {
+    slash = header.rfind('/', slash - 1);
+    if (slash == std::string::npos) break;
+    for (const Link& link : links_) {
+      std::string name = link.name + header.substr(slash);
+      if (is_students(name) && !locate(name).empty()) rivals.push_back(std::move(name));
+    }
+  }
+  return rivals;
 }
 
 bool Stage::is_students(std::string_view name) { return name.starts_with(link_prefix); }

@@ -24,6 +24,8 @@ class Stage {
     bool for_quotes_only = false;  ///< A source's own folder, which <...> does not search.
   };
 
+  static constexpr std::string_view lab_headers = "lab-headers";  ///< The link that leads to lab.h.
+
   /// Reads the sources. Throws an Error if one cannot be read.
   explicit Stage(const CompileRequest& request);
 
@@ -35,6 +37,9 @@ class Stage {
   /// Where a header that the compiler reached through a link really is. Empty if it is nowhere or, where the
   /// compiler runs under a wrapper, outside the link's folder.
   std::filesystem::path locate(const std::string& name) const;
+  /// The files in the student's folders that an #include might take in place of `header`, by their names in
+  /// the stage.
+  std::vector<std::string> rivals_of(const std::string& header) const;
   /// Whether a header is the student's, not the lab's.
   static bool is_students(std::string_view name);
   /// The compiler's words with the student's paths in place of the stage's.

@@ -1,6 +1,7 @@
 #include "compile/toolchain.hpp"
 
 #include <fmt/format.h>
+#include <sys/stat.h>
 
 #include <cstdlib>
 #include <vector>
@@ -49,12 +50,14 @@ fs::path find_tool(const Tool& tool) {
                           tool.description, places.front().string(), tool.variable));
 }
 
-std::string stamp(const fs::path& tool) {
-  return fmt::format("{} {} {}\n", tool.string(), fs::file_size(tool),
-                     fs::last_write_time(tool).time_since_epoch().count());
-}
-
 }  // namespace
+
+std::string stamp(const fs::path& file) {
+  struct stat facts{};
+  ::stat(file.c_str(), &facts);
+  return fmt::format("{} {} {}.{}\n", file.string(), facts.st_size, facts.st_mtim.tv_sec,
+                     facts.st_mtim.tv_nsec);
+}
 
 // The client goes by its contents, so that rebuilding the lab does not empty the cache.
 std::string Toolchain::identity() const {

@@ -5,6 +5,9 @@
 
 namespace stridelab {
 
+/// Changes whenever the file is replaced, written or removed.
+std::string stamp(const std::filesystem::path& file);
+
 /// The compilers that programs are built with.
 struct Toolchain {
   std::filesystem::path nvcc;

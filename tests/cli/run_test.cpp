@@ -5,25 +5,12 @@
 
 #include <set>
 
-#include "support/files.hpp"
-#include "support/installation.hpp"
-#include "support/subprocess.hpp"
+#include "cli/desk.hpp"
 #include "support/text.hpp"
 
 using namespace stridelab;
 
 namespace {
-
-/// A folder with chunks.cu in it.
-struct Desk : TemporaryFolder {
-  Desk() { fs::copy(STRIDELAB_SOURCE_DIR "/tests/cli/chunks.cu", path()); }
-
-  /// `script` is for the shell, with $lab for the executable.
-  CommandResult run(const std::string& script) const {
-    return run_command({{"sh", "-c", script}, path(), {"lab=" + installation::executable().string()}});
-  }
-  std::string read(const char* name) const { return read_file(path() / name); }
-};
 
 std::multiset<std::string> expected_accesses(int n, int blocks, int threads) {
   std::multiset<std::string> rows;
@@ -86,4 +73,20 @@ TEST_CASE("a compile error exits with 2, and a closed library with 3") {
   const Desk desk;
   CHECK(desk.run(R"(echo '#error no' >a.cu; "$lab" run a.cu)").exit_code == 2);
   CHECK(desk.run(R"(echo '#include <cudnn_absent.h>' >a.cu; "$lab" run a.cu)").exit_code == 3);
+}
+
+TEST_CASE("-l links a library, and a change to it is seen") {
+  const Desk desk;
+  desk.write("a.cu", "int answer();\nint main() { return answer() != 42; }");
+  CHECK(contains(desk.run(R"("$lab" run a.cu)").output, "answer() is declared but not defined"));
+  CHECK(contains(desk.run(R"("$lab" run a.cu -lanswer)").output, "There is no libanswer.so"));
+  for (const int answer : {42, 7}) {
+    desk.write("answer.cpp", fmt::format("int answer() {{ return {}; }}", answer));
+    const CommandResult result = desk.run(fmt::format(R"(set -e; mkdir -p 'my lib'; '{}' -c answer.cpp
+      '{}' rc 'my lib/libanswer.a' answer.o; "$lab" run a.cu -L 'my lib' -lanswer -lm -lcudart)",
+                                                      STRIDELAB_CXX, STRIDELAB_AR));
+    INFO(result.output);
+    CHECK(contains(result.output, "exited with status 1") == (answer != 42));
+    CHECK(result.exit_code == (answer == 42 ? 0 : 1));
+  }
 }

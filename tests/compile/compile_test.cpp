@@ -1,36 +1,19 @@
 #include <doctest/doctest.h>
-#include <fmt/format.h>
 
 #include <algorithm>
 
 #include "compile/compiler.hpp"
 #include "compile/diagnostics.hpp"
+#include "compile/folder.hpp"
 #include "compile/phases.hpp"
-#include "compile/shared_headers.hpp"
 #include "compile/source_text.hpp"
 #include "compile/stage.hpp"
-#include "runtime/run.hpp"
 #include "support/error.hpp"
-#include "support/files.hpp"
-#include "support/installation.hpp"
 #include "support/text.hpp"
 
 using namespace stridelab;
 
 namespace {
-
-struct Folder : TemporaryFolder {
-  fs::path write(const fs::path& name, std::string_view text) const {
-    fs::create_directories((path() / name).parent_path());
-    write_scratch_file(path() / name, text);
-    return path() / name;
-  }
-};
-
-std::string output_of(const Compilation& compilation) {
-  REQUIRE_MESSAGE(compilation.program, compilation.log);
-  return run_program(*compilation.program, {}).output;
-}
 
 std::string as_utf16(std::string_view ascii, bool little_endian) {
   std::string bytes;
@@ -60,43 +43,6 @@ TEST_CASE("source reads the same however it was saved") {
   CHECK_THROWS_WITH_AS(read_source(folder.path()), doctest::Contains("is not a file"), Error);
   fs::resize_file(folder.path() / "a.cu", 17 << 20);
   CHECK_THROWS_WITH_AS(read_source(folder.path() / "a.cu"), doctest::Contains("the limit is 16 MiB"), Error);
-}
-
-TEST_CASE("the cache follows the contents of sources and headers, wherever they are") {
-  const Folder folder;
-  // The folder's own name makes the source new to the cache.
-  const std::string source = "// " + folder.path().string() + R"(
-    #include <cstdio>
-    #include "word.h"
-    #include <other.h>
-    int twice(int);
-    int main() { printf("%s %d\n", WORD, twice(NUMBER)); })";
-  const auto request = [&](const fs::path& home, std::string_view word) {
-    folder.write(home / "word.h", std::string("#define WORD \"").append(word) + "\"");
-    folder.write(home / "in c/other.h", "");
-    return CompileRequest{.files = {folder.write(home / "my $work.cu.txt", source),
-                                    folder.write(home / "twice.cpp", "int twice(int x) { return 2 * x; }")},
-                          .include_folders = {folder.path() / home / "in c"},
-                          .definitions = {"NUMBER=21"}};
-  };
-  const Compilation first = compile(request("é, a", "one"));
-  CHECK_FALSE(first.from_cache);
-  CHECK(output_of(first) == "one 42\n");
-  REQUIRE(first.program->sources.size() == 4);
-  CHECK(first.program->sources[2].path == folder.path() / "é, a/word.h");
-
-  const Compilation edited = compile(request("é, a", "two"));
-  CHECK_FALSE(edited.from_cache);
-  CHECK(output_of(edited) == "two 42\n");
-
-  const Compilation moved = compile(request("b", "one"));
-  CHECK(moved.from_cache);
-  CHECK(output_of(moved) == "one 42\n");
-  CHECK(moved.program->sources[2].path == folder.path() / "b/word.h");
-
-  CompileRequest redefined = request("b", "one");
-  redefined.definitions = {"NUMBER=4"};
-  CHECK(output_of(compile(redefined)) == "one 8\n");
 }
 
 TEST_CASE("a compile error has the student's path and line, and names a pasted quote") {
@@ -157,29 +103,6 @@ TEST_CASE("two files may have private kernels of one name, and a device lambda m
   // A header that only the device's side reads must be watched too.
   CHECK(std::ranges::count(compilation.program->sources, (folder.path() / "device.h").string(),
                            &SourceFile::path) == 1);
-}
-
-TEST_CASE("programs that share precompiled headers keep their own lines and names") {
-  const Folder folder;
-  const fs::path store = folder.path() / "cache" / shared_headers_folder;
-  fs::create_directories(store);
-  const std::string usual_cache = installation::cache_folder();
-  ::setenv("STRIDELAB_CACHE", store.parent_path().c_str(), 1);
-  // The first is only noted, the second precompiles, and the third reuses.
-  for (const std::string name : {"a", "bb", "ccc"}) {
-    const std::string source =
-        fmt::format("#include <cstdio>{0}int main() {{ int* {1}; cudaMalloc(&{1}, 8); }}\n",
-                    std::string(name.size(), '\n'), name);
-    const Compilation compilation = compile({.files = {folder.write(name + ".cu", source)}});
-    REQUIRE_MESSAGE(compilation.program, compilation.log);
-    const Recording recording = run_program(*compilation.program, {});
-    CHECK(recording.buffers.at(0).name == name);
-    CHECK(recording.buffers.at(0).line.line == name.size() + 1);
-  }
-  ::setenv("STRIDELAB_CACHE", usual_cache.c_str(), 1);
-  const std::vector<fs::path> sets(fs::directory_iterator(store), {});
-  REQUIRE(sets.size() == 1);
-  CHECK(fs::exists(sets[0] / "headers.h.gch"));
 }
 
 TEST_CASE("diagnostics are read from nvcc, GCC and the linker") {

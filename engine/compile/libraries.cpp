@@ -1,0 +1,47 @@
+#include "compile/libraries.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "compile/explanations.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+
+namespace stridelab {
+namespace {
+
+/// A closed library is not linked either, so that its use is reported as unsupported, at its line.
+bool is_left_out(const std::string& name) {
+  constexpr auto always_linked =
+      std::to_array<std::string_view>({"c", "m", "dl", "rt", "pthread", "stdc++", "gomp", "cuda", "cudart",
+                                       "cudart_static", "cudadevrt", "nvToolsExt"});
+  return std::ranges::count(always_linked, name) > 0 || is_closed_library(name);
+}
+
+fs::path find_library(const std::string& name, std::vector<fs::path> folders) {
+  folders.insert(folders.end(), {"/usr/local/lib", "/usr/lib/x86_64-linux-gnu", "/usr/lib64", "/usr/lib"});
+  std::error_code ignored;
+  for (const fs::path& folder : folders) {
+    for (const char* ending : {"so", "a"}) {
+      const fs::path file = folder / fmt::format("lib{}.{}", name, ending);
+      if (fs::is_regular_file(file, ignored)) return fs::absolute(file);
+    }
+  }
+  throw Error(fmt::format(
+      "There is no lib{0}.so or lib{0}.a. Install its development package, or name its folder with -L.",
+      name));
+}
+
+}  // namespace
+
+std::vector<fs::path> find_libraries(const CompileRequest& request) {
+  std::vector<fs::path> files;
+  for (const std::string& name : request.libraries) {
+    if (!is_left_out(name)) files.push_back(find_library(name, request.library_folders));
+  }
+  return files;
+}
+
+}  // namespace stridelab

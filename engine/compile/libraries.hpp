@@ -1,0 +1,15 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "compile/compiler.hpp"
+
+namespace stridelab {
+
+/// The files behind a request's -l names. The lab's compiler may have a system root of its own, and would not
+/// find this machine's. Names that the compiler or the lab already answers for are left out.
+/// Throws an Error that names a library that is nowhere.
+std::vector<std::filesystem::path> find_libraries(const CompileRequest& request);
+
+}  // namespace stridelab
