@@ -22,6 +22,9 @@ struct Damaged : std::runtime_error {
 /// The data holds a field or a value that this version does not know.
 struct TooNew : std::exception {};
 
+/// The data would take more memory than it is allowed.
+struct TooLarge : std::exception {};
+
 template <class T>
 concept Struct = !std::is_null_pointer_v<decltype(fields<T>)>;
 template <class T>
@@ -102,7 +105,8 @@ class Encoder {
   std::string bytes_;
 };
 
-/// Throws Damaged or TooNew. It takes no more than about `most_bytes` of memory, whatever the data claims.
+/// Throws Damaged, TooNew or TooLarge. It takes no more than about `most_bytes` of memory, whatever the data
+/// claims.
 class Decoder {
  public:
   template <class T>
@@ -118,7 +122,7 @@ class Decoder {
   Decoder(std::string_view bytes, std::uint64_t most_bytes) : rest_(bytes), room_(most_bytes) {}
 
   void spend(std::uint64_t bytes) {
-    if (bytes > room_) throw Damaged("it would take more memory than any run does");
+    if (bytes > room_) throw TooLarge();
     room_ -= bytes;
   }
 

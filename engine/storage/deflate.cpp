@@ -20,23 +20,28 @@ std::string deflated(std::string_view bytes) {
   return stream;
 }
 
-std::optional<std::string> inflated(std::string_view stream, std::size_t most_bytes) {
+std::size_t inflated_size(std::string_view stream, std::size_t most_bytes) {
   z_stream state{.next_in = reinterpret_cast<const Bytef*>(stream.data()),
                  .avail_in = static_cast<uInt>(stream.size())};
   if (inflateInit(&state) != Z_OK) throw std::bad_alloc();
   const std::unique_ptr<z_stream, decltype(&inflateEnd)> ender(&state, inflateEnd);
 
-  std::string bytes;
-  std::array<char, 1 << 16> chunk;
-  int status = Z_OK;
-  while (status == Z_OK) {
-    state.next_out = reinterpret_cast<Bytef*>(chunk.data());
+  std::array<Bytef, 1 << 16> chunk;
+  for (int status = Z_OK; status == Z_OK && state.total_out <= most_bytes;) {
+    state.next_out = chunk.data();
     state.avail_out = chunk.size();
     status = inflate(&state, Z_NO_FLUSH);
-    if (state.total_out > most_bytes) return std::nullopt;
-    bytes.append(chunk.data(), chunk.size() - state.avail_out);
   }
-  if (status != Z_STREAM_END || state.total_in != stream.size()) return std::nullopt;
+  return state.total_out;
+}
+
+std::optional<std::string> inflated(std::string_view stream, std::size_t size) {
+  std::string bytes(size, '\0');
+  uLongf made = size;
+  uLong taken = stream.size();
+  const int status = uncompress2(reinterpret_cast<Bytef*>(bytes.data()), &made,
+                                 reinterpret_cast<const Bytef*>(stream.data()), &taken);
+  if (status != Z_OK || made != size || taken != stream.size()) return std::nullopt;
   return bytes;
 }
 

@@ -29,7 +29,9 @@ bool starts_with_signature(const fs::path& path) {
 Recording parse(std::string_view rest) {
   if (rest.empty()) throw storage::Damaged("it ends too soon");
   if (rest.front() != format) throw storage::TooNew();
-  const std::optional<std::string> bytes = inflated(rest.substr(1), most_recording_bytes);
+  const std::size_t size = inflated_size(rest.substr(1), most_recording_bytes);
+  if (size > most_recording_bytes) throw storage::TooLarge();
+  const std::optional<std::string> bytes = inflated(rest.substr(1), size);
   if (!bytes) throw storage::Damaged("part of it is missing or changed");
   auto recording = storage::Decoder::decode<Recording>(*bytes, most_recording_bytes);
   storage::validate(recording);
@@ -48,11 +50,14 @@ Recording load_recording(const fs::path& path) {
   if (!starts_with_signature(path))
     throw Error(fmt::format("{} is not a Stridelab recording.", path.string()));
   try {
-    if (fs::file_size(path) > most_recording_bytes) throw storage::Damaged("it is larger than any run");
+    if (fs::file_size(path) > most_recording_bytes) throw storage::TooLarge();
     const std::string file = read_file(path);
     return parse(std::string_view(file).substr(std::min(signature.size(), file.size())));
   } catch (const storage::Damaged& damage) {
     throw Error(fmt::format("{} is damaged: {}.", path.string(), damage.what()));
+  } catch (const storage::TooLarge&) {
+    throw Error(fmt::format("{} is too large to open: the limit is {} GiB, unpacked.", path.string(),
+                            most_recording_bytes >> 30));
   } catch (const storage::TooNew&) {
     throw Error(fmt::format("{} was saved by a newer version of Stridelab. Update this one to open it.",
                             path.string()));

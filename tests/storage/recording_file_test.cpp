@@ -161,6 +161,9 @@ TEST_CASE("whatever is changed in a file, it is refused or can be drawn") {
       continue;
     } catch (const TooNew&) {
       continue;
+    } catch (const TooLarge&) {
+      ++refused;
+      continue;
     }
     REQUIRE(draw_everything(std::move(recording), random) < 100'000);
     ++drawn;

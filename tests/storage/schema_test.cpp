@@ -77,10 +77,10 @@ TEST_CASE("a few bytes cannot claim much memory") {
   std::string launches = "\xE8\x07";  // A thousand, with no fields.
   launches.append(1000, '\0');
   CHECK(Decoder::decode<std::vector<Launch>>(launches, 1000 * sizeof(Launch)).size() == 1000);
-  CHECK_THROWS_AS(Decoder::decode<std::vector<Launch>>(launches, 10'000), Damaged);
+  CHECK_THROWS_AS(Decoder::decode<std::vector<Launch>>(launches, 10'000), TooLarge);
   const std::string far_away =
       Encoder::encode(std::vector<ByteRange>{{std::uint64_t{1} << 50, std::uint64_t{1} << 51}});
-  CHECK_THROWS_AS(Decoder::decode<ByteSet>(far_away, 1 << 30), Damaged);
+  CHECK_THROWS_AS(Decoder::decode<ByteSet>(far_away, 1 << 30), TooLarge);
 }
 
 }  // namespace
