@@ -11,7 +11,7 @@ file(CONFIGURE OUTPUT runtime_symbols.inc CONTENT "${symbols}")
 add_library(stridelab_client STATIC calls.c channel.c heap.c signals.c stack.c)
 target_include_directories(stridelab_client PRIVATE .. ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(stridelab_client PRIVATE _GNU_SOURCE)
-# Its frames must not be taken for the student's.
+# The lab reads all of a program's debug information, and needs none of this.
 target_compile_options(stridelab_client PRIVATE -g0)
 set_target_properties(stridelab_client PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${STRIDELAB_LIB_DIR})
 set_target_properties(stridelab_client PROPERTIES UNITY_BUILD OFF)

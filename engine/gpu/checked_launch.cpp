@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "gpu/gpu.hpp"
 #include "gpu/log_reader.hpp"
 #include "sim/addresses.hpp"
 
@@ -60,8 +61,8 @@ std::vector<Mapping> CheckedLauncher::prepare(CardKernel& kernel, const LaunchRe
     kernel.function = card_.ask_about(checked_entry, request::FindFunction{module});
   }
   if (kernel.checked.allocates && heap_.memory == nullptr) {
-    heap_.memory =
-        context_.memory.allocate({.name = std::string(heap_name), .bytes = heap_bytes, .in_library = true});
+    heap_.memory = context_.memory.allocate(
+        {.name = std::string(gpu_heap_name), .bytes = heap_bytes, .in_library = true});
   }
   memory_.upload();
   return memory_.mappings();

@@ -15,9 +15,6 @@
 
 namespace stridelab::gpu {
 
-/// Of the one buffer that malloc in kernels takes from.
-inline constexpr std::string_view heap_name = "the kernels' heap";
-
 struct KernelHeap {
   const Allocation* memory = nullptr;  ///< Null until a kernel needs it.
   std::uint64_t used = 0;

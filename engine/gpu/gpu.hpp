@@ -12,6 +12,9 @@
 // only the end of its process can stop a kernel that has hung, or clear a fault.
 namespace stridelab {
 
+/// The name of the one buffer that malloc in kernels takes from, on a GPU.
+inline constexpr std::string_view gpu_heap_name = "the kernels' heap";
+
 struct GpuSearch {
   std::vector<std::string> names;  ///< GpuOptions::card counts these.
   std::string why_none;            ///< A sentence that says what to do, if there are none.

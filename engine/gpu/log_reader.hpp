@@ -26,8 +26,8 @@ class LogReader {
  private:
   struct Stream {
     sim::Block* block = nullptr;
-    std::deque<std::vector<std::byte>>
-        held;                ///< Chunks that wait for the turn of the first one's next record.
+    /// Chunks that wait for the turn of the first one's next record.
+    std::deque<std::vector<std::byte>> held;
     std::size_t played = 0;  ///< Of the first of those.
   };
 

@@ -160,8 +160,8 @@ struct ProbeSettings {
   std::uint64_t status;
   std::uint64_t log;
   std::uint32_t chunk_units;  ///< A power of two.
-  std::uint32_t
-      chunk_shift;  ///< Of the chunk's number in a block's cursor: 2 more than the bits of its units.
+  /// Of the chunk's number in a block's cursor: 2 more than the bits of its units.
+  std::uint32_t chunk_shift;
   std::uint32_t chunk_count;   ///< There is one more, which takes all that does not fit.
   std::uint32_t detail_limit;  ///< The first cursor at which the log is long.
   std::uint32_t logs_all_local_stores;

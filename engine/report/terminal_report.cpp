@@ -5,12 +5,11 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
 #include <string_view>
 #include <vector>
 
+#include "report/counter_tables.hpp"
 #include "report/text_map.hpp"
-#include "report/text_table.hpp"
 #include "support/words.hpp"
 
 namespace stridelab {
@@ -95,63 +94,12 @@ std::string quote_source(const Recording& recording, const Finding& finding, Ter
   return text;
 }
 
-std::string ratio(std::uint64_t amount, std::uint64_t requests) {
-  return requests == 0 ? ""
-                       : fmt::format("{:.1f}", static_cast<double>(amount) / static_cast<double>(requests));
-}
-
-TextRow counter_row(std::string name, const Counters& counters) {
-  const auto number = [](std::uint64_t value) { return value == 0 ? std::string() : grouped(value); };
-  const std::uint64_t global = counters.global_load_requests + counters.global_store_requests;
-  const std::uint64_t sectors = counters.global_load_sectors + counters.global_store_sectors;
-  return {std::move(name),
-          ratio(counters.active_lanes, counters.warp_steps),
-          number(global),
-          number(sectors),
-          ratio(sectors, global),
-          number(counters.shared_load_requests + counters.shared_store_requests),
-          number(counters.shared_load_wavefronts + counters.shared_store_wavefronts),
-          number(counters.shared_load_bank_conflicts + counters.shared_store_bank_conflicts),
-          number(counters.global_atomic_requests + counters.shared_atomic_requests)};
-}
-
-/// All the launches of one kernel in one shape.
-struct KernelTotals {
-  std::string spelling;
-  std::uint64_t launches = 0;
-  Counters counters;
-  std::map<SourceLine, Counters> lines;
-};
-
-std::vector<KernelTotals> totals_by_kernel(const Recording& recording) {
-  std::vector<KernelTotals> kernels;
-  std::map<std::string, std::size_t> places;
-  for (const Launch& launch : recording.launches) {
-    if (launch.counters == Counters{}) continue;
-    const auto [place, is_new] = places.try_emplace(spelling(launch), kernels.size());
-    if (is_new) kernels.push_back({.spelling = place->first});
-    KernelTotals& totals = kernels[place->second];
-    ++totals.launches;
-    totals.counters += launch.counters;
-    for (const LineCounters& line : launch.lines) totals.lines[line.line] += line.counters;
-  }
-  return kernels;
-}
-
-std::string counter_tables(const Recording& recording, TerminalStyle style) {
+std::string render_counters(const Recording& recording, TerminalStyle style) {
   std::string text;
-  for (const KernelTotals& kernel : totals_by_kernel(recording)) {
-    std::vector<TextRow> rows = {{"", "active", "global", "", "sectors a", "shared", "", "bank", "atomic"},
-                                 {"line", "lanes", "requests", "sectors", "request", "requests", "wavefronts",
-                                  "conflicts", "requests"}};
-    for (const auto& [line, counters] : kernel.lines) {
-      const std::string file = line.file == 0 ? "" : recording.sources.at(line.file).path + ":";
-      rows.push_back(counter_row(file + std::to_string(line.line), counters));
-    }
-    rows.push_back(counter_row("all", kernel.counters));
+  for (const CounterTable& kernel : counter_tables(recording)) {
     text += painted(kernel.spelling, bold, style);
     text += kernel.launches == 1 ? "\n" : fmt::format(", {} together\n", counted(kernel.launches, "launch"));
-    for (const std::string& line : lay_out_table(rows)) text += fmt::format("{}{}\n", indent, line);
+    for (const std::string& line : kernel.lines) text += fmt::format("{}{}\n", indent, line);
     text += "\n";
   }
   return text;
@@ -220,7 +168,7 @@ std::string render_finding(const Recording& recording, const Finding& finding, T
 std::string terminal_report(const Recording& recording, TerminalStyle style) {
   std::string text;
   for (const Finding& finding : recording.findings) text += render_finding(recording, finding, style) + "\n";
-  if (style.counters) text += counter_tables(recording, style);
+  if (style.counters) text += render_counters(recording, style);
   return text + summary(recording, style);
 }
 

@@ -62,8 +62,7 @@ Finding host_did_not_wait(const Recording& recording, const Conflict& conflict) 
                              describe(recording, earlier), conflict.earlier.writes ? "writing" : "reading");
   finding.why = fmt::format(
       "{} returns at once, and its work goes on in the background. The lab had finished it, so the values "
-      "may "
-      "look right here; on a GPU they depend on timing.",
+      "may look right here; on a GPU they depend on timing.",
       earlier.launch ? "A launch" : earlier.function);
   finding.hint = fmt::format("Call {} first.", earlier.stream == 0 ? "cudaDeviceSynchronize()"
                                                                    : "cudaStreamSynchronize on that stream");

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "gpu/checked_launch.hpp"
+#include "gpu/gpu.hpp"
 #include "report/hardware_facts.hpp"
 #include "support/words.hpp"
 
@@ -91,7 +91,7 @@ std::string hardware_report(const Recording& recording) {
   if (real == recording.launches.end()) return "";
   std::string text = "\n" + describe_card(recording.device, *real->hardware);
   text += recording.optimized ? times(recording) : "Add --optimized for each kernel's time and occupancy.\n";
-  const auto is_heap = [](const Buffer& buffer) { return buffer.name == gpu::heap_name; };
+  const auto is_heap = [](const Buffer& buffer) { return buffer.name == gpu_heap_name; };
   if (std::ranges::any_of(recording.buffers, is_heap)) {
     text +=
         "Only the simulator finds out-of-bounds, use-after-free and bad-free in what a kernel got from "

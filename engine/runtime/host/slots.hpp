@@ -24,8 +24,8 @@ struct Slot {
   Kind kind = Kind::storage;
   bool in_frame = false;  ///< Whether `offset` counts from the frame pointer, or from 0.
   std::int64_t offset = 0;
-  std::optional<std::int64_t>
-      member;  ///< If set, `offset` holds a pointer, and the slot is this far into it.
+  /// If set, `offset` holds a pointer, and the slot is this far into it.
+  std::optional<std::int64_t> member;
 
   std::optional<ElementType> type;  ///< Of the buffer's elements. Absent for void.
   std::uint64_t bytes = 0;          ///< Of storage.
