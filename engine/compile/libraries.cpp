@@ -12,6 +12,9 @@
 namespace stridelab {
 namespace {
 
+constexpr std::array system_folders = {"/usr/local/lib", "/usr/lib/x86_64-linux-gnu", "/usr/lib64",
+                                       "/usr/lib"};
+
 /// A closed library is not linked either, so that its use is reported as unsupported, at its line.
 bool is_left_out(const std::string& name) {
   constexpr auto always_linked =
@@ -21,7 +24,7 @@ bool is_left_out(const std::string& name) {
 }
 
 fs::path find_library(const std::string& name, std::vector<fs::path> folders) {
-  folders.insert(folders.end(), {"/usr/local/lib", "/usr/lib/x86_64-linux-gnu", "/usr/lib64", "/usr/lib"});
+  folders.insert(folders.end(), system_folders.begin(), system_folders.end());
   std::error_code ignored;
   for (const fs::path& folder : folders) {
     for (const char* ending : {"so", "a"}) {
@@ -42,6 +45,19 @@ std::vector<fs::path> find_libraries(const CompileRequest& request) {
     if (!is_left_out(name)) files.push_back(find_library(name, request.library_folders));
   }
   return files;
+}
+
+std::vector<std::string> link_flags_for(const fs::path& library) {
+  std::vector<std::string> flags = {library, "-Wl,--allow-shlib-undefined"};
+  std::error_code ignored;
+  const auto holds_it = [&](const char* folder) {
+    return fs::equivalent(folder, library.parent_path(), ignored);
+  };
+  // The loader searches the system's folders anyway. Named, they would hide the compiler's newer libstdc++.
+  if (std::ranges::none_of(system_folders, holds_it)) {
+    flags.insert(flags.end(), {"-Xlinker", "-rpath=" + library.parent_path().string()});
+  }
+  return flags;
 }
 
 }  // namespace stridelab

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 #include <vector>
 
 #include "compile/compiler.hpp"
@@ -11,5 +12,8 @@ namespace stridelab {
 /// find this machine's. Names that the compiler or the lab already answers for are left out.
 /// Throws an Error that names a library that is nowhere.
 std::vector<std::filesystem::path> find_libraries(const CompileRequest& request);
+
+/// What the linker is given for one of those files.
+std::vector<std::string> link_flags_for(const std::filesystem::path& library);
 
 }  // namespace stridelab

@@ -177,10 +177,7 @@ BuildResult build_program(const Toolchain& toolchain, const CompileRequest& requ
     builder.compile(nvcc, file);
     link.push_back(file.name + ".o");
   }
-  for (const fs::path& library : find_libraries(request)) {
-    append(link,
-           {library, "-Xlinker", "-rpath=" + library.parent_path().string(), "-Wl,--allow-shlib-undefined"});
-  }
+  for (const fs::path& library : find_libraries(request)) append(link, link_flags_for(library));
   // The whole client is linked, since lab.h refers to it only weakly.
   append(link, {"-Wl,--whole-archive", toolchain.client_library, "-Wl,--no-whole-archive", "-Wl,--as-needed",
                 "-fopenmp", "-pthread"});

@@ -5,6 +5,7 @@
 #include "compile/compiler.hpp"
 #include "compile/diagnostics.hpp"
 #include "compile/folder.hpp"
+#include "compile/libraries.hpp"
 #include "compile/phases.hpp"
 #include "compile/source_text.hpp"
 #include "compile/stage.hpp"
@@ -103,6 +104,11 @@ TEST_CASE("two files may have private kernels of one name, and a device lambda m
   // A header that only the device's side reads must be watched too.
   CHECK(std::ranges::count(compilation.program->sources, (folder.path() / "device.h").string(),
                            &SourceFile::path) == 1);
+}
+
+TEST_CASE("a program searches a library's folder as it starts, unless that is one of the system's") {
+  CHECK(link_flags_for("/opt/my libs/libmine.so").back() == "-rpath=/opt/my libs");
+  CHECK_FALSE(contains(link_flags_for("/usr/lib/libglut.so").back(), "rpath"));
 }
 
 TEST_CASE("diagnostics are read from nvcc, GCC and the linker") {
