@@ -28,23 +28,21 @@ show_progress() {
   [[ -z $started ]] || printf '%s' "$clear"
 }
 
-# configure ROOT TOOLS: starts afresh if the checkout has moved, or was configured in another way.
+# configure ROOT TOOLS PRESET FOLDER: starts afresh if the checkout has moved, or was configured in another way.
 configure() {
-  local preset=default stamp=$1/build/.configured
-  [[ ${CI-} == true ]] && preset=ci
-  local wanted="$1 $2 $preset"
-  [[ -e $1/build/build.ninja && -e $stamp && $(<"$stamp") == "$wanted" ]] && return
-  say "Preparing the build in $1/build."
+  local wanted="$1 $2 $3" stamp=$4/.configured
+  [[ -e $4/build.ninja && -e $stamp && $(<"$stamp") == "$wanted" ]] && return
+  say "Preparing the build in $4."
   rm -f "$stamp"
-  if ! cmake -S "$1" --preset "$preset" --fresh -DCMAKE_PREFIX_PATH="$2" -DCMAKE_BUILD_RPATH="$2/lib" \
-    -DCUDAToolkit_ROOT="$2" >"$1/build/configure.log" 2>&1; then
-    cat "$1/build/configure.log"
+  if ! cmake -S "$1" -B "$4" --preset "$3" --fresh -DCMAKE_PREFIX_PATH="$2" -DCMAKE_BUILD_RPATH="$2/lib" \
+    -DCUDAToolkit_ROOT="$2" >"$4/configure.log" 2>&1; then
+    cat "$4/configure.log"
     fail "CMake could not prepare the build; its reason is above."
   fi
   printf '%s\n' "$wanted" >"$stamp"
 }
 
-# build ROOT TOOLS TARGET
+# build ROOT TOOLS TARGET [PRESET]: a preset that is named gets a folder of its own.
 build() (
   exec </dev/null >&2
   # Another toolchain that the user has activated must not leak into this one.
@@ -53,8 +51,10 @@ build() (
   export PATH=$2/bin:$PATH CONDA_PREFIX=$2
   export CC=$2/bin/x86_64-conda-linux-gnu-gcc CXX=$2/bin/x86_64-conda-linux-gnu-g++
 
-  lock "$1/build"
-  configure "$1" "$2"
-  ninja -C "$1/build" -j "$(parallel_jobs)" "$3" 2>&1 | show_progress ||
+  local folder=$1/build${4:+-$4} usual=default
+  [[ ${CI-} == true ]] && usual=ci
+  lock "$folder"
+  configure "$1" "$2" "${4-$usual}" "$folder"
+  ninja -C "$folder" -j "$(parallel_jobs)" "$3" 2>&1 | show_progress ||
     fail "The build failed; its reason is above."
 )

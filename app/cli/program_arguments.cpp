@@ -4,30 +4,21 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 #include "support/error.hpp"
+#include "support/numbers.hpp"
 #include "support/text.hpp"
 #include "support/words.hpp"
 
 namespace stridelab::cli {
 namespace {
 
-template <class Number>
-std::optional<Number> parse_number(std::string_view text) {
-  text = trimmed(text);
-  Number number{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return number;
-}
-
 std::optional<Dim3> parse_shape(std::string_view option, std::string_view text) {
   if (text.empty()) return std::nullopt;
   const std::vector<std::string_view> pieces = split(text, ',');
   std::array<std::uint32_t, 3> sizes = {1, 1, 1};
   for (std::size_t axis = 0; axis < pieces.size(); ++axis) {
-    const auto size = parse_number<std::uint32_t>(pieces[axis]);
+    const auto size = whole_number<std::uint32_t>(trimmed(pieces[axis]));
     if (!size || axis >= sizes.size()) {
       throw Error(fmt::format("{} takes one to three whole numbers, such as 8 or 16,16, and not '{}'.",
                               option, text));
@@ -40,7 +31,7 @@ std::optional<Dim3> parse_shape(std::string_view option, std::string_view text) 
 std::pair<std::string, std::int64_t> parse_setting(std::string_view text) {
   const std::size_t equals = text.find('=');
   const auto value =
-      equals == std::string_view::npos ? std::nullopt : parse_number<int>(text.substr(equals + 1));
+      equals == std::string_view::npos ? std::nullopt : whole_number<int>(trimmed(text.substr(equals + 1)));
   if (!value || equals == 0) {
     throw Error(fmt::format(
         "--set takes a name and a whole number that fits an int, such as n=1000, and not '{}'.", text));

@@ -17,6 +17,7 @@
 #include "storage/recording_file.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/output_path.hpp"
 
 namespace stridelab::cli {
 namespace {
@@ -65,19 +66,6 @@ DetailBudget detail_for(const RunArguments& arguments) {
   return {.accesses = accesses, .values = 0, .assignments = 0, .snapshots = 0};
 }
 
-/// Found out before the run, which may be long, and so that a slip cannot overwrite the student's program.
-void check_output(const std::string& path, const Program& program) {
-  if (path.empty()) return;
-  std::error_code ignored;
-  const fs::path folder = fs::absolute(path).parent_path();
-  if (!fs::is_directory(folder, ignored))
-    throw Error(fmt::format("Cannot write {}: its folder does not exist.", path));
-  const auto is_it = [&](const SourceFile& source) { return fs::equivalent(source.path, path, ignored); };
-  if (fs::path(path).extension() == ".cu" || std::ranges::any_of(program.sources, is_it)) {
-    throw Error(fmt::format("{} is a source file, so the lab will not write over it.", path));
-  }
-}
-
 void write_accesses(const Recording& recording, const std::string& path) {
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "we"), std::fclose);
   if (!file) throw_system_error("Cannot write " + path);
@@ -124,8 +112,10 @@ ExitStatus run(const RunArguments& arguments, const std::vector<std::string>& pa
   const std::optional<Program> program =
       arguments.program.compile_files(arguments.files, interruption.token());
   if (!program) return ExitStatus::bad_usage;
+  std::vector<fs::path> sources(program->sources.size());
+  std::ranges::transform(program->sources, sources.begin(), &SourceFile::path);
   for (const std::string& path : {arguments.json, arguments.accesses, arguments.save})
-    check_output(path, *program);
+    check_output_path(path, sources);
 
   const bool compares = arguments.device.name() == "both";
   if (compares) {

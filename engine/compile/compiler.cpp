@@ -127,7 +127,7 @@ Compilation compile(const CompileRequest& request, const std::stop_token& stop) 
   }
 
   const TemporaryFolder scratch(scratch_folder());
-  const fs::path folder = fs::canonical(scratch.path());
+  const fs::path& folder = scratch.path();
   stage.lay_out(folder);
   Dialect dialect{.device_lambdas = std::ranges::any_of(stage.files(), seems_to_have_device_lambda),
                   .whole_cmath = std::ranges::any_of(stage.files(), opens_std, &Stage::File::source)};

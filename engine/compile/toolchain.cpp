@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 
-#include <cstdlib>
 #include <vector>
 
+#include "support/environment.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/installation.hpp"
@@ -22,18 +22,13 @@ struct Tool {
   const char* usual_name;
 };
 
-std::string value_of(const char* variable) {
-  const char* value = std::getenv(variable);
-  return value == nullptr ? "" : value;
-}
-
 // A package puts the compilers beside the lab. A lab that was carried to another machine takes what is there.
 std::vector<fs::path> places_of(const Tool& tool) {
-  if (const std::string chosen = value_of(tool.variable); !chosen.empty()) return {chosen};
+  if (const std::string chosen = environment_variable(tool.variable); !chosen.empty()) return {chosen};
   const fs::path built_with = tool.built_with;
   std::vector<fs::path> places = {built_with,
                                   installation::executable().replace_filename(built_with.filename())};
-  const std::string search_path = value_of("PATH") + ":/usr/local/cuda/bin";
+  const std::string search_path = environment_variable("PATH") + ":/usr/local/cuda/bin";
   for (const std::string_view folder : split(search_path, ':')) {
     if (folder.starts_with('/')) places.push_back(fs::path(folder) / tool.usual_name);
   }

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "compile/toolchain.hpp"
+#include "support/cache_folder.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/installation.hpp"
@@ -13,6 +14,8 @@
 
 namespace stridelab {
 namespace {
+
+constexpr std::uintmax_t most_module_bytes = std::uintmax_t{64} << 20;
 
 fs::path checks_library() { return installation::library_folder() / "libstridelab_checks.so"; }
 
@@ -55,7 +58,9 @@ std::optional<fs::path> checks_module(const Lesson& lesson, const std::stop_toke
 
   const fs::path folder = installation::cache_folder() / "checks";
   fs::path module = folder / fmt::format("{}-{:016x}.so", lesson.id, fingerprint(lesson));
+  mark_as_used(module);
   if (fs::exists(module)) return module;
+  drop_unused(entries_of(folder), most_module_bytes);
 
   std::error_code reported_below;
   fs::create_directories(folder, reported_below);

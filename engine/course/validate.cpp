@@ -10,9 +10,9 @@
 #include "course/known_answers.hpp"
 #include "course/text_picture.hpp"
 #include "runtime/run.hpp"
+#include "support/cache_folder.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
-#include "support/installation.hpp"
 
 namespace stridelab {
 namespace {
@@ -156,18 +156,10 @@ std::string try_wrong(const Lesson& lesson, const KnownAnswer& answer, const fs:
   return message;
 }
 
-// At a path that depends only on the answer, so that the compiler's cache knows it next time.
-fs::path written_out(const Lesson& lesson, const KnownAnswer& answer) {
-  const fs::path folder = installation::cache_folder() / "answers";
-  fs::path file = folder / fmt::format("{}-{:016x}.cu", lesson.id, std::hash<std::string>{}(answer.source));
-  std::error_code reported_below;
-  fs::create_directories(folder, reported_below);
-  write_file_atomically(file, answer.source);
-  return file;
-}
-
 std::string try_answer(const Lesson& lesson, const KnownAnswer& answer, const std::stop_token& stop) {
-  const fs::path file = written_out(lesson, answer);
+  const TemporaryFolder folder(scratch_folder());
+  const fs::path file = folder.path() / (lesson.id + ".cu");
+  write_scratch_file(file, answer.source);
   if (!answer.right) return try_wrong(lesson, answer, file, stop);
   try_right(lesson, file, stop);
   return {};

@@ -8,11 +8,11 @@
 #include <mutex>
 #include <set>
 
-#include "compile/cache.hpp"
 #include "grading/stored.hpp"
 #include "grading/text.hpp"
 #include "grading/worker.hpp"
 #include "storage/recording_file.hpp"
+#include "support/cache_folder.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 
@@ -38,7 +38,7 @@ fs::path Batch::folder_of(const Submission& submission) const {
 
 void Batch::grade_one(const Submission& submission, const std::stop_token& stop) const {
   // Not among the verdicts, where nothing would clear it away after a kill.
-  const TemporaryFolder recordings(BuildCache::scratch_folder());
+  const TemporaryFolder recordings(scratch_folder());
   const Verdict verdict = grader_.grade(submission, recordings.path(), stop);
   if (stop.stop_requested()) return;
   const fs::path folder = folder_of(submission);

@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "compile/cache.hpp"
 #include "compile/shared_headers.hpp"
 #include "compile/toolchain.hpp"
 #include "course/checks_module.hpp"
@@ -15,6 +14,7 @@
 #include "grading/text.hpp"
 #include "grading/worker.hpp"
 #include "storage/recording_file.hpp"
+#include "support/cache_folder.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/installation.hpp"
@@ -62,7 +62,7 @@ Grader::Grader(Lesson lesson, Rubric rubric, Sandbox sandbox, Settings settings)
       rubric_(std::move(rubric)),
       sandbox_(std::move(sandbox)),
       settings_(settings),
-      shared_headers_(BuildCache::scratch_folder()) {
+      shared_headers_(scratch_folder()) {
   sandbox_.require_hidden(lesson_.solution);
   sandbox_.require_hidden(installation::cache_folder());
   checks_module(lesson_, {});  // Built once, for all the workers.
@@ -151,7 +151,7 @@ Verdict Grader::grade(const Submission& submission, const fs::path& recordings,
                       const std::stop_token& stop) const {
   if (!submission.problem.empty()) return {.reason = submission.problem};
   try {
-    const TemporaryFolder job(BuildCache::scratch_folder());
+    const TemporaryFolder job(scratch_folder());
     lay_out(submission, job.path());
     Verdict verdict = run_job(job.path(), stop);
     for (const fs::directory_entry& entry : fs::directory_iterator(job.path() / job_folder::result)) {

@@ -36,7 +36,7 @@ fs::path scratch_folder() {
     throw Error(fmt::format("Cannot make the cache folder {}: {}. Set STRIDELAB_CACHE to another.",
                             cache.string(), error.message()));
   }
-  return cache / "scratch";
+  return fs::canonical(cache / "scratch");
 }
 
 std::vector<fs::path> entries_of(const fs::path& folder) {

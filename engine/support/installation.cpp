@@ -1,7 +1,6 @@
 #include "support/installation.hpp"
 
-#include <cstdlib>
-
+#include "support/environment.hpp"
 #include "support/error.hpp"
 
 namespace stridelab::installation {
@@ -12,8 +11,8 @@ namespace fs = std::filesystem;
 fs::path prefix() { return fs::read_symlink("/proc/self/exe").parent_path().parent_path(); }
 
 fs::path path_in(const char* variable) {
-  const char* value = std::getenv(variable);
-  return value == nullptr || *value == '\0' ? fs::path() : fs::absolute(value);
+  const std::string value = environment_variable(variable);
+  return value.empty() ? fs::path() : fs::absolute(value);
 }
 
 }  // namespace

@@ -1,3 +1,4 @@
+#include <cuda_runtime_api.h>
 #include <doctest/doctest.h>
 
 #include <algorithm>
@@ -159,10 +160,14 @@ TEST_CASE("outdated spellings run, with notes, and so does C++20") {
   CHECK(output_of(compilation) == "5 1 5\n");
   const Recording recording = run_program(*compilation.program, {});
   CHECK_FALSE(recording.has(Severity::error));
-  const auto note = std::ranges::find(recording.findings, 11, [](const Finding& f) { return f.line.line; });
-  REQUIRE(note != recording.findings.end());
-  CHECK(note->kind == FindingKind::outdated);
-  CHECK(note->hint == "Use cudaDeviceSynchronize().");
+  const auto hint_at = [&](std::uint32_t line) {
+    const auto note =
+        std::ranges::find(recording.findings, line, [](const Finding& f) { return f.line.line; });
+    return note != recording.findings.end() && note->kind == FindingKind::outdated ? note->hint : "";
+  };
+  CHECK(contains(hint_at(3), "_sync"));
+  // CUDA 12 still has it.
+  CHECK(hint_at(11) == (CUDART_VERSION >= 13000 ? "Use cudaDeviceSynchronize()." : ""));
 }
 
 TEST_CASE("so does NVTX's old header") {

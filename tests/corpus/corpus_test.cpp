@@ -1,5 +1,7 @@
-// Runs the reference programs. The .out files and the counters were recorded on an H200 under CUDA 13.0.
+// Runs the reference programs. The .out files and the counters were recorded on an H200 under CUDA 13.0,
+// and the .cuda12.out files under 12.9.
 
+#include <cuda_runtime_api.h>
 #include <doctest/doctest.h>
 
 #include <algorithm>
@@ -42,11 +44,16 @@ void check_clean(const Recording& recording) {
   CHECK(recording.exit_code == 0);
 }
 
+std::string recorded_output(const fs::path& program) {
+  const fs::path older = fs::path(program).replace_extension(".cuda12.out");
+  return read_file(CUDART_VERSION < 13000 && fs::exists(older) ? older : fs::path(program).replace_extension(".out"));
+}
+
 void check_conformance(bool optimized) {
   for (const fs::path& file : programs_in("conformance")) {
     INFO(file.filename().string());
     const Recording recording = run(file, optimized);
-    CHECK(recording.output == read_file(fs::path(file).replace_extension(".out")));
+    CHECK(recording.output == recorded_output(file));
     // These fail on purpose, to print the errors.
     if (!file.stem().string().ends_with("-errors")) check_clean(recording);
   }

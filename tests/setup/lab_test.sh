@@ -216,6 +216,14 @@ test_test_installs_what_is_missing() {
   same "$(calls 'apt-get install')" 1
 }
 
+test_sanitizers_have_builds_of_their_own() {
+  provide python3 chromium Xvfb xdotool
+  lab 0 sanitize thread -R sim
+  same "$(calls "cmake.*-B $checkout/build-thread --preset thread") $(calls 'ctest --preset thread.* -R sim$')" "1 1"
+  lab 2 sanitize memory
+  mentions "$err" "address|thread"
+}
+
 test_test_without_root() {
   provide apt-get
   echo 1000 >"$mock/user"

@@ -35,7 +35,7 @@ case $name in
     ;;
   cmake)
     echo "flags: ${CXXFLAGS-none}" >>"$MOCK/calls"
-    [[ $1 == --install ]] || touch "$(option -S "$@")/build/build.ninja"
+    [[ $1 == --install ]] || touch "$(option -B "$@")/build.ninja"
     pause_or_fail
     ;;
   ninja)

@@ -77,7 +77,11 @@ int main() {
   int* heap = (int*)malloc(400);
   show("device pointer of unpinned memory", cudaHostGetDevicePointer(&alias, heap, 0));
   show("unregister of unregistered memory", cudaHostUnregister(heap));
+#if CUDART_VERSION >= 13000
   show("prefetch of device memory", cudaMemPrefetchAsync(d, 400, {cudaMemLocationTypeDevice, 0}, 0));
+#else
+  show("prefetch of device memory", cudaMemPrefetchAsync(d, 400, 0));
+#endif
   show("managed of no bytes", cudaMallocManaged(&alias, 0));
   show("free of the middle", cudaFree(d + 8));
   show("free of pinned memory", cudaFree(pinned));

@@ -56,7 +56,11 @@ static void built(cudaStream_t stream, int* a, int* host) {
   void* arguments[] = {&a, &by};
   cudaKernelNodeParams launch = {(void*)scale, 1, N, 0, arguments, nullptr};
   cudaGraphAddKernelNode(&kernel, graph, &fill, 1, &launch);
+#if CUDART_VERSION >= 13000
   cudaGraphAddDependencies(graph, &kernel, &copy, nullptr, 1);
+#else
+  cudaGraphAddDependencies(graph, &kernel, &copy, 1);
+#endif
   cudaGraphExec_t ready;
   cudaGraphInstantiate(&ready, graph);
   for (by = 7; by < 9; by++) {
