@@ -1,11 +1,9 @@
 #include "ptx/debug_info.hpp"
 
-#include <cxxabi.h>
 #include <dwarf.h>
 
 #include <algorithm>
-#include <cstdlib>
-#include <memory>
+#include "support/demangle.hpp"
 
 namespace stridelab::ptx {
 namespace {
@@ -95,14 +93,6 @@ class Entries {
 
   std::vector<DebugEntry> entries_;
 };
-
-std::string demangled(std::string_view symbol) {
-  std::string name(symbol);
-  if (!name.starts_with("_Z")) return name;
-  const std::unique_ptr<char, void (*)(void*)> plain(
-      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
-  return plain ? plain.get() : name;
-}
 
 std::string unqualified(const std::string& name) { return name.substr(name.rfind(':') + 1); }
 

@@ -1,11 +1,7 @@
 #include "runtime/kernels.hpp"
 
-#include <cxxabi.h>
-
-#include <cstdlib>
-#include <memory>
-
 #include "runtime/runtime.hpp"
+#include "support/demangle.hpp"
 #include "support/error.hpp"
 
 namespace stridelab::runtime {
@@ -59,11 +55,8 @@ std::size_t start_of_last_list(std::string_view text) {
 }  // namespace
 
 std::string kernel_name(const std::string& mangled_name) {
-  if (!mangled_name.starts_with("_Z")) return mangled_name;
-  const std::unique_ptr<char, void (*)(void*)> plain(
-      abi::__cxa_demangle(mangled_name.c_str(), nullptr, nullptr, nullptr), std::free);
-  if (!plain) return mangled_name;
-  std::string_view name = plain.get();
+  const std::string plain = demangled(mangled_name);
+  std::string_view name = plain;
   name = name.substr(0, start_of_last_list(name));
   for (const std::string_view prefix : {"void ", "(anonymous namespace)::"}) {
     if (name.starts_with(prefix)) name.remove_prefix(prefix.size());
