@@ -66,8 +66,7 @@ class CodeEditor::Widget {
 
     if (bar.closed) wants_focus = true;
     response_.focused |= bar.focused;
-    response_.edited = buffer.revision() != revision;
-    response_.needs_frame |= response_.edited || wants_find || wants_focus;
+    response_.needs_frame |= buffer.revision() != revision || wants_find || wants_focus;
     return response_;
   }
 
@@ -129,7 +128,6 @@ class CodeEditor::Widget {
       if (io.KeyCtrl && io.MouseWheel != 0) response_.font_size_steps += io.MouseWheel > 0 ? 1 : -1;
     }
     if (pressed) {
-      response_.clicked_line = response_.hovered_line;
       grip_.clicks = in_gutter ? 3 : ImGui::GetMouseClickedCount(ImGuiMouseButton_Left);
       const std::size_t anchor = buffer.selection().anchor;
       grip_.range = io.KeyShift ? TextRange{anchor, anchor} : range_under_mouse(buffer, row);

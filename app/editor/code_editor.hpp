@@ -52,10 +52,8 @@ struct EditorOptions {
 
 /// What the user did in one frame.
 struct EditorResponse {
-  bool edited = false;
   bool focused = false;  ///< Keys go to the editor, so the caller should ignore plain ones. Escape leaves it.
   std::optional<std::uint32_t> hovered_line;
-  std::optional<std::uint32_t> clicked_line;
   bool hovers_mark = false;  ///< The mouse is on the dot or the label of `hovered_line`.
   int font_size_steps = 0;   ///< Asked for with Ctrl and the wheel, + or -. The caller owns the size.
   bool needs_frame = false;  ///< Draw once more without waiting for input: it is scrolling.

@@ -34,7 +34,6 @@ class Document {
   /// Throws an Error if the file cannot be read, or is not text.
   explicit Document(std::filesystem::path path);
 
-  const std::filesystem::path& path() const { return path_; }
   TextBuffer& buffer() { return buffer_; }
   const TextBuffer& buffer() const { return buffer_; }
 

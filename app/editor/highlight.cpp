@@ -9,13 +9,11 @@ namespace {
 // Each word stands between two spaces.
 constexpr std::string_view keywords =
     " alignas alignof asm auto bool break case catch char class concept const const_cast consteval constexpr"
-    " continue decltype default delete do double dynamic_cast else enum explicit extern false float for "
-    "friend"
-    " goto if inline int long mutable namespace new noexcept nullptr operator override private protected "
-    "public"
-    " reinterpret_cast requires return short signed sizeof static static_assert static_cast struct switch"
-    " template this throw true try typedef typename union unsigned using virtual void volatile while"
-    " size_t int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t"
+    " continue decltype default delete do double dynamic_cast else enum explicit extern false float for"
+    " friend goto if inline int long mutable namespace new noexcept nullptr operator override private"
+    " protected public reinterpret_cast requires return short signed sizeof static static_assert"
+    " static_cast struct switch template this throw true try typedef typename union unsigned using virtual"
+    " void volatile while size_t int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t"
     " dim3 half half2 float2 float3 float4 double2 int2 int3 int4 uint2 uint3 uint4 char4 uchar3 uchar4 ";
 constexpr std::string_view built_ins = " threadIdx blockIdx blockDim gridDim warpSize ";
 

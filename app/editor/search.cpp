@@ -3,21 +3,18 @@
 #include <algorithm>
 #include <string>
 
+#include "support/letter_case.hpp"
+
 namespace stridelab::editor {
 namespace {
 
 constexpr std::string_view brackets = "()[]{}";
 
-bool is_capital(char letter) { return letter >= 'A' && letter <= 'Z'; }
-
 }  // namespace
 
 std::vector<TextRange> find_all(std::string_view text, std::string_view wanted) {
   if (wanted.empty()) return {};
-  std::string searched(text);
-  if (std::ranges::none_of(wanted, is_capital)) {
-    for (char& letter : searched) letter += is_capital(letter) ? 'a' - 'A' : 0;
-  }
+  const std::string searched = lower_case(wanted) == wanted ? lower_case(text) : std::string(text);
   std::vector<TextRange> matches;
   for (auto at = searched.find(wanted); at != std::string::npos;
        at = searched.find(wanted, at + wanted.size())) {

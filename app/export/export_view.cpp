@@ -2,14 +2,13 @@
 
 #include <fmt/format.h>
 
-#include <cctype>
-
 #include "export/html.hpp"
 #include "export/png.hpp"
 #include "export/raster.hpp"
 #include "export/svg.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/letter_case.hpp"
 
 namespace stridelab::exports {
 namespace {
@@ -17,8 +16,7 @@ namespace {
 enum class Format { svg, png, html };
 
 Format format_of(const fs::path& path) {
-  std::string extension = path.extension().string();
-  for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  const std::string extension = lower_case(path.extension().string());
   if (extension == ".svg") return Format::svg;
   if (extension == ".png") return Format::png;
   if (extension == ".html" || extension == ".htm") return Format::html;
@@ -38,11 +36,7 @@ void check_destination(const fs::path& path) {
 
 void export_view(const fs::path& path, const views::Replay& replay, const views::ViewState& state,
                  const views::Theme& theme, PageSize size) {
-  // What the pointer was over, and a copy in mid-flight, are accidents of the moment of saving.
-  views::ViewState still = state;
-  still.hovered_thread.reset();
-  still.lit_line = 0;
-  still.progress = 1;
+  const views::ViewState still = state.still();
   const views::View view(replay, still, theme);
 
   switch (format_of(path)) {

@@ -11,6 +11,7 @@
 
 #include "export/markup.hpp"
 #include "export/svg.hpp"
+#include "views/navigation.hpp"
 
 namespace stridelab::exports {
 namespace {
@@ -182,14 +183,10 @@ class Frames {
 
   /// A moment to go to, or the thread that a cell belongs to.
   static std::string link_of(const View& view, const Target& target) {
-    const auto thread_json = [](ThreadId id) { return fmt::format(R"("{}-{}")", id.block, id.thread); };
     if (const auto* moment = std::get_if<Moment>(&target))
       return fmt::format("[{},{}]", moment->call, moment->steps);
-    if (const auto* thread = std::get_if<ThreadId>(&target)) return thread_json(*thread);
-    if (const auto* cell = std::get_if<Cell>(&target); cell != nullptr && !view.state.hides_answers()) {
-      if (const auto touch = view.last_touch(*cell)) return thread_json(view.launch->thread(*touch));
-    }
-    return "null";
+    const auto thread = thread_behind(view, target);
+    return thread ? fmt::format(R"("{}-{}")", thread->block, thread->thread) : "null";
   }
 
   const View& opening_;

@@ -104,8 +104,7 @@ void Coloring::find_value_range() {
 bool Coloring::complete() const { return view_.launch->trace().has_all_accesses && leading().complete(); }
 
 bool Coloring::marks_faults() const {
-  return shows_writes_ && !touches_.writes.empty() && !view_.state.hides_answers() &&
-         buffer_.space != Space::shared && buffer_.space != Space::local;
+  return shows_writes_ && !touches_.writes.empty() && !view_.state.hides_answers() && !is_per_block(buffer_);
 }
 
 std::span<const Touch> Coloring::writes_so_far(std::int64_t index) const {

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "support/words.hpp"
-#include "views/pictures.hpp"
+#include "views/picture_parts.hpp"
 
 namespace stridelab::views {
 namespace {

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "support/words.hpp"
-#include "views/pictures.hpp"
+#include "views/picture_parts.hpp"
 
 namespace stridelab::views {
 namespace {

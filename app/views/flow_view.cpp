@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "views/pictures.hpp"
+#include "views/picture_parts.hpp"
 #include "views/provenance.hpp"
 
 namespace stridelab::views {

@@ -15,6 +15,11 @@ namespace stridelab::views {
 inline constexpr std::uint64_t sector_bytes = 32;
 inline constexpr std::uint64_t bank_bytes = 4;
 
+/// Whether each block, or each thread, has a copy of its own.
+inline bool is_per_block(const Buffer& buffer) {
+  return buffer.space == Space::shared || buffer.space == Space::local;
+}
+
 /// All threads run one line of one pass together. The simulator runs warp after warp, and a GPU in no fixed
 /// order, so this is an order to teach from and says nothing about time.
 struct Step {

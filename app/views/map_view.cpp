@@ -3,7 +3,7 @@
 
 #include "support/words.hpp"
 #include "views/buffer_grid.hpp"
-#include "views/pictures.hpp"
+#include "views/picture_parts.hpp"
 #include "views/provenance.hpp"
 
 namespace stridelab::views {

@@ -37,7 +37,7 @@ std::vector<Row> rows_of(const View& view, float width) {
   std::vector<Row> rows{{"Host"}, {"Managed"}, {"Device"}};
   for (BufferId id = 0; id < view.recording.buffers.size(); ++id) {
     const Buffer& buffer = view.recording.buffers[id];
-    if (buffer.in_library || buffer.space == Space::shared || buffer.space == Space::local) continue;
+    if (buffer.in_library || is_per_block(buffer)) continue;
     rows[on_host(buffer) ? 0 : buffer.space == Space::managed ? 1 : 2].buffers.push_back(id);
   }
   std::erase_if(rows, [](const Row& row) { return row.buffers.empty(); });

@@ -22,10 +22,9 @@ void follow(ViewState& state, std::optional<ThreadId> thread) {
 void choose_cell(ViewState& state, const View& view, Cell cell) {
   state.cell = cell;
   if (state.hides_answers()) return;
-  const Space space = view.recording.buffers[cell.buffer].space;
   const auto touch = view.last_touch(cell);
   // The followed thread also says whose shared or local memory is shown, so there it must not be lost.
-  if (!touch && (space == Space::shared || space == Space::local)) return;
+  if (!touch && is_per_block(view.recording.buffers[cell.buffer])) return;
   follow(state, touch ? std::optional(view.launch->thread(*touch)) : std::nullopt);
   if (touch) state.access = touch->access();
 }

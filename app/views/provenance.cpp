@@ -27,8 +27,7 @@ std::vector<Touch> reads_behind(const View& view, Touch write) {
   constexpr std::ptrdiff_t furthest = 2048;
   const LaunchReplay& launch = *view.launch;
   const auto on_chip = [&](const TracedAccess& access) {
-    const Space space = view.recording.buffers[access.buffer].space;
-    return space == Space::shared || space == Space::local;
+    return is_per_block(view.recording.buffers[access.buffer]);
   };
   const auto accesses = launch.accesses_of(launch.thread(write));
   const auto end = std::ranges::lower_bound(accesses, write.access());

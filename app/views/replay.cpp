@@ -6,10 +6,6 @@
 namespace stridelab::views {
 namespace {
 
-bool is_per_block(const Buffer& buffer) {
-  return buffer.space == Space::shared || buffer.space == Space::local;
-}
-
 /// Lays the bytes that a touch carried over an element's value.
 void apply(Value& value, const LaunchReplay& launch, Touch touch, std::int64_t start, std::int64_t size) {
   const TracedAccess& access = launch.access(touch);

@@ -4,10 +4,12 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
 #include "views/drawing.hpp"
+#include "views/picture_list.hpp"
 
 namespace stridelab::views {
 
@@ -18,14 +20,6 @@ inline constexpr std::array<std::string_view, 8> color_by_names{"Block", "Thread
 /// Which accesses the map shows. Atomics count as writes.
 enum class Touching : std::uint8_t { both, reads, writes };
 inline constexpr std::array<std::string_view, 3> touching_names{"Reads and writes", "Reads", "Writes"};
-
-enum class Picture : std::uint8_t {
-  map,     ///< Who touched what.
-  flow,    ///< The reads that led up to one written cell.
-  warp,    ///< One instruction's lanes, and the sectors or banks that they touch.
-  blocks,  ///< When each block ran on which multiprocessor of a real GPU.
-};
-inline constexpr std::array<std::string_view, 4> picture_names{"Map", "Flow", "Warp", "Blocks"};
 
 /// How one buffer is laid out and zoomed.
 struct BufferLook {
@@ -68,7 +62,16 @@ struct ViewState {
   std::optional<Prediction> prediction;
 
   bool hides_answers() const { return prediction && !prediction->revealed; }
+  /// Forgets the chosen cell and threads.
+  void let_go();
+  /// To be kept: without what the pointer was over, or a copy in mid-flight.
+  ViewState still() const;
   bool operator==(const ViewState&) const = default;
 };
+
+/// Which of the names a word from a file or a command is. Those are in lower case.
+std::optional<std::size_t> place_of_word(std::span<const std::string_view> names, std::string_view word);
+/// The view that lessons and demonstrations mean by these words.
+ViewState opening_view(std::string_view picture, std::string_view colour);
 
 }  // namespace stridelab::views

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "support/words.hpp"
-#include "views/pictures.hpp"
+#include "views/picture_parts.hpp"
 
 namespace stridelab::views {
 namespace {
@@ -113,12 +113,9 @@ void draw_picture(Drawing& drawing, const View& view, Rect area) {
                 "Once one is, its threads and their elements appear here.");
   } else if (!view.recording.calls[view.launch->launch().call].succeeded() && view.launch->steps().empty()) {
     draw_refusal(drawing, view, area);
-  } else if (view.state.picture == Picture::map || view.state.hides_answers()) {
-    draw_map(drawing, view, area);
-  } else if (view.state.picture == Picture::blocks) {
-    draw_blocks(drawing, view, area);
   } else {
-    (view.state.picture == Picture::flow ? draw_flow : draw_warp)(drawing, view, area);
+    const Picture picture = view.state.hides_answers() ? Picture::map : view.state.picture;
+    picture_drawers.at(static_cast<std::size_t>(picture))(drawing, view, area);
   }
 }
 

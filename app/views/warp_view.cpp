@@ -5,7 +5,7 @@
 #include <map>
 
 #include "support/words.hpp"
-#include "views/pictures.hpp"
+#include "views/picture_parts.hpp"
 
 namespace stridelab::views {
 namespace {

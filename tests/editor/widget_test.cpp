@@ -42,7 +42,6 @@ class Bench {
     response = editor.draw("editor", buffer, options);
     ImGui::End();
     ImGui::Render();
-    if (response.clicked_line) clicked_line = *response.clicked_line;
     font_size_steps += response.font_size_steps;
   }
 
@@ -101,7 +100,6 @@ class Bench {
   CodeEditor editor;
   EditorOptions options;
   EditorResponse response;
-  std::uint32_t clicked_line = 0;
   int font_size_steps = 0;
 };
 
@@ -150,7 +148,7 @@ TEST_CASE("the keys and the mouse follow a line that is wrapped") {
   CHECK(shown(bench.buffer) == first + " |bbbbbbbbbbbb\nc");
   bench.point_at(1, 6);
   bench.click();
-  CHECK(bench.clicked_line == 1);
+  CHECK(bench.response.hovered_line == 1);
   CHECK(shown(bench.buffer) == first + " bb|bbbbbbbbbb\nc");
 }
 
@@ -171,7 +169,7 @@ TEST_CASE("the mouse selects characters, words and lines") {
   CHECK(shown(bench.buffer) == "on^e two\nthr|ee four\nfive");
   bench.point_at(1, 8);
   bench.click();
-  CHECK(bench.clicked_line == 2);
+  CHECK(bench.response.hovered_line == 2);
   bench.click();
   CHECK(shown(bench.buffer) == "one two\nthree ^four|\nfive");
   bench.click();

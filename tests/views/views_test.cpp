@@ -163,10 +163,11 @@ TEST_CASE(
     int turn = 0;
     for (const Moment moment :
          {replay.first_moment(), Moment{launch, 1}, Moment{launch}, replay.last_moment()}) {
-      for (const Picture picture : {Picture::map, Picture::flow, Picture::warp}) {
+      for (std::size_t picture = 0; picture < picture_names.size(); ++picture) {
         ++turn;
-        const ViewState state{
-            .picture = picture, .color_by = static_cast<ColorBy>(turn % 7), .moment = moment};
+        const ViewState state{.picture = static_cast<Picture>(picture),
+                              .color_by = static_cast<ColorBy>(turn % 7),
+                              .moment = moment};
         const View view(replay, state, light_theme());
         const Drawing page = draw_page(view, 600, 620);
         CHECK(stray_shape(page, 600, 620) == "");

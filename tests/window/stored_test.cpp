@@ -1,12 +1,14 @@
 #include "window/session/stored.hpp"
 
 #include <doctest/doctest.h>
+#include <fmt/format.h>
 
 #include <random>
 
 #include "storage/recording_file.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/text.hpp"
 #include "views/views.hpp"
 #include "window/session/sweeper.hpp"
 
@@ -86,6 +88,24 @@ TEST_CASE("scenes and preferences in format 1 still open, and are saved as they 
                                    {"add.cu"}});
   save_preferences(folder.path() / "copy", preferences);
   CHECK(load_preferences(folder.path() / "copy") == preferences);
+}
+
+TEST_CASE("scenes spell every picture and colour as they always have") {
+  using views::ColorBy;
+  using views::Picture;
+  const TemporaryFolder folder;
+  const fs::path path = folder.path() / "one.scenes";
+  const auto round_trip = [&](const views::ViewState& view, const char* key, const char* word) {
+    save_scenes(path, {{.name = "One", .program = "demo:chunks", .view = view}});
+    CHECK(contains(read_file(path), fmt::format(R"("{}": "{}")", key, word)));
+    CHECK(load_scenes(path).at(0).view == view);
+  };
+  for (const auto& [picture, word] : {std::pair(Picture::map, "map"), std::pair(Picture::flow, "flow"),
+                                      std::pair(Picture::warp, "warp"), std::pair(Picture::blocks, "blocks")})
+    round_trip({.picture = picture}, "picture", word);
+  int colour = 0;
+  for (const char* word : {"block", "thread", "warp", "pass", "count", "sector", "value", "multiprocessor"})
+    round_trip({.color_by = static_cast<ColorBy>(colour++)}, "color_by", word);
 }
 
 TEST_CASE("whatever is changed in a file of scenes, it is refused or can be drawn") {

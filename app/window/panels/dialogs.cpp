@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "storage/recording_file.hpp"
+#include "support/letter_case.hpp"
 #include "window/panels/frame.hpp"
 
 namespace stridelab::window {
@@ -23,8 +23,8 @@ std::string usual_ending(Dialog dialog) {
                                                     : recording_extension);
 }
 
-bool is_listed(Dialog dialog, std::string name) {
-  std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::tolower(letter); });
+bool is_listed(Dialog dialog, const std::string& file) {
+  const std::string name = lower_case(file);
   const auto ends_in = [&](std::initializer_list<std::string_view> endings) {
     return std::ranges::any_of(endings, [&](std::string_view ending) { return name.ends_with(ending); });
   };

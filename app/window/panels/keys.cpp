@@ -117,9 +117,7 @@ void escape(Frame& frame, int) {
   if (frame.lab.session() == nullptr) return;
   ViewState& state = frame.session().view();
   state.prediction.reset();
-  state.cell.reset();
-  state.thread.reset();
-  state.rival.reset();
+  state.let_go();
 }
 
 Group program_keys() {

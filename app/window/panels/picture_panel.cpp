@@ -53,11 +53,8 @@ void draw_one_picture(Frame& frame, const std::string& name, const views::View& 
   zoom_and_pan(frame, view, drawing, pointer);
   if (!is_own(frame, view)) return;
   frame.state().grids = drawing.grids;
-  if (ViewState& state = frame.session().view(); pointer.clicked && !pointer.target && !state.prediction) {
-    state.cell.reset();
-    state.thread.reset();
-    state.rival.reset();
-  }
+  if (ViewState& state = frame.session().view(); pointer.clicked && !pointer.target && !state.prediction)
+    state.let_go();
 }
 
 void option_items(Frame& frame) {

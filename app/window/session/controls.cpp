@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <limits>
 
 #include "gpu/study/sweep.hpp"
+#include "support/letter_case.hpp"
+#include "support/text.hpp"
 
 namespace stridelab::window {
 namespace {
@@ -48,9 +49,8 @@ RunSettings aimed_at(RunSettings settings, const Launch& launch) {
 }  // namespace
 
 Role role_of(const std::string& parameter) {
-  std::string name = parameter;
-  std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::tolower(letter); });
-  const auto has = [&](const char* word) { return name.find(word) != std::string::npos; };
+  const std::string name = lower_case(parameter);
+  const auto has = [&](const char* word) { return contains(name, word); };
   if (has("per_thread")) return Role::size;
   if (has("threads") || has("block_size") || has("blocksize") || has("tile_")) return Role::threads;
   return has("blocks") || has("grid") ? Role::blocks : Role::size;

@@ -6,7 +6,6 @@
 
 #include "storage/recording_file.hpp"
 #include "support/error.hpp"
-#include "support/words.hpp"
 #include "window/session/controls.hpp"
 
 namespace stridelab::window {
@@ -28,16 +27,6 @@ void start(Runner& runner, const Subject& subject) {
 
 }  // namespace
 
-views::ViewState opening_view(const std::string& picture, const std::string& colour) {
-  views::ViewState view;
-  if (picture == "warp") view.picture = views::Picture::warp;
-  if (picture == "flow") view.picture = views::Picture::flow;
-  const auto named = std::ranges::find(views::color_by_names, capitalized(colour));
-  if (named != views::color_by_names.end())
-    view.color_by = static_cast<views::ColorBy>(named - views::color_by_names.begin());
-  return view;
-}
-
 Comparison::Comparison(CompareRequest asked, Subject other, const Wake& wake)
     : request(std::move(asked)),
       subject(std::move(other)),
@@ -49,7 +38,7 @@ Session::Session(Subject subject, Workspace& workspace, Wake wake, Notify notify
       wake_(std::move(wake)),
       notify_(std::move(notify)),
       runner_(subject_.path, patience_for(subject_), wake_),
-      view_(opening_view(subject_.picture, subject_.colour)),
+      view_(views::opening_view(subject_.picture, subject_.colour)),
       checker_(wake_, [this](const std::string& message) { check_problem_ = message; }) {
   if (!subject_.is_recording) document_.emplace(subject_.path);
   set(settings);
@@ -152,7 +141,7 @@ void Session::choose_shown_run() {
   if (const bool is_example = example() != nullptr;
       std::exchange(showed_example_, is_example) != is_example) {
     pause();
-    view_ = opening_view(lesson_picture().view, lesson_picture().colour);
+    view_ = views::opening_view(lesson_picture().view, lesson_picture().colour);
   }
   if (!shown_) return;
   view_.access.reset();
@@ -247,10 +236,7 @@ bool Session::update_sweep() {
 }
 
 Scene Session::capture() const {
-  Scene scene{.program = subject_.name, .settings = runner_.settings(), .view = view_};
-  scene.view.hovered_thread.reset();
-  scene.view.lit_line = 0;
-  scene.view.progress = 1;
+  Scene scene{.program = subject_.name, .settings = runner_.settings(), .view = view_.still()};
   if (view_.cell && replay() != nullptr)
     scene.cell_buffer = replay()->recording().buffers.at(view_.cell->buffer).name;
   if (comparison_) scene.comparison = comparison_->request;

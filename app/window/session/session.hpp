@@ -27,9 +27,6 @@ struct Subject {
   std::string colour;
 };
 
-/// The view that lessons and demonstrations mean by these names.
-views::ViewState opening_view(const std::string& picture, const std::string& colour);
-
 /// The run that stands beside the session's own.
 struct Comparison {
   Comparison(CompareRequest asked, Subject other, const Wake& wake);

@@ -7,6 +7,7 @@
 
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/letter_case.hpp"
 
 namespace stridelab::window {
 namespace {
@@ -14,9 +15,6 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 constexpr int format = 1;
-constexpr std::array<std::string_view, 4> pictures{"map", "flow", "warp", "blocks"};
-constexpr std::array<std::string_view, 8> colorings{"block", "thread", "warp",  "pass",
-                                                    "count", "sector", "value", "multiprocessor"};
 constexpr std::array<std::string_view, 3> touchings{"both", "reads", "writes"};
 constexpr std::array<std::string_view, 3> comparisons{"program", "seed", "shape"};
 
@@ -25,12 +23,12 @@ void read(const Json& json, const char* key, T& value) {
   if (json.contains(key)) json.at(key).get_to(value);
 }
 
-template <class Enum, std::size_t count>
-void read(const Json& json, const char* key, Enum& value, const std::array<std::string_view, count>& names) {
+template <class Enum>
+void read(const Json& json, const char* key, Enum& value, std::span<const std::string_view> names) {
   if (!json.contains(key)) return;
-  const auto found = std::ranges::find(names, json.at(key).get<std::string>());
-  if (found == names.end()) throw Error(fmt::format("\"{}\" cannot be {}", key, json.at(key).dump()));
-  value = static_cast<Enum>(found - names.begin());
+  const auto place = views::place_of_word(names, json.at(key).get<std::string>());
+  if (!place) throw Error(fmt::format("\"{}\" cannot be {}", key, json.at(key).dump()));
+  value = static_cast<Enum>(*place);
 }
 
 /// Without the JSON library's own error number.
@@ -96,8 +94,8 @@ RunSettings read_settings(const Json& json) {
 
 void write_view(Json& json, const Scene& scene) {
   const views::ViewState& view = scene.view;
-  json["picture"] = pictures.at(static_cast<std::size_t>(view.picture));
-  json["color_by"] = colorings.at(static_cast<std::size_t>(view.color_by));
+  json["picture"] = lower_case(views::picture_names.at(static_cast<std::size_t>(view.picture)));
+  json["color_by"] = lower_case(views::color_by_names.at(static_cast<std::size_t>(view.color_by)));
   json["touching"] = touchings.at(static_cast<std::size_t>(view.touching));
   json["arcs"] = view.arcs;
   if (view.moment) json["call"] = view.moment->call;
@@ -114,8 +112,8 @@ void write_view(Json& json, const Scene& scene) {
 
 void read_view(const Json& json, Scene& scene) {
   views::ViewState& view = scene.view;
-  read(json, "picture", view.picture, pictures);
-  read(json, "color_by", view.color_by, colorings);
+  read(json, "picture", view.picture, views::picture_names);
+  read(json, "color_by", view.color_by, views::color_by_names);
   read(json, "touching", view.touching, touchings);
   read(json, "arcs", view.arcs);
   read(json, "main_buffer", view.main_buffer);

@@ -5,13 +5,8 @@
 #include "views/coloring.hpp"
 #include "views/views.hpp"
 
-// The parts of draw_picture. All need a view with a launch.
+// What the pictures have in common. A view that is passed to these must have a launch.
 namespace stridelab::views {
-
-void draw_map(Drawing& drawing, const View& view, Rect area);
-void draw_flow(Drawing& drawing, const View& view, Rect area);
-void draw_warp(Drawing& drawing, const View& view, Rect area);
-void draw_blocks(Drawing& drawing, const View& view, Rect area);
 
 /// Draws blocks and threads along the top of `area`, and takes that room from it.
 void draw_thread_strip(Drawing& drawing, const View& view, Rect& area);

@@ -1,0 +1,34 @@
+#include "views/view_state.hpp"
+
+#include <algorithm>
+
+#include "support/letter_case.hpp"
+
+namespace stridelab::views {
+
+void ViewState::let_go() {
+  cell.reset();
+  thread.reset();
+  rival.reset();
+}
+
+ViewState ViewState::still() const {
+  ViewState state = *this;
+  state.hovered_thread.reset();
+  state.lit_line = 0;
+  state.progress = 1;
+  return state;
+}
+
+std::optional<std::size_t> place_of_word(std::span<const std::string_view> names, std::string_view word) {
+  const auto found = std::ranges::find(names, word, lower_case);
+  if (found == names.end()) return std::nullopt;
+  return found - names.begin();
+}
+
+ViewState opening_view(std::string_view picture, std::string_view colour) {
+  return {.picture = static_cast<Picture>(place_of_word(picture_names, picture).value_or(0)),
+          .color_by = static_cast<ColorBy>(place_of_word(color_by_names, colour).value_or(0))};
+}
+
+}  // namespace stridelab::views
