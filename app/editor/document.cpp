@@ -7,6 +7,7 @@
 
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/folder_lock.hpp"
 
 namespace stridelab::editor {
 namespace {
@@ -86,6 +87,8 @@ Document::Event Document::attempt(bool restore_if_missing, Clock::time_point now
 // The file is read whatever its stamp says, since two saves in one clock tick can share a stamp.
 Document::Event Document::reconcile(bool restore_if_missing) {
   const bool unsaved = has_unsaved_edits();
+  // Another lab must not save between this one's reading and writing, or its version would be lost unseen.
+  const UniqueFd turn = unsaved ? lock_folder(path_.parent_path()) : UniqueFd();
   if (fs::exists(path_)) {
     if (std::string bytes = read_source(path_); bytes != saved_bytes_) {
       if (!unsaved) {

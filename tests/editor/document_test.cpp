@@ -7,6 +7,7 @@
 
 #include <csignal>
 #include <fstream>
+#include <set>
 #include <thread>
 
 #include "editor/editing.hpp"
@@ -209,6 +210,20 @@ TEST_CASE("a file that is open twice follows both labs, and loses neither's edit
   CHECK(second.save() == Event::kept_both);
   CHECK(read_file(second.other_version()) == firsts);
   CHECK(read_file(desk.path) == "two second one\n");
+}
+
+TEST_CASE("two labs that save at the same instant keep both versions") {
+  for (int round = 0; round < 20; ++round) {
+    Desk desk;
+    Document second(desk.path);
+    paste(desk.document.buffer(), "first ");
+    paste(second.buffer(), "second ");
+    std::jthread other([&] { second.save(); });
+    desk.document.save();
+    other.join();
+    const std::set kept{read_file(desk.path), read_file(desk.path.parent_path() / "add.outside-1.cu")};
+    REQUIRE(kept == std::set<std::string>{"first one\n", "second one\n"});
+  }
 }
 
 TEST_CASE("a deleted file is reported, and comes back only when it is saved") {

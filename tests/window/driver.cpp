@@ -55,8 +55,8 @@ std::string replaced(std::string text, const std::string& from, const std::strin
 }
 
 // A hidden window may be larger than the virtual screen, and keeps its size while it presents.
-Driver::Driver(Screen screen)
-    : options_{.workspace = folder() / "workspace",
+Driver::Driver(Screen screen, const fs::path& workspace)
+    : options_{.workspace = workspace.empty() ? folder() / "workspace" : workspace,
                .width = screen.width,
                .height = screen.height,
                .hidden = screen.width > 1280,

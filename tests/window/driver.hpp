@@ -26,7 +26,8 @@ class Driver {
   };
 
   Driver() : Driver(Screen{}) {}
-  explicit Driver(Screen screen);
+  /// With no workspace named, it has one of its own.
+  explicit Driver(Screen screen, const fs::path& workspace = {});
 
   Window& window() { return *window_; }
   Lab& lab() { return window_->lab(); }

@@ -124,10 +124,8 @@ void Lab::open_program(const std::string& name) {
 }
 
 void Lab::close() {
-  editor::Document* document = session_ ? session_->document() : nullptr;
-  if (document != nullptr && document->save() == editor::Document::Event::failed &&
-      !std::exchange(warned_of_unsaved_edits_, true)) {
-    throw Error(document->problem() +
+  if (session_ && !session_->save() && !std::exchange(warned_of_unsaved_edits_, true)) {
+    throw Error(session_->document()->problem() +
                 " Copy your code somewhere safe: if you leave again, your edits are lost.");
   }
   warned_of_unsaved_edits_ = false;

@@ -72,13 +72,21 @@ bool Session::update(Clock::time_point now) {
 
 void Session::follow(Event event) {
   if (event == Event::none || event == Event::failed) return;
-  if (event == Event::kept_both) {
-    notify_("Another editor saved this file while you were typing. Its version is kept as " +
-            document_->other_version().string());
-  }
+  if (event == Event::kept_both) tell_of_other_version();
   checker_.abandon();
   runner_.build();
   if (comparison_ && comparison_->subject.path == subject_.path) comparison_->runner.build();
+}
+
+void Session::tell_of_other_version() const {
+  notify_("Another editor saved this file while you were typing. Its version is kept as " +
+          document_->other_version().string());
+}
+
+bool Session::save() {
+  const Event event = document_ ? document_->save() : Event::none;
+  if (event == Event::kept_both) tell_of_other_version();
+  return event != Event::failed;
 }
 
 void Session::run() {

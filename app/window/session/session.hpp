@@ -70,6 +70,8 @@ class Session {
   /// Whether the code has changed since its last run.
   bool outdated() const;
 
+  /// Before it is closed. False if its edits cannot be saved.
+  bool save();
   /// Saves, compiles, runs and checks.
   void run();
   void set(const RunSettings& settings);
@@ -120,6 +122,7 @@ class Session {
 
  private:
   void follow(editor::Document::Event event);
+  void tell_of_other_version() const;
   void start_check();
   void meet_own_run();
   void choose_shown_run();
