@@ -69,6 +69,26 @@ TEST_CASE_FIXTURE(BothSizes, "compare") {
   CHECK(has("Editor"));
 }
 
+TEST_CASE_FIXTURE(Driver, "keys that were meant for a program do nothing once it is closed") {
+  open("demo:grid-stride");
+  press(ImGuiKey_C);
+  REQUIRE(session().comparison() != nullptr);
+  // After a slow frame, keys arrive together, and are all seen before the first has taken effect.
+  ImGuiIO& io = ImGui::GetIO();
+  const auto tap = [&](ImGuiKey key, bool ctrl) {
+    io.AddKeyEvent(ImGuiMod_Ctrl, ctrl);
+    io.AddKeyEvent(key, true);
+    io.AddKeyEvent(key, false);
+    io.AddKeyEvent(ImGuiMod_Ctrl, false);
+  };
+  tap(ImGuiKey_W, true);
+  SUBCASE("one that ends the comparison") { tap(ImGuiKey_C, false); }
+  SUBCASE("one that saves the view") { tap(ImGuiKey_E, true); }
+  settle();
+  CHECK(lab().session() == nullptr);
+  CHECK_FALSE(has("File name"));
+}
+
 TEST_CASE_FIXTURE(BothSizes, "predict, then reveal") {
   open("demo:grid-stride");
   press(ImGuiKey_H);

@@ -38,9 +38,8 @@ void go_to(Frame& frame, views::Moment moment) {
 }
 
 void show_finding(Frame& frame, const Finding& finding) {
-  frame.lab.later([&lab = frame.lab, finding, run = frame.session().runner().shared_replay()] {
-    if (lab.session() == nullptr || lab.session()->runner().replay() != run.get()) return;
-    Session& session = *lab.session();
+  frame.lab.later_in_session([finding, run = frame.session().runner().shared_replay()](Session& session) {
+    if (session.runner().replay() != run.get()) return;
     session.pause();
     session.sweep(std::nullopt);
     session.end_example();

@@ -103,7 +103,7 @@ void next_finding(Frame& frame, int) {
 void toggle_comparison(Frame& frame, int) {
   const Subject& subject = frame.session().subject();
   if (frame.session().comparison() != nullptr)
-    return frame.lab.later([&lab = frame.lab] { lab.session()->end_comparison(); });
+    return frame.lab.later_in_session([](Session& shown) { shown.end_comparison(); });
   if (subject.is_recording) return open_dialog(frame, Dialog::compare);
   compare_later(frame, subject.partner.empty() ? CompareRequest::Kind::shape : CompareRequest::Kind::program,
                 subject.partner);

@@ -235,8 +235,8 @@ void draw_example_bar(Frame& frame, Rect& area) {
   row = row.inset(4, 3);
   row.cut_left(6);
   if (ui.button_right(row, {example != nullptr ? "Show mine" : "Show the finished program"})) {
-    frame.lab.later([&lab = frame.lab, shows = example == nullptr] {
-      shows ? lab.session()->show_example(Example::Kind::finished) : lab.session()->end_example();
+    frame.lab.later_in_session([shows = example == nullptr](Session& shown) {
+      shows ? shown.show_example(Example::Kind::finished) : shown.end_example();
     });
   }
   const char* words = example == nullptr ? "Your program"

@@ -136,7 +136,12 @@ std::vector<std::string> panel_names(const Frame& frame) {
 }
 
 void draw_shell(Ui& ui, Lab& lab, ShellState& shell) {
-  if (std::exchange(shell.sessions_seen, lab.sessions_opened()) != lab.sessions_opened()) shell.session = {};
+  if (std::exchange(shell.sessions_seen, lab.sessions_opened()) != lab.sessions_opened()) {
+    shell.session = {};
+    // The other dialogs are about the session that has gone.
+    if (shell.dialog.shown != Dialog::open && shell.dialog.shown != Dialog::keys)
+      shell.dialog.shown = Dialog::none;
+  }
   shell.wants_frame = false;
   ui.begin_frame(lab.preferences().dark ? views::dark_theme() : views::light_theme());
 

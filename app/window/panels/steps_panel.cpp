@@ -91,7 +91,7 @@ void draw_message(Frame& frame, const StepResult& result, Rect& area) {
   ui.write(area, trimmed(message.substr(first_sentence.size())), failed ? ui.plain(12.5F) : ui.muted(13));
   if (result.recording &&
       button_below(ui, area, {"Show that run", "Draws the smallest run that failed", outlined})) {
-    frame.lab.later([&lab = frame.lab, result] { lab.session()->show_failure(result); });
+    frame.lab.later_in_session([result](Session& shown) { shown.show_failure(result); });
     frame.state().details = Details::findings;
     if (result.line.known() && result.line.file == 0) frame.state().editor.go_to_line(result.line.line);
   }
@@ -149,7 +149,7 @@ void draw_question(Frame& frame, Rect& area) {
   const Question& question = lesson.question;
   const auto chosen = frame.lab.workspace().progress(lesson).prediction;
   const auto see_it = [&] {
-    frame.lab.later([&lab = frame.lab] { lab.session()->show_example(Example::Kind::question); });
+    frame.lab.later_in_session([](Session& shown) { shown.show_example(Example::Kind::question); });
   };
   ui.text(area.cut_top(26), "Predict", ui.bold(14));
   ui.write(area, question.text, ui.plain(13));

@@ -51,7 +51,7 @@ void draw_range(Frame& frame, Rect row) {
   Ui& ui = frame.ui;
   SweepRange range = frame.session().sweeper()->range();
   if (ui.button_right(row, {"End sweep", "Back to the picture (P)", Button::Look::flat, Icon::cross, ""}))
-    frame.lab.later([&lab = frame.lab] { lab.session()->sweep(std::nullopt); });
+    frame.lab.later_in_session([](Session& shown) { shown.sweep(std::nullopt); });
   const auto word = [&](const char* text) { row.cut_left(8 + ui.text(row, text, ui.muted(13))); };
   word("Sweep");
   const Button axis{.name = "Sweep over", .icon = Icon::down, .label = range.axis};

@@ -74,7 +74,7 @@ void compare_items(Frame& frame) {
   Ui& ui = frame.ui;
   const Session& session = frame.session();
   if (session.comparison() != nullptr && ui.menu_item("Stop comparing", "C")) {
-    frame.lab.later([&lab = frame.lab] { lab.session()->end_comparison(); });
+    frame.lab.later_in_session([](Session& shown) { shown.end_comparison(); });
   }
   if (!session.subject().is_recording) {
     if (ui.menu_item("Another launch shape")) compare_later(frame, Kind::shape);

@@ -141,6 +141,12 @@ void Lab::remember(const fs::path& path) {
   recent.resize(std::min(recent.size(), most));
 }
 
+void Lab::later_in_session(std::function<void(Session&)> action) {
+  later([this, meant = sessions_opened_, action = std::move(action)] {
+    if (sessions_opened_ == meant) action(*session_);
+  });
+}
+
 bool Lab::update(Clock::time_point now) {
   const auto actions = std::exchange(actions_, {});
   for (const auto& action : actions) {

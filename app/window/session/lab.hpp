@@ -37,6 +37,8 @@ class Lab {
 
   /// Does `action` at the next `update`, when nothing is being drawn. What it throws becomes the notice.
   void later(std::function<void()> action) { actions_.push_back(std::move(action)); }
+  /// The same, unless an earlier action has by then closed the session that is open now.
+  void later_in_session(std::function<void(Session&)> action);
   /// True if there is something new to draw.
   bool update(Clock::time_point now = Clock::now());
   bool has_actions() const { return !actions_.empty(); }
