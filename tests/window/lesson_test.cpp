@@ -115,6 +115,20 @@ TEST_CASE_FIXTURE(BothSizes, "a lesson's question is answered by a run of its ow
   CHECK_FALSE(canvas().grids.empty());
 }
 
+TEST_CASE_FIXTURE(Driver, "after a check's run is shown, the build is the one that the menu names") {
+  const Lesson& lesson = lab().course().lesson("strided-add");
+  write_file_atomically(lab().workspace().open(lesson),
+                        replaced(read_file(lesson.solution), "i < n; i += stride", "i <= n; i += stride"));
+  open("strided-add");
+  click("Device");
+  click("Optimised");
+  REQUIRE(recording().optimized);
+  click("Show that run");
+  enter("n", 50);
+  CHECK_FALSE(session().runner().settings().optimized);
+  CHECK_FALSE(recording().optimized);
+}
+
 TEST_CASE_FIXTURE(Driver, "a lesson's endless loop is stopped and named") {
   const Lesson& lesson = lab().course().lesson("strided-add");
   write_file_atomically(lab().workspace().open(lesson),

@@ -113,6 +113,8 @@ void Runner::start_run(Clock::duration patience) {
 }
 
 void Runner::show(std::function<Recording()> fetch, const RunSettings& settings) {
+  // The program in hand is then of the wrong build, so the next run must compile first.
+  if (settings.optimized != settings_.optimized) compilation_.program.reset();
   adopt(settings);
   run_started_ = Clock::now();
   runner_.submit([this, fetch = std::move(fetch)](const Worker::Signals& signals) {
