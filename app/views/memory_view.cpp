@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <unordered_map>
 
 #include "support/words.hpp"
 #include "views/views.hpp"
@@ -25,11 +26,49 @@ struct Row {
 bool on_host(const Buffer& buffer) { return buffer.space == Space::host || buffer.space == Space::pinned; }
 
 std::size_t cards_across(float width) {
-  return static_cast<std::size_t>(std::max(1.0F, (width - row_label_width) / 150));
+  return static_cast<std::size_t>(std::max(1.0F, (width - row_label_width) / 145));
 }
 
 bool involves(const Call& call, BufferId buffer) {
   return (call.source && call.source->buffer == buffer) || (call.target && call.target->buffer == buffer);
+}
+
+bool is_freed(const View& view, const Buffer& buffer) {
+  return buffer.freed_by && buffer.freed_by <= view.moment.call;
+}
+
+bool is_absent(const View& view, const Buffer& buffer) {
+  return is_freed(view, buffer) || (buffer.allocated_by > view.moment.call && buffer.space != Space::host);
+}
+
+/// For each buffer, how far the moment is from the nearest call that names it. Ties go to the later call.
+std::vector<CallId> distances_from_moment(const View& view) {
+  const auto& calls = view.recording.calls;
+  const CallId now = view.moment.call;
+  std::vector<CallId> distances(view.recording.buffers.size(), ~CallId{0});
+  for (CallId id = now - std::min(now, reach); id < std::min<std::size_t>(calls.size(), now + reach); ++id) {
+    const CallId distance = id > now ? 2 * (id - now) - 1 : 2 * (now - id);
+    for (const auto& place : {calls[id].source, calls[id].target}) {
+      if (place) distances[place->buffer] = std::min(distances[place->buffer], distance);
+    }
+  }
+  return distances;
+}
+
+/// A function or a loop may make an array under one name again and again. Those that may be gone, or are yet
+/// to come, give way to the one that is in use. When ordinary host memory is freed is never known.
+void drop_namesakes(const View& view, const std::vector<CallId>& distances, std::vector<BufferId>& row) {
+  const auto& buffers = view.recording.buffers;
+  const auto is_live = [&](BufferId id) {
+    return buffers[id].space != Space::host && !is_absent(view, buffers[id]);
+  };
+  const auto remoteness = [&](BufferId id) { return std::pair(!is_live(id), distances[id]); };
+  std::unordered_map<std::string_view, BufferId> nearest;
+  for (const BufferId id : row) {
+    BufferId& best = nearest.try_emplace(buffers[id].name, id).first->second;
+    if (remoteness(id) < remoteness(best)) best = id;
+  }
+  std::erase_if(row, [&](BufferId id) { return !is_live(id) && nearest.at(buffers[id].name) != id; });
 }
 
 /// Host, managed and device buffers. Where they are too many, those in use at the moment come first.
@@ -42,16 +81,14 @@ std::vector<Row> rows_of(const View& view, float width) {
   }
   std::erase_if(rows, [](const Row& row) { return row.buffers.empty(); });
   const std::size_t room = 2 * cards_across(width);
+  const std::vector<CallId> distances = distances_from_moment(view);
   for (Row& row : rows) {
+    drop_namesakes(view, distances, row.buffers);
     if (row.buffers.size() <= room) continue;
     const auto remoteness = [&](BufferId id) {
-      const Buffer& buffer = view.recording.buffers[id];
-      const bool used =
-          (!view.recording.calls.empty() && involves(view.recording.calls[view.moment.call], id)) ||
-          (view.launch != nullptr && std::ranges::count(view.launch->buffers(), id) > 0);
-      const bool gone =
-          buffer.allocated_by > view.moment.call || (buffer.freed_by && buffer.freed_by < view.moment.call);
-      return std::tuple(!used, gone, id);
+      const bool used = distances[id] == 0 ||
+                        (view.launch != nullptr && std::ranges::count(view.launch->buffers(), id) > 0);
+      return std::tuple(!used, is_absent(view, view.recording.buffers[id]), id);
     };
     std::ranges::nth_element(row.buffers, row.buffers.begin() + (room - 1), {}, remoteness);
     row.left_out = row.buffers.size() - (room - 1);
@@ -131,8 +168,8 @@ void draw_card(Drawing& drawing, const View& view, BufferId id, const Rect& card
   const Theme& theme = view.theme;
   const Buffer& buffer = view.recording.buffers[id];
   const CallId now = view.moment.call;
-  const bool freed = buffer.freed_by && buffer.freed_by <= now;
-  const bool absent = freed || (buffer.allocated_by > now && buffer.space != Space::host);
+  const bool freed = is_freed(view, buffer);
+  const bool absent = is_absent(view, buffer);
   const bool in_use = !view.recording.calls.empty() && involves(view.recording.calls[now], id);
   drawing.add(absent ? Box{card, {}, 4, theme.border, 1, true}
                      : Box{card, theme.raised, 4, in_use ? theme.accent : Color{}});
@@ -161,7 +198,8 @@ void draw_card(Drawing& drawing, const View& view, BufferId id, const Rect& card
                                    absent ? theme.muted : theme.text,
                                    12.5F,
                                    Font::mono}));
-  const bool roomy = text_width(badge.words, 11.5F) + (absent ? 0 : 70) < rest.width;
+  const bool has_values = !absent && value(0).state != Value::State::unknown;
+  const bool roomy = text_width(badge.words, 11.5F) + (has_values ? 70 : 0) < rest.width;
   rest.cut_right(6 + drawing.text({{rest.right(), y},
                                    roomy ? badge.words : badge.brief,
                                    badge.color,

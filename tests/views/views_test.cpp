@@ -182,6 +182,34 @@ TEST_CASE(
   }
 }
 
+TEST_CASE("arrays that take turns under one name have one card, which follows the moment") {
+  const TemporaryFolder folder;
+  write_file_atomically(folder.path() / "turns.cu", R"(#include <cstdlib>
+int main() {
+  for (int n = 1; n <= 5; ++n) {
+    int* host = (int*)calloc(10 * n, sizeof(int));
+    int* device;
+    cudaMalloc(&device, 40 * n);
+    cudaMemcpy(device, host, 40 * n, cudaMemcpyHostToDevice);
+    cudaFree(device);
+    free(host);
+  }
+}
+)");
+  const Replay replay(record(folder.path() / "turns.cu"));
+  const Recording& recording = replay.recording();
+  REQUIRE(std::ranges::count(recording.buffers, "host", &Buffer::name) == 5);
+  for (CallId call = 0; call < recording.calls.size(); ++call) {
+    CAPTURE(call);
+    const ViewState state{.moment = Moment{call}};
+    Drawing drawing;
+    draw_memory(drawing, View(replay, state, dark_theme()), {0, 0, 520, 200});
+    REQUIRE(drawing.hits.size() == 2);
+    for (const Hit& card : drawing.hits)
+      CHECK(recording.buffers[std::get<BufferTarget>(card.target).buffer].bytes == 40 * (call / 3 + 1));
+  }
+}
+
 TEST_CASE("a state that was made for another run does no harm") {
   const ViewState state{
       .moment = Moment{999, 999},
