@@ -2,6 +2,7 @@
 
 #include "support/installation.hpp"
 #include "support/subprocess.hpp"
+#include "support/text.hpp"
 #include "window/both_sizes.hpp"
 
 using namespace stridelab;
@@ -57,6 +58,15 @@ TEST_CASE_FIXTURE(BothSizes, "a student works through the strided add") {
   CHECK_FALSE(shows("The finished program"));
   CHECK(label_at(cell("dy", 100)) == "4");
   CHECK(shows("stale"));
+
+  INFO("the step has room, and leaves the finding's causes to the Findings tab");
+  CHECK(widget("Step 4").width >= 240);
+  CHECK(has("Colour/Pass"));
+  const Finding& fault = recording().findings.at(0);
+  REQUIRE(contains(session().check()->steps[3].message, fault.why));
+  CHECK(shows("Both hold 1 int"));
+  CHECK(shows(fault.why));
+  CHECK_FALSE(shows(" " + fault.why));
 
   INFO("hovering names a cell's thread, and lights a thread's cells");
   move_to(cell("dy", 57).center());

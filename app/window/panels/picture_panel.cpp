@@ -85,11 +85,16 @@ void draw_toolbar(Frame& frame, Rect row) {
   }
   if (state.picture != views::Picture::map) return;
   constexpr std::array short_names{"More", "Reads", "Writes"};
-  const Button options{"Map options", "Reads or writes, arcs, shape and zoom", Button::Look::raised,
-                       Icon::down, short_names.at(static_cast<std::size_t>(state.touching))};
+  Button options{"Map options", "Reads or writes, arcs, shape and zoom", Button::Look::raised, Icon::down,
+                 short_names.at(static_cast<std::size_t>(state.touching))};
+  const auto colorings = frame.view->colorings();
+  // The word "More" gives way if that lets all the colours stand side by side.
+  const float spare = row.width - ui.width_of(colorings) - 6;
+  if (state.touching == views::Touching::both && spare < ui.width_of(options) &&
+      spare >= ui.width_of(Button{}))
+    options.label = "";
   ui.menu(row.cut_right(ui.width_of(options)), options, [&] { option_items(frame); });
   row.cut_right(6);
-  const auto colorings = frame.view->colorings();
   const auto current = static_cast<std::size_t>(state.color_by);
   std::optional<std::size_t> chosen;
   if (const float least = ui.width_of(colorings); least <= row.width) {

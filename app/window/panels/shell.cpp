@@ -94,7 +94,9 @@ void draw_workbench(Frame& frame, Rect area) {
       share = allowed(width + moved) / whole;
   };
   Preferences& preferences = frame.lab.preferences();
-  draw_resizable(steps, preferences.steps_share, 200, code_needs + picture_needs, "Steps splitter");
+  // Prose needs some 35 letters to a line, and gets fewer only where the code or the picture would not fit.
+  const float steps_need = std::clamp(area.width - code_needs - picture_needs - 2 * gap, 200.0F, 276.0F);
+  draw_resizable(steps, preferences.steps_share, steps_need, code_needs + picture_needs, "Steps splitter");
   draw_resizable(code, frame.lab.presenting() ? preferences.slide_code_share : preferences.code_share,
                  code_needs, picture_needs, "Code splitter");
   draw_column(frame, picture, area);

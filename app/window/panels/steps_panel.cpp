@@ -55,14 +55,15 @@ void draw_step_title(Frame& frame, std::size_t step, Rect& area, bool open) {
   ui.write(row, title, style);
 }
 
-/// Without what a finding says of causes and cures, which the Findings tab has room for.
-std::string brief_message(const StepResult& result) {
+/// Without the causes and cures that the Findings tab already gives.
+std::string brief_message(const Frame& frame, const StepResult& result) {
   std::string message = result.message;
-  if (!result.recording) return message;
-  for (const Finding& finding : result.recording->findings) {
-    const std::string whole = finding.message();
-    if (const std::size_t at = message.find(whole); at != std::string::npos)
-      return message.replace(at, whole.size(), finding.what);
+  if (frame.own_run() == nullptr || !frame.lab.panels().contains("Details")) return message;
+  for (const Finding& finding : frame.own_run()->findings) {
+    for (const std::string* part : {&finding.why, &finding.hint}) {
+      if (const std::size_t at = message.find(*part); at != std::string::npos)
+        message.erase(at, part->size());
+    }
   }
   return message;
 }
@@ -83,7 +84,7 @@ void draw_message(Frame& frame, const StepResult& result, Rect& area) {
   const bool failed = result.outcome == Outcome::failed;
   if (!failed) area.cut_top(8);
   if (!result.circumstances.empty()) ui.write(area, "With " + result.circumstances + ":", ui.muted(12));
-  const std::string brief = brief_message(result);
+  const std::string brief = brief_message(frame, result);
   const std::string_view message = brief;
   const std::string_view first_sentence =
       failed ? message.substr(0, std::min(message.find(". "), message.size() - 1) + 1) : "";

@@ -20,7 +20,7 @@ struct Preferences {
   float scale = 1;  ///< On top of the screen's own.
   float code_size = 13;
   float steps_share = 0.19F;      ///< Of the window's width.
-  float code_share = 0.42F;       ///< Of the width that the steps leave.
+  float code_share = 0.435F;      ///< Of the width that the steps leave.
   float slide_code_share = 0.5F;  ///< The same, while presenting.
   float details_share = 0.29F;    ///< Of the height.
   PanelSet working{"Steps", "Code", "Details", "Launch", "Memory", "Picture", "Timeline"};
