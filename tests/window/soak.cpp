@@ -1,31 +1,39 @@
 // Works the window at random: edits, drags, cancellations, changes of lesson, and any button or key.
-// Usage: soak [SECONDS [SEED]]. It reports what the process holds, and fails if that keeps growing.
+// Usage: soak [SECONDS [SEED]]. It fails if what the process holds has grown, or if one of those four never
+// took effect.
 #include <fmt/format.h>
-#include <malloc.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <fstream>
 #include <random>
 
+#include "support/freed_memory.hpp"
 #include "window/driver.hpp"
+#include "window/holdings.hpp"
 
 using namespace stridelab;
 using namespace stridelab::window;
 
 namespace {
 
+/// Besides `actions`, only what took effect is counted.
+struct Deeds {
+  std::uint64_t actions = 0, edits = 0, drags = 0, stops = 0, lessons = 0;
+};
+
 class Monkey {
  public:
   explicit Monkey(unsigned seed) : random_(seed) { driver_.waits_for_work = false; }
 
+  const Deeds& deeds() const { return deeds_; }
+
   void act() {
+    ++deeds_.actions;
     // A file dialog could write anywhere.
     if (driver_.has("File name")) return driver_.press(ImGuiKey_Escape);
     const std::size_t roll = below(100);
     if (roll < 3 || driver_.lab().session() == nullptr) return open_something();
     if (roll < 7) return edit();
-    if (roll < 10) return driver_.press(ImGuiMod_Ctrl | ImGuiKey_Period);
+    if (roll < 10) return stop();
     if (roll < 13) return wait_for_a_picture();
     if (roll < 35) return drag_a_slider();
     if (roll < 45) return driver_.wheel(anywhere(), static_cast<float>(below(9)) - 3);
@@ -36,7 +44,12 @@ class Monkey {
   /// Goes to the home page, where the lab should hold the same however long it has run.
   void rest() {
     Lab& lab = driver_.lab();
-    lab.later([&lab] { lab.close(); });
+    lab.later([&lab] {
+      lab.close();
+      // Chance hides panels, and the next round needs the editor and the sliders.
+      lab.present(false);
+      lab.preferences() = {};
+    });
     driver_.settle();
   }
 
@@ -45,13 +58,40 @@ class Monkey {
   const auto& one_of(const auto& list) { return list[below(list.size())]; }
   Point anywhere() { return {static_cast<float>(below(1280)), static_cast<float>(below(720))}; }
 
+  // Any click may land on a menu that closes the program.
+  std::string code() {
+    return driver_.lab().session() != nullptr ? driver_.session().document()->buffer().text() : "";
+  }
+  RunSettings settings() {
+    return driver_.lab().session() != nullptr ? driver_.session().runner().settings() : RunSettings{};
+  }
+
+  /// Stray keys spoil the code, so programs are mostly put back, or soon none would compile.
   void open_something() {
     Lab& lab = driver_.lab();
-    driver_.window().drop({below(2) == 0
-                               ? one_of(lab.course().lessons()).id
-                               : std::string(demonstration_prefix) + one_of(lab.demonstrations()).id});
+    const bool afresh = below(4) != 0;
+    const std::uint64_t opened = lab.sessions_opened();
+    if (below(2) == 0) {
+      const Lesson& lesson = one_of(lab.course().lessons());
+      if (afresh)
+        write_file_atomically(lab.workspace().open(lesson),
+                              read_file(below(2) == 0 ? lesson.starter : lesson.solution));
+      driver_.window().drop({lesson.id});
+    } else {
+      const Demonstration& demonstration = one_of(lab.demonstrations());
+      const fs::path copy = lab.workspace().folder() / "demonstrations" / demonstration.path.filename();
+      if (afresh && fs::exists(copy)) write_file_atomically(copy, read_file(demonstration.path));
+      driver_.window().drop({std::string(demonstration_prefix) + demonstration.id});
+    }
     driver_.move_to(anywhere());
+    if (lab.sessions_opened() != opened && driver_.session().lesson() != nullptr) ++deeds_.lessons;
     if (below(3) != 0) wait_for_a_picture();
+  }
+
+  void stop() {
+    if (!driver_.session().busy()) driver_.press(ImGuiMod_Ctrl | ImGuiKey_R);
+    if (driver_.session().busy()) ++deeds_.stops;
+    driver_.press(ImGuiMod_Ctrl | ImGuiKey_Period);
   }
 
   void wait_for_a_picture() {
@@ -64,7 +104,9 @@ class Monkey {
     if (!driver_.has("Editor")) return;
     driver_.click(driver_.widget("Editor").center());
     driver_.press(ImGuiKey_End);
+    const std::string before = code();
     driver_.type(one_of(std::array{" ", "// größe", "}", ";"}));
+    if (code() != before) ++deeds_.edits;
     driver_.press(ImGuiMod_Ctrl | ImGuiKey_R);
     if (below(4) != 0) driver_.press(ImGuiMod_Ctrl | ImGuiKey_Z);
     driver_.press(ImGuiKey_Escape);
@@ -77,7 +119,9 @@ class Monkey {
     }
     if (sliders.empty()) return;
     const Rect slider = one_of(sliders);
+    const RunSettings before = settings();
     driver_.drag(slider.center(), {slider.x + slider.width * below(100) / 100, slider.y});
+    if (settings() != before) ++deeds_.drags;
   }
 
   void press_a_key() {
@@ -93,52 +137,35 @@ class Monkey {
 
   Driver driver_{{.painted = true}};
   std::mt19937 random_;
+  Deeds deeds_;
 };
-
-struct Holdings {
-  double heap_mib = 0;
-  double resident_mib = 0;
-  std::ptrdiff_t descriptors = 0;
-  std::ptrdiff_t threads = 0;
-};
-
-Holdings holdings() {
-  const auto entries = [](const char* folder) {
-    return std::distance(fs::directory_iterator(folder), fs::directory_iterator());
-  };
-  double pages = 0;
-  std::ifstream("/proc/self/statm") >> pages >> pages;
-  const struct mallinfo2 heap = ::mallinfo2();
-  return {(heap.uordblks + heap.hblkhd) / 1048576.0, pages * ::getpagesize() / 1048576,
-          entries("/proc/self/fd"), entries("/proc/self/task")};
-}
 
 }  // namespace
 
 int main(int argc, char** argv) try {
   constexpr int rounds = 6;
   const std::chrono::duration<double> length(argc > 1 ? std::stod(argv[1]) : 1800);
+  keep_freed_memory();
   Monkey monkey(argc > 2 ? std::stoul(argv[2]) : 1);
-  fmt::print("{:>8}{:>9}{:>10}{:>14}{:>13}{:>9}\n", "seconds", "actions", "heap MiB", "resident MiB",
-             "descriptors", "threads");
+  const Deeds& deeds = monkey.deeds();
+  std::puts(" seconds  actions  edits  drags  stops  lessons  heap MiB  resident MiB  descriptors  threads");
   const auto start = Clock::now();
   std::vector<Holdings> held;
-  std::uint64_t actions = 0;
   for (int round = 1; round <= rounds; ++round) {
-    for (; Clock::now() < start + length * round / rounds; ++actions) monkey.act();
+    while (Clock::now() < start + length * round / rounds) monkey.act();
     monkey.rest();
-    const Holdings now = held.emplace_back(holdings());
-    fmt::print("{:>8.0f}{:>9}{:>10.1f}{:>14.1f}{:>13}{:>9}\n", length.count() * round / rounds, actions,
-               now.heap_mib, now.resident_mib, now.descriptors, now.threads);
+    const Holdings now = held.emplace_back(Holdings::now());
+    fmt::print("{:>8.0f}{:>9}{:>7}{:>7}{:>7}{:>9}{:>10.1f}{:>14.1f}{:>13}{:>9}\n",
+               length.count() * round / rounds, deeds.actions, deeds.edits, deeds.drags, deeds.stops,
+               deeds.lessons, now.heap_mib, now.resident_mib, now.descriptors, now.threads);
     std::fflush(stdout);
   }
   // The first rounds fill the fonts' and the graphics driver's caches.
-  const Holdings& warm = held[1];
-  const bool level = held.back().heap_mib <= warm.heap_mib + 16 &&
-                     held.back().descriptors <= warm.descriptors + 2 &&
-                     held.back().threads <= warm.threads + 2;
-  std::puts(level ? "Level." : "What the lab holds has grown.");
-  return level ? 0 : 1;
+  if (const std::string grown = held.back().grown_since(held[1]); !grown.empty())
+    throw Error(fmt::format("Not level: {} has grown.", grown));
+  if (std::min({deeds.edits, deeds.drags, deeds.stops, deeds.lessons}) == 0)
+    throw Error("One kind of action never took effect, so this proves nothing. Run it for longer.");
+  std::puts("Level.");
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;
