@@ -40,6 +40,7 @@ class BothSizes : public Driver {
   void save_picture() {
     const char* pictures = std::getenv("STRIDELAB_PICTURES");
     if (pictures == nullptr) return;
+    fs::create_directories(pictures);
     const auto number = std::distance(fs::directory_iterator(pictures), fs::directory_iterator());
     window().save_screenshot(fs::path(pictures) / fmt::format("{:03}.png", number));
   }
