@@ -2,12 +2,13 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
-
 #include "cli/open_command.hpp"
 #include "cli/terminal.hpp"
 #include "support/error.hpp"
 #include "support/freed_memory.hpp"
+#include "support/numbers.hpp"
+#include "support/output_path.hpp"
+#include "support/text.hpp"
 #include "window/window.hpp"
 
 namespace {
@@ -17,12 +18,11 @@ using namespace stridelab::cli;
 
 void read_size(const std::string& text, window::WindowOptions& options) {
   if (text.empty()) return;
-  const char* end = text.data() + text.size();
-  const char* cross = std::from_chars(text.data(), end, options.width).ptr;
-  const bool whole =
-      cross != end && *cross == 'x' && std::from_chars(cross + 1, end, options.height).ptr == end;
-  if (!whole || options.width < 640 || options.height < 400 || options.width > 8192 ||
-      options.height > 8192) {
+  const std::vector<std::string_view> sides = split(text, 'x');
+  options.width = whole_number<int>(sides.front()).value_or(0);
+  options.height = whole_number<int>(sides.back()).value_or(0);
+  if (sides.size() != 2 || options.width < 640 || options.height < 400 ||
+      std::max(options.width, options.height) > 8192) {
     throw Error(fmt::format("--size takes WIDTHxHEIGHT, from 640x400 to 8192x8192, and not '{}'", text));
   }
 }
@@ -33,6 +33,7 @@ ExitStatus open_window(const OpenOptions& options) try {
                                .hidden = !options.screenshot.empty(),
                                .paints = options.screenshot.empty()};
   read_size(options.size, wanted);
+  check_output_path(options.screenshot, {options.subject});
   keep_freed_memory();
   const Interruption interruption;
   window::Window window(wanted);

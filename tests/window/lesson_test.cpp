@@ -234,6 +234,12 @@ TEST_CASE("the command takes a screenshot, and says what to do where there is no
   CHECK(run_command(command).exit_code == 0);
   CHECK(read_file(picture).substr(12, 12) == std::string("IHDR\0\0\x03\x20\0\0\x01\xF4", 12));
 
+  Command slip = command;
+  slip.arguments.back() = folder.path() / "demonstrations/grid-stride.cu";
+  const std::string program = read_file(slip.arguments.back());
+  CHECK(contains(run_command(slip).output, "is a source file"));
+  CHECK(read_file(slip.arguments.back()) == program);
+
   command.arguments[2] = "no-such-lesson";
   CHECK(run_command(command).output.find("no file, lesson or demonstration called no-such-lesson") !=
         std::string::npos);
