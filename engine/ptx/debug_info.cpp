@@ -3,6 +3,7 @@
 #include <dwarf.h>
 
 #include <algorithm>
+
 #include "support/demangle.hpp"
 
 namespace stridelab::ptx {
