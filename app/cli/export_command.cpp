@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <memory>
 #include <span>
 
@@ -12,6 +11,7 @@
 #include "export/export_view.hpp"
 #include "storage/recording_file.hpp"
 #include "support/error.hpp"
+#include "support/letter_case.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"
 
@@ -31,14 +31,8 @@ struct ExportArguments {
 /// The window's names for a choice, as they are typed.
 std::vector<std::string> typed(std::span<const std::string_view> names) {
   std::vector<std::string> words(names.begin(), names.end());
-  for (std::string& word : words) word.front() = static_cast<char>(std::tolower(word.front()));
+  for (std::string& word : words) word = lower_case(word);
   return words;
-}
-
-template <class Choice>
-Choice named(std::span<const std::string_view> names, const std::string& word) {
-  const std::vector<std::string> words = typed(names);
-  return static_cast<Choice>(std::ranges::find(words, word) - words.begin());
 }
 
 exports::PageSize parse_size(std::string_view text) {
@@ -86,8 +80,7 @@ ExitStatus export_run(const ExportArguments& arguments, const std::vector<std::s
   if (!recording) return ExitStatus::bad_usage;
 
   const views::Replay replay(std::move(*recording));
-  const views::ViewState state{.picture = named<views::Picture>(views::picture_names, arguments.picture),
-                               .color_by = named<views::ColorBy>(views::color_by_names, arguments.colour)};
+  const views::ViewState state = views::opening_view(arguments.picture, arguments.colour);
   exports::export_view(arguments.out, replay, state,
                        arguments.theme == "dark" ? views::dark_theme() : views::light_theme(), size);
   fmt::print(stderr, "Wrote {}.\n", arguments.out);

@@ -5,14 +5,11 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "export/svg.hpp"
 #include "grading/platform_results.hpp"
 #include "grading/worker.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
-#include "support/words.hpp"
 
 namespace {
 
@@ -20,10 +17,7 @@ using namespace stridelab;
 using namespace stridelab::grading;
 
 std::string paint(Recording recording, const Lesson& lesson) {
-  views::ViewState state;
-  const auto colour = std::ranges::find(views::color_by_names, capitalized(lesson.opening.colour));
-  if (colour != views::color_by_names.end())
-    state.color_by = static_cast<views::ColorBy>(colour - views::color_by_names.begin());
+  const views::ViewState state = views::opening_view("map", lesson.opening.colour);
   const views::Replay replay(std::move(recording));
   return exports::to_svg(views::View(replay, state, views::light_theme()), {.height = 600});
 }

@@ -187,7 +187,11 @@ bool mentions_cpp20(const std::vector<SourceFile>& sources) {
 void explain_missing_functions(Compilation& compilation) {
   for (const Diagnostic& diagnostic : compilation.diagnostics) {
     const std::string_view symbol = undefined_symbol(diagnostic.message);
-    if (symbol.empty() || symbol == "main") continue;
+    if (symbol.empty()) continue;
+    if (symbol == "main") {
+      compilation.log += "There is no main function. Is the file empty, or only a part of the program?\n";
+      return;
+    }
     compilation.log += fmt::format(
         "{} is declared but not defined. Name the file that defines it too, or its library with -l.\n",
         symbol);

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
@@ -10,7 +9,7 @@
 #include "support/environment.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
-#include "support/unique_fd.hpp"
+#include "support/folder_lock.hpp"
 
 namespace stridelab {
 namespace {
@@ -31,14 +30,11 @@ void make_folder(const fs::path& folder) {
   if (error) throw Error(fmt::format("Cannot make the folder {}: {}", folder.string(), error.message()));
 }
 
-// Other labs wait until this is closed, or its process dies. Where a folder cannot be locked, as on some
-// network drives, each write is still whole. Where it cannot be made, the write that follows says so.
+// Where the folder cannot be made, the write that follows says so.
 UniqueFd take_turn(const fs::path& folder) {
   std::error_code ignored;
   fs::create_directories(folder, ignored);
-  UniqueFd lock(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  while (lock && ::flock(lock.get(), LOCK_EX) != 0 && errno == EINTR) continue;
-  return lock;
+  return lock_folder(folder);
 }
 
 // A link that leads nowhere still takes up its name.

@@ -11,6 +11,7 @@
 #include "support/encoding.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/letter_case.hpp"
 #include "support/text.hpp"
 #include "support/words.hpp"
 
@@ -32,7 +33,7 @@ bool identifies(const std::string& heading) {
 
 // A spreadsheet drops an id's leading zeros, and may give it separators or a ".0".
 std::string plain_code(std::string_view code) {
-  std::string text = lowered(trimmed(code));
+  std::string text = lower_case(trimmed(code));
   std::string digits = text.substr(0, text.size() - (text.ends_with(".0") || text.ends_with(",0") ? 2 : 0));
   std::erase_if(digits, [](char letter) { return contains(",. '", {&letter, 1}); });
   if (!is_number(digits)) return text;
@@ -247,7 +248,7 @@ Gradebook::Filled Gradebook::fill(const std::vector<Score>& scores, std::int64_t
     if (claimants.size() != 1 || !claimants.front()->points) continue;
     const std::int64_t points = *claimants.front()->points;
     const std::string before = cell(row, column_);
-    if (lowered(before) == "ex") {
+    if (lower_case(before) == "ex") {
       filled.notes.push_back(fmt::format("{} is excused, and was left so.", name));
       continue;
     }

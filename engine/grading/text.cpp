@@ -21,14 +21,6 @@ locale_t utf8_locale() {
 Utf8Locale::Utf8Locale() : previous_(::uselocale(utf8_locale())) {}
 Utf8Locale::~Utf8Locale() { ::uselocale(previous_); }
 
-std::string lowered(std::string_view text) {
-  std::string result(text);
-  for (char& letter : result) {
-    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
-  }
-  return result;
-}
-
 bool is_number(std::string_view text) {
   return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
 }

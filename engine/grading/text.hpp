@@ -20,8 +20,6 @@ class Utf8Locale {
   locale_t previous_;
 };
 
-/// Only ASCII letters change.
-std::string lowered(std::string_view text);
 bool is_number(std::string_view text);
 /// A name's runs of letters and digits, in lower case: "O'Neil, Zoë" gives "o", "neil" and "zoë".
 std::vector<std::string> name_words(std::string_view name);

@@ -224,6 +224,12 @@ test_sanitizers_have_builds_of_their_own() {
   mentions "$err" "address|thread"
 }
 
+test_soak_builds_its_own_program() {
+  install -D "$here/mock_tool.sh" "$checkout/build/bin/soak"
+  lab 0 soak 60 7
+  same "$(calls 'ninja.* soak$') $(calls 'soak 60 7$')" "1 1"
+}
+
 test_test_without_root() {
   provide apt-get
   echo 1000 >"$mock/user"

@@ -8,6 +8,7 @@
 
 #include "grading/text.hpp"
 #include "support/encoding.hpp"
+#include "support/letter_case.hpp"
 #include "support/text.hpp"
 
 namespace stridelab::grading {
@@ -41,7 +42,7 @@ std::optional<Ownership> canvas_owner(std::string_view path) {
                     .path = std::string(path.substr(parts[at + (is_upload ? 2 : 1)].data() - path.data())),
                     .version = number_in(parts[at + 1])};
     for (std::size_t word = 0; word < at; ++word) {
-      const bool is_mark = lowered(parts[word]) == "late" && (word > 0 || anonymous);
+      const bool is_mark = lower_case(parts[word]) == "late" && (word > 0 || anonymous);
       owner.late = owner.late || is_mark;
       if (!is_mark) owner.student.name += parts[word];
     }
@@ -96,7 +97,7 @@ std::optional<Ownership> plain_owner(std::string_view path) {
   Ownership owner{.path = std::string(name == path ? path : path.substr(name.size() + 1))};
   if (name == path) {
     name = without_extensions(name);
-    if (is_one_of(lowered(name), {"readme", "index.html", "makefile"}) ||
+    if (is_one_of(lower_case(name), {"readme", "index.html", "makefile"}) ||
         is_one_of(extension_of(path), {".csv", ".xlsx", ".md", ".yml", ".toml", ".json"})) {
       return std::nullopt;
     }
@@ -107,7 +108,7 @@ std::optional<Ownership> plain_owner(std::string_view path) {
     if (owner.version > 0) name = trimmed(name.substr(0, bracket));
   }
   constexpr std::string_view late_mark = "_late";
-  owner.late = name.size() > late_mark.size() && lowered(name).ends_with(late_mark);
+  owner.late = name.size() > late_mark.size() && lower_case(name).ends_with(late_mark);
   owner.student.name = name.substr(0, name.size() - (owner.late ? late_mark.size() : 0));
   return owner;
 }
@@ -146,7 +147,7 @@ std::string yaml_text(std::string_view value) {
 }  // namespace
 
 std::string extension_of(std::string_view path) {
-  return lowered(std::filesystem::path(path).extension().string());
+  return lower_case(std::filesystem::path(path).extension().string());
 }
 
 bool is_litter(std::string_view path) {

@@ -10,6 +10,7 @@
 #include "grading/text.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/letter_case.hpp"
 #include "support/text.hpp"
 #include "support/words.hpp"
 
@@ -38,11 +39,12 @@ void give_labels(std::vector<Submission>& submissions) {
   for (Submission& submission : submissions) {
     const std::string plain = label_of(submission.student);
     submission.label = plain;
-    for (int copy = 2; !taken.insert(lowered(submission.label)).second; ++copy) {
+    for (int copy = 2; !taken.insert(lower_case(submission.label)).second; ++copy) {
       submission.label = fmt::format("{}+{}", plain, copy);
     }
   }
-  std::ranges::sort(submissions, {}, [](const Submission& submission) { return lowered(submission.label); });
+  std::ranges::sort(submissions, {},
+                    [](const Submission& submission) { return lower_case(submission.label); });
 }
 
 // Each member of a group gets a copy of its submission.
