@@ -17,6 +17,6 @@ set_tests_properties(window PROPERTIES SKIP_RETURN_CODE 77)
 
 # Not tests, since one measures time and the other takes half an hour.
 foreach(program frame_benchmark soak)
-  add_executable(${program} EXCLUDE_FROM_ALL ${program}.cpp)
+  add_executable(${program} ${program}.cpp)
   target_link_libraries(${program} PRIVATE window_driver)
 endforeach()
