@@ -114,6 +114,11 @@ std::optional<std::string> need_behind(std::string_view message) {
 
 std::vector<Finding> outdated_spellings(const std::vector<Diagnostic>& diagnostics,
                                         const std::vector<SourceFile>& sources) {
+  const bool is_old_program = std::ranges::any_of(outdated, [&](const Outdated& spelling) {
+    return std::ranges::any_of(
+        diagnostics, [&](const Diagnostic& said) { return contains(said.message, spelling.complaint); });
+  });
+  if (!is_old_program) return {};
   std::vector<Finding> notes;
   for (const Outdated& spelling : outdated) {
     Finding note{.kind = FindingKind::outdated, .severity = Severity::note, .count = 0};
@@ -122,6 +127,11 @@ std::vector<Finding> outdated_spellings(const std::vector<Diagnostic>& diagnosti
       const SourceLine line = line_of(diagnostic, sources);
       if (note.count++ == 0) note.line = line;
       if (line != note.line && line.known()) note.related_lines.push_back(line);
+    }
+    // Once the host's side has failed, the device's complaints are never heard.
+    if (note.count == 0 && spelling.old.starts_with("__")) {
+      note.line = first_mention(fmt::format("{}(", spelling.old), sources);
+      note.count = note.line.known() ? 1 : 0;
     }
     if (note.count == 0) continue;
     note.title = fmt::format("{} is out of date", spelling.old);
