@@ -8,6 +8,7 @@
 
 #include "device/address_space.h"
 #include "support/error.hpp"
+#include "support/round_up.hpp"
 
 namespace stridelab {
 namespace {
@@ -16,8 +17,6 @@ constexpr std::uint64_t mebibyte = std::uint64_t{1} << 20;
 constexpr std::uint64_t gibibyte = std::uint64_t{1} << 30;
 constexpr std::uint64_t page_size = 4096;
 constexpr std::uint64_t widest_gap = 64 * gibibyte;
-
-std::uint64_t round_up(std::uint64_t number, std::uint64_t unit) { return (number + unit - 1) / unit * unit; }
 
 // Even an empty buffer gets a page, so that it can be told from a freed one.
 std::uint64_t storage_size(std::uint64_t size) {

@@ -8,7 +8,7 @@ add_custom_command(
           -ptx ${probe}/probe.cu -o probe.ptx
   COMMAND ${CMAKE_COMMAND} -DPTX=probe.ptx -DTEMPLATE=${probe}/probe_ptx.cpp.in -DSOURCE=probe_ptx.cpp
           -P ${probe}/embed.cmake
-  DEPENDS ${probe_files} probe_format.hpp ../sim/addresses.hpp)
+  DEPENDS ${probe_files} probe_format.hpp ../sim/addresses.hpp ../support/round_up.hpp)
 
 stridelab_library(gpu access_watch.cpp card.cpp card_device.cpp card_memory.cpp checked_launch.cpp gpu.cpp
                   launch_tables.cpp log_reader.cpp replay.cpp stopwatch.cpp worker_card.cpp

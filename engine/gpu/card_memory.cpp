@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
-#include "sim/addresses.hpp"
+#include "support/round_up.hpp"
 
 namespace stridelab::gpu {
 
 void Scratch::make_room(std::uint64_t bytes) {
   if (bytes <= bytes_) return;
   if (std::exchange(bytes_, 0) != 0) card_.ask(request::Unmap{address_});
-  card_.ask(request::Map{address_, sim::round_up(bytes, card_page)});
-  bytes_ = sim::round_up(bytes, card_page);
+  card_.ask(request::Map{address_, round_up(bytes, card_page)});
+  bytes_ = round_up(bytes, card_page);
 }
 
 void CardMemory::upload() {
@@ -30,7 +30,7 @@ void CardMemory::upload(const Allocation& allocation, bool is_mirror) {
     const std::uint64_t offset = allocation.address % card_page;
     card_.ask(request::Map{page, offset + allocation.size});
     places_[&allocation] = page + offset;
-    if (is_mirror) next_mirror_ += sim::round_up(offset + allocation.size + 1, card_page);
+    if (is_mirror) next_mirror_ += round_up(offset + allocation.size + 1, card_page);
   }
   card_.write(places_[&allocation], {allocation.data, allocation.size});
 }

@@ -7,7 +7,7 @@
 
 #include "gpu/gpu.hpp"
 #include "gpu/log_reader.hpp"
-#include "sim/addresses.hpp"
+#include "support/round_up.hpp"
 
 namespace stridelab::gpu {
 namespace {
@@ -22,7 +22,7 @@ constexpr std::uint32_t bytes_for_each_call = 256;
 
 request::Shape shape_of(const CardKernel& kernel, const LaunchRequest& request) {
   const std::uint32_t shared_bytes =
-      sim::round_up(kernel.checked.dynamic_shared_start() + request.dynamic_shared_bytes, 4);
+      round_up(kernel.checked.dynamic_shared_start() + request.dynamic_shared_bytes, 4);
   return {kernel.function, request.grid, request.block, probe_shared_bytes + shared_bytes};
 }
 

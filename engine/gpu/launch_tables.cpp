@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "sim/addresses.hpp"
+#include "support/round_up.hpp"
 
 namespace stridelab::gpu {
 namespace {
@@ -88,7 +89,7 @@ ProbeSettings LaunchTables::write(const CheckedKernel& kernel, const LaunchReque
 
   std::vector<std::byte> tables;
   const auto add = [&](std::span<const std::byte> bytes) {
-    const std::size_t offset = sim::round_up(tables.size(), alignof(Status));
+    const std::size_t offset = round_up(tables.size(), alignof(Status));
     tables.resize(offset);
     tables.insert(tables.end(), bytes.begin(), bytes.end());
     return room_.address() + offset;

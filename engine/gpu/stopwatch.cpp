@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sim/addresses.hpp"
+#include "support/round_up.hpp"
 
 namespace stridelab::gpu {
 namespace {
@@ -51,7 +51,7 @@ bool Stopwatch::remember(const std::vector<Mapping>& mappings) {
   backup_of_.clear();
   for (const Mapping& mapping : mappings) {
     backup_of_[mapping.bounds.begin] = backups_.address() + end;
-    end += sim::round_up(mapping.bounds.bytes, 256);
+    end += round_up(mapping.bounds.bytes, 256);
   }
   // Most of the room must stay free for the log.
   if (end > backups_.bytes() && end > (card_.ask(request::FreeMemory{}) + backups_.bytes()) / 2) return false;
@@ -86,7 +86,7 @@ void Stopwatch::measure_kernel(const sim::LoadedModule& module, std::string_view
   run.registers = card_.ask(request::Registers{shape.function});
   run.blocks_per_multiprocessor = card_.ask(request::Occupancy{shape});
   run.occupancy =
-      static_cast<double>(run.blocks_per_multiprocessor * sim::round_up(request.block.count(), warp_size)) /
+      static_cast<double>(run.blocks_per_multiprocessor * round_up(request.block.count(), warp_size)) /
       facts_.threads_per_multiprocessor;
   if (run.why_untimed.empty()) run.why_untimed = launch_obstacle(request, watch, run);
   if (!run.why_untimed.empty()) return;

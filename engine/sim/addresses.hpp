@@ -59,8 +59,4 @@ constexpr std::uint64_t function_address(std::uint32_t module, std::uint32_t fun
   return 0x0800'0000'0000 + (std::uint64_t{module} << 28) + std::uint64_t{function} * 16;
 }
 
-constexpr std::uint64_t round_up(std::uint64_t number, std::uint64_t unit) {
-  return (number + unit - 1) / unit * unit;
-}
-
 }  // namespace stridelab::sim

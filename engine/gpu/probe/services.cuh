@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gpu/probe/addresses.cuh"
+#include "support/round_up.hpp"
 
 RARE_ENTRY void probe_create_local(u32 site, u32 line, u64 address, u64 stack) {
   const Piece piece = global<Piece>(probe_settings.local_objects)[local_address::object(address)];
@@ -41,7 +42,7 @@ RARE_ENTRY u32 probe_count_arguments(u64 format, u64 stack) {
 /// ones.
 RARE_ENTRY u64 probe_allocate(u64 bytes, u32 line) {
   if (bytes > probe_settings.heap.bytes) return 0;
-  bytes = stridelab::sim::round_up(bytes + 1, 16);
+  bytes = stridelab::round_up(bytes + 1, 16);
   const u64 offset = add(status().heap_used, bytes);
   if (offset + bytes > probe_settings.heap.bytes) probe_abandon(heap_full_site, line);
   return probe_settings.heap.begin + offset;

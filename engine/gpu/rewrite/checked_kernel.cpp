@@ -12,6 +12,7 @@
 #include "sim/decode/decode.hpp"
 #include "sim/decode/flow.hpp"
 #include "sim/decode/lowering.hpp"
+#include "support/round_up.hpp"
 
 namespace stridelab::gpu {
 namespace {
@@ -276,7 +277,7 @@ std::uint64_t stack_needed(const Decoded& decoded) {
         if (call != nullptr) below = std::max(below, call->function ? needs[*call->function] : most);
       }
     }
-    needs[finished.function] = sim::round_up(finished.routine.stack_bytes, 16) + below;
+    needs[finished.function] = round_up(finished.routine.stack_bytes, 16) + below;
     most = std::max(most, needs[finished.function]);
   }
   return most;

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "isa/sampling.hpp"
-#include "sim/addresses.hpp"
 #include "sim/kernel.hpp"
 #include "sim/loaded_module.hpp"
+#include "support/round_up.hpp"
 
 // A kernel is rewritten from the simulator's decoded form of it. Lines, passes, variables and the addresses
 // of shared and local arrays are therefore the same on both devices.
@@ -49,7 +49,7 @@ struct CheckedKernel {
   bool prints = false;
   bool allocates = false;
 
-  std::uint32_t dynamic_shared_start() const { return sim::round_up(layout.info.static_shared_bytes, 16); }
+  std::uint32_t dynamic_shared_start() const { return round_up(layout.info.static_shared_bytes, 16); }
   /// Never 0, since PTX has no empty array.
   std::uint32_t parameter_bytes() const {
     const std::vector<KernelParameter>& parameters = layout.info.parameters;

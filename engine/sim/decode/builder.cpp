@@ -6,6 +6,7 @@
 
 #include "sim/addresses.hpp"
 #include "sim/special_registers.hpp"
+#include "support/round_up.hpp"
 
 namespace stridelab::sim {
 

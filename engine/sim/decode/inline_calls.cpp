@@ -3,6 +3,7 @@
 
 #include "sim/addresses.hpp"
 #include "sim/decode/passes.hpp"
+#include "support/round_up.hpp"
 
 namespace stridelab::sim {
 namespace {

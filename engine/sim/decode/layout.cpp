@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/addresses.hpp"
+#include "support/round_up.hpp"
 
 namespace stridelab::sim {
 

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "sim/addresses.hpp"
+#include "support/round_up.hpp"
 
 namespace stridelab::sim {
 namespace {

@@ -9,7 +9,7 @@
 #include <string>
 #include <string_view>
 
-#include "sim/addresses.hpp"
+#include "support/round_up.hpp"
 
 namespace stridelab::sim {
 namespace {
