@@ -1,5 +1,7 @@
 #include "runtime/device_queries.hpp"
 
+#include <cuda_runtime_api.h>
+
 #include <type_traits>
 
 namespace stridelab::runtime {
@@ -72,6 +74,20 @@ void for_each_fact(const DeviceProperties& device, cudaDeviceProp& fields, Give 
   give(cudaDevAttrCooperativeLaunch, fields.cooperativeLaunch, 1);
   give(cudaDevAttrHostRegisterSupported, fields.hostRegisterSupported, 1);
   give(cudaDevAttrMemoryPoolsSupported, fields.memoryPoolsSupported, 1);
+
+#if CUDART_VERSION >= 13000
+  // These facts are left with only their attributes.
+  struct {
+    int clockRate, memoryClockRate, deviceOverlap, maxTexture1DLinear, singleToDoublePrecisionPerfRatio;
+  } older{};
+#else
+  cudaDeviceProp& older = fields;
+#endif
+  give(cudaDevAttrClockRate, older.clockRate, device.clock_kilohertz);
+  give(cudaDevAttrMemoryClockRate, older.memoryClockRate, device.memory_clock_kilohertz);
+  give(cudaDevAttrGpuOverlap, older.deviceOverlap, 1);
+  give(cudaDevAttrMaxTexture1DLinearWidth, older.maxTexture1DLinear, 1 << 28);
+  give(cudaDevAttrSingleToDoublePrecisionPerfRatio, older.singleToDoublePrecisionPerfRatio, 32);
 }
 
 }  // namespace
@@ -87,15 +103,6 @@ cudaDeviceProp cuda_properties(const DeviceProperties& device) {
 }
 
 std::optional<int> cuda_attribute(const DeviceProperties& device, int attribute) {
-  switch (attribute) {
-    // These have no field.
-    case cudaDevAttrClockRate: return device.clock_kilohertz;
-    case cudaDevAttrMemoryClockRate: return device.memory_clock_kilohertz;
-    case cudaDevAttrGpuOverlap: return 1;
-    case cudaDevAttrMaxTexture1DLinearWidth: return 1 << 28;
-    case cudaDevAttrSingleToDoublePrecisionPerfRatio: return 32;
-    default: break;
-  }
   if (attribute <= 0 || attribute >= cudaDevAttrMax) return std::nullopt;
   cudaDeviceProp fields{};
   int found = 0;

@@ -155,9 +155,11 @@ TEST_CASE("outdated spellings run, with notes, and so does C++20") {
       next<<<1, 32>>>(v);
       cudaThreadSynchronize();
       printf("%d %d %d\n", std::span(v, 32)[3], properties.deviceOverlap, clockRate);
+      printf("%d %d %d %d\n", properties.clockRate > 0, properties.memoryClockRate > 0,
+             properties.maxTexture1DLinear, properties.singleToDoublePrecisionPerfRatio);
       cudaFree(v);
     })")}});
-  CHECK(output_of(compilation) == "5 1 5\n");
+  CHECK(output_of(compilation) == "5 1 5\n1 1 268435456 32\n");
   const Recording recording = run_program(*compilation.program, {});
   CHECK_FALSE(recording.has(Severity::error));
   const auto hint_at = [&](std::uint32_t line) {
