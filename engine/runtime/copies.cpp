@@ -4,6 +4,7 @@
 
 #include "runtime/allocations.hpp"
 #include "runtime/copy_findings.hpp"
+#include "runtime/enumerations.hpp"
 #include "support/words.hpp"
 
 namespace stridelab::runtime {
@@ -280,7 +281,7 @@ Work copy_work(Runtime& runtime, const cudaMemcpy3DParms& request, Timing timing
   };
   const Rows target = side(request.dstArray, request.dstPtr, request.dstPos);
   const Rows source = side(request.srcArray, request.srcPtr, request.srcPos);
-  return copy_work(runtime, target, source, extent, request.kind, timing);
+  return copy_work(runtime, target, source, extent, static_cast<int>(number_in(request.kind)), timing);
 }
 
 Work fill_work(Runtime& runtime, Rows target, std::span<const std::byte> pattern, Extent extent,

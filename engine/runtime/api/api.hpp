@@ -20,6 +20,7 @@ class ArgumentReader {
 
   template <class T>
   T next() {
+    static_assert(!std::is_enum_v<T>, "A program may pass any number, so take an enumeration as an integer");
     constexpr std::size_t size = (sizeof(T) + 7) / 8;
     const bool in_registers = size <= 2 && next_register_ + size <= client_register_words;
     std::size_t& position = in_registers ? next_register_ : next_on_stack_;

@@ -2,6 +2,8 @@
 
 #include <cuda_runtime_api.h>
 
+#include <algorithm>
+
 #include "runtime/allocations.hpp"
 #include "runtime/api/api.hpp"
 #include "runtime/device_queries.hpp"
@@ -115,12 +117,17 @@ std::uint64_t lend(Runtime& runtime, const std::string& text) {
   return lent[text] = address;
 }
 
-// The words are the toolkit's own: these two functions of the real runtime need no GPU.
-std::uint64_t error_name(Runtime& runtime, cudaError_t error) {
-  return lend(runtime, cudaGetErrorName(error));
+/// Numbers too large for the enumeration become one that fits it, and is no error's either.
+cudaError_t error_numbered(unsigned number) {
+  return static_cast<cudaError_t>(std::min<unsigned>(number, cudaErrorApiFailureBase + 1));
 }
-std::uint64_t error_string(Runtime& runtime, cudaError_t error) {
-  return lend(runtime, cudaGetErrorString(error));
+
+// The words are the toolkit's own: these two functions of the real runtime need no GPU.
+std::uint64_t error_name(Runtime& runtime, unsigned error) {
+  return lend(runtime, cudaGetErrorName(error_numbered(error)));
+}
+std::uint64_t error_string(Runtime& runtime, unsigned error) {
+  return lend(runtime, cudaGetErrorString(error_numbered(error)));
 }
 
 }  // namespace

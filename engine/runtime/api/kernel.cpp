@@ -1,6 +1,7 @@
 // What nvcc's generated code registers, launches, and questions about kernels.
 
 #include "runtime/api/api.hpp"
+#include "runtime/enumerations.hpp"
 #include "runtime/launch_limits.hpp"
 #include "runtime/launches.hpp"
 #include "runtime/work.hpp"
@@ -58,8 +59,9 @@ void launch_with_config(Runtime& runtime, Remote<cudaLaunchConfig_t> pointer, Ad
   for (unsigned i = 0; i < config.numAttrs; ++i) {
     const cudaLaunchAttribute attribute =
         runtime.load(Remote<cudaLaunchAttribute>{reinterpret_cast<Address>(config.attrs)} + i);
-    if (attribute.id == cudaLaunchAttributeCooperative) order.cooperative = attribute.val.cooperative != 0;
-    if (attribute.id == cudaLaunchAttributeClusterDimension) throw Unsupported{"thread block clusters"};
+    const unsigned id = number_in(attribute.id);
+    if (id == cudaLaunchAttributeCooperative) order.cooperative = attribute.val.cooperative != 0;
+    if (id == cudaLaunchAttributeClusterDimension) throw Unsupported{"thread block clusters"};
   }
   submit(runtime, reinterpret_cast<Handle>(config.stream), launch_work(runtime, order));
 }

@@ -8,6 +8,7 @@
 #include "runtime/allocations.hpp"
 #include "runtime/api/api.hpp"
 #include "runtime/copies.hpp"
+#include "runtime/enumerations.hpp"
 #include "runtime/work.hpp"
 
 namespace stridelab::runtime {
@@ -16,24 +17,35 @@ namespace {
 using Address = std::uint64_t;
 
 constexpr std::uint64_t largest_array_side = 131072;
+/// CUDA numbers its packed and compressed formats from 4, and has about thirty.
+constexpr unsigned most_channel_kinds = 64;
+
+[[noreturn]] void fail_for_field(std::string_view field, unsigned number,
+                                 cudaError_t error = cudaErrorInvalidValue) {
+  fail(error, fmt::format("The {} that it was given is {}, which means nothing to CUDA.", field, number),
+       "Was the structure cleared, with = {} or memset, before it was filled in?");
+}
 
 // A struct this large is returned through a hidden first parameter.
-Address create_format(Runtime& runtime, Remote<cudaChannelFormatDesc> result, int x, int y, int z, int w,
+Address create_format(Runtime& runtime, Remote<std::array<int, 5>> result, int x, int y, int z, int w,
                       int kind) {
-  runtime.store(result, {x, y, z, w, static_cast<cudaChannelFormatKind>(kind)});
+  static_assert(sizeof(cudaChannelFormatDesc) == sizeof(std::array<int, 5>));
+  runtime.store(result, {x, y, z, w, kind});
   return result.address;
 }
 
 /// A texture with only its format filled in.
 Texture texture_of(const cudaChannelFormatDesc& format) {
+  const unsigned kind = number_in(format.f);
+  if (kind >= most_channel_kinds) fail_for_field("channel kind", kind, cudaErrorInvalidChannelDescriptor);
   const std::array bits = {format.x, format.y, format.z, format.w};
   const auto channels = static_cast<std::uint32_t>(std::ranges::count(bits, format.x));
   const bool even = channels + std::ranges::count(bits, 0) == std::ssize(bits) && channels != 3;
-  if (!even || (format.x != 8 && format.x != 16 && format.x != 32) || format.f == cudaChannelFormatKindNone) {
+  if (!even || (format.x != 8 && format.x != 16 && format.x != 32) || kind == cudaChannelFormatKindNone) {
     fail(cudaErrorInvalidChannelDescriptor, "A texel has 1, 2 or 4 channels, all of 8, 16 or 32 bits.");
   }
   Texture texture{.channels = channels, .channel_bytes = static_cast<std::uint32_t>(format.x / 8)};
-  switch (format.f) {
+  switch (kind) {
     case cudaChannelFormatKindSigned: texture.channel = Texture::Channel::signed_int; break;
     case cudaChannelFormatKindUnsigned: texture.channel = Texture::Channel::unsigned_int; break;
     case cudaChannelFormatKindFloat: texture.channel = Texture::Channel::floating; break;
@@ -108,16 +120,18 @@ Texture texels_of(Runtime& runtime, const cudaResourceDesc& resource) {
     texture.pitch = pitch;
     return texture;
   };
-  if (resource.resType == cudaResourceTypeArray) {
+  const unsigned type = number_in(resource.resType);
+  if (type == cudaResourceTypeArray) {
     const TexelArray& array = runtime.objects.arrays[reinterpret_cast<Handle>(resource.res.array.array)];
     return laid_out(array.format, array.address, array.extent, rows_of(array, 0, 0, 0).pitch);
   }
-  if (resource.resType == cudaResourceTypePitch2D) {
+  if (type == cudaResourceTypePitch2D) {
     const auto& rows = resource.res.pitch2D;
     return laid_out(rows.desc, reinterpret_cast<Address>(rows.devPtr), {rows.width, rows.height, 1},
                     rows.pitchInBytes);
   }
-  if (resource.resType != cudaResourceTypeLinear) throw Unsupported{"mipmapped arrays"};
+  if (type == cudaResourceTypeMipmappedArray) throw Unsupported{"mipmapped arrays"};
+  if (type != cudaResourceTypeLinear) fail_for_field("resType", type);
   const auto& row = resource.res.linear;
   Texture texture = laid_out(row.desc, reinterpret_cast<Address>(row.devPtr), {}, row.sizeInBytes);
   texture.width = row.sizeInBytes / texel_bytes(row.desc);
@@ -139,19 +153,28 @@ Texture checked_texels(Runtime& runtime, Remote<cudaResourceDesc> resource) {
   return texture;
 }
 
+// A GPU lets any readMode pass, and any addressMode of an axis that the texture lacks.
+void check_modes(const cudaTextureDesc& sampling) {
+  if (const unsigned mode = number_in(sampling.filterMode); mode > cudaFilterModeLinear)
+    fail_for_field("filterMode", mode);
+  if (const unsigned mode = number_in(sampling.addressMode[0]); mode > cudaAddressModeBorder)
+    fail_for_field("addressMode", mode);
+}
+
 void create_texture(Runtime& runtime, Remote<Handle> result, Remote<cudaResourceDesc> resource,
                     Remote<cudaTextureDesc> description, Address view) {
   if (view != 0) throw Unsupported{"resource views"};
   Texture texture = checked_texels(runtime, resource);
   const cudaTextureDesc sampling = runtime.load(description);
+  if (!texture.linear_memory) check_modes(sampling);
   if (sampling.sRGB != 0) throw Unsupported{"sRGB textures"};
-  texture.interpolates = sampling.filterMode == cudaFilterModeLinear && !texture.linear_memory;
+  texture.interpolates = number_in(sampling.filterMode) == cudaFilterModeLinear && !texture.linear_memory;
   texture.normalized_coordinates = sampling.normalizedCoords != 0;
-  texture.normalized_values = sampling.readMode == cudaReadModeNormalizedFloat;
+  texture.normalized_values = number_in(sampling.readMode) == cudaReadModeNormalizedFloat;
   std::ranges::copy(sampling.borderColor, texture.border.begin());
   for (std::size_t axis = 0; axis < texture.addressing.size(); ++axis) {
     // Both enumerations are in the same order.
-    texture.addressing[axis] = static_cast<Texture::Addressing>(sampling.addressMode[axis] & 3);
+    texture.addressing[axis] = static_cast<Texture::Addressing>(number_in(sampling.addressMode[axis]) & 3);
   }
   const bool holds_floats = texture.channel == Texture::Channel::floating;
   if (texture.interpolates && !holds_floats && !texture.normalized_values) {
