@@ -46,7 +46,8 @@ void check_clean(const Recording& recording) {
 
 std::string recorded_output(const fs::path& program) {
   const fs::path older = fs::path(program).replace_extension(".cuda12.out");
-  return read_file(CUDART_VERSION < 13000 && fs::exists(older) ? older : fs::path(program).replace_extension(".out"));
+  return read_file(CUDART_VERSION < 13000 && fs::exists(older) ? older
+                                                               : fs::path(program).replace_extension(".out"));
 }
 
 void check_conformance(bool optimized) {
