@@ -11,7 +11,8 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${flags}>")
 add_link_options(-fsanitize=${STRIDELAB_SANITIZED})
 
 # Many tests expect the lab to fail, or kill it, and would not notice a report. So the presets send every
-# process's reports to one folder, which must be empty afterwards.
+# process's reports to one folder, which must be empty afterwards. GCC's undefined-behaviour sanitizer writes
+# only to standard error, so it is told to abort, which the address sanitizer reports.
 file(CONFIGURE OUTPUT CTestCustom.cmake CONTENT [[
 set(CTEST_CUSTOM_PRE_TEST "\"@CMAKE_COMMAND@\" -E rm -rf sanitizer-reports"
                           "\"@CMAKE_COMMAND@\" -E make_directory sanitizer-reports")
