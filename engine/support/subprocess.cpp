@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <csignal>
+#include <tuple>
 
 #include "support/error.hpp"
 
@@ -43,7 +44,8 @@ struct ChildPlan {
   std::vector<PassedFd> passed;
   const char* folder;
   bool own_group;
-  volatile int failure = 0;
+  /// A pipe for errno. Sanitizers and emulators turn vfork into fork, so memory cannot carry it back.
+  int failures;
 };
 
 [[noreturn]] void become_child(ChildPlan& plan) {
@@ -54,12 +56,14 @@ struct ChildPlan {
   sigemptyset(&none);
   ::sigprocmask(SIG_SETMASK, &none, nullptr);
   // Moved out of the way first, since one's new number may be another's old one.
+  const int failures = ::fcntl(plan.failures, F_DUPFD_CLOEXEC, first_spare_fd);
   for (PassedFd& fd : plan.passed) fd.ours = ::fcntl(fd.ours, F_DUPFD_CLOEXEC, first_spare_fd);
   for (const PassedFd& fd : plan.passed) ::dup2(fd.ours, fd.theirs);
   if (*plan.folder == '\0' || ::chdir(plan.folder) == 0) {
     ::execvpe(plan.program, plan.arguments.data(), plan.environment.data());
   }
-  plan.failure = errno;
+  const int failure = errno;
+  std::ignore = ::write(failures, &failure, sizeof failure);
   ::_exit(127);
 }
 
@@ -70,27 +74,36 @@ pid_t spawn(ChildPlan& plan) {
   return pid;
 }
 
+/// The child's errno, or 0 once its program has started.
+int failure_from(Pipe failures) {
+  failures.writer.reset();
+  int failure = 0;
+  while (::read(failures.reader.get(), &failure, sizeof failure) < 0 && errno == EINTR) continue;
+  return failure;
+}
+
 }  // namespace
 
 Subprocess::Subprocess(const Command& command, const std::vector<PassedFd>& passed, Group group)
     : group_(group) {
   const std::vector<std::string> environment = merged_environment(command.environment);
+  Pipe failures = make_pipe();
   ChildPlan plan{command.arguments.front().c_str(),
                  c_strings(command.arguments),
                  c_strings(environment),
                  passed,
                  command.folder.c_str(),
-                 group == Group::own};
+                 group == Group::own,
+                 failures.writer.get()};
   if (!command.name.empty()) plan.arguments.front() = const_cast<char*>(command.name.c_str());
   pid_ = spawn(plan);
-  if (pid_ > 0 && plan.failure == 0) {
+  const int failure = pid_ < 0 ? errno : failure_from(std::move(failures));
+  if (failure == 0) {
     if (group == Group::own) janitor_.emplace(R"(kill -s KILL -- "-$1")", std::to_string(pid_));
     return;
   }
-  if (pid_ > 0) {
-    wait();
-    errno = plan.failure;
-  }
+  if (pid_ > 0) wait();
+  errno = failure;
   throw_system_error("Cannot start " + command.arguments.front());
 }
 
