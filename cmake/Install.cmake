@@ -2,12 +2,14 @@
 # its own place or the checkout, so it can be moved.
 
 # Libraries are looked for beside the lab first, as in a conda package, and then where the build found them.
+# The build tree has that path too. CMake would pad another with empty entries, which mean the current folder.
 function(stridelab_install target folder)
   cmake_path(SET libraries /lib)
   cmake_path(RELATIVE_PATH libraries BASE_DIRECTORY /${folder})
   set_target_properties(${target} PROPERTIES
     INSTALL_RPATH "$ORIGIN/${libraries};$ORIGIN/${libraries}/stridelab;${CMAKE_BUILD_RPATH}"
-    INSTALL_RPATH_USE_LINK_PATH ON)
+    INSTALL_RPATH_USE_LINK_PATH ON
+    BUILD_WITH_INSTALL_RPATH ON)
   install(TARGETS ${target} DESTINATION ${folder})
 endfunction()
 

@@ -91,3 +91,16 @@ TEST_CASE("-l links a library, and a change to it is seen") {
     CHECK(result.exit_code == (answer == 42 ? 0 : 1));
   }
 }
+
+TEST_CASE_FIXTURE(Desk, "no library is loaded from the current folder") {
+  for (const char* name : {"libc.so.6", "libm.so.6", "libcuda.so.1"}) write(name, "not a library");
+  const CommandResult result = run("$lab run chunks.cu");
+  CHECK_MESSAGE(contains(result.output, "1 launch ran 256 threads"), result.output);
+  const fs::path programs = installation::executable().parent_path();
+  const fs::path libraries = installation::library_folder();
+  for (const fs::path& helper :
+       {programs / "stridelab-grader", libraries / "confine", libraries / "gpu-worker"}) {
+    const CommandResult loaded = run_command({{helper.string()}, path(), {"LD_TRACE_LOADED_OBJECTS=1"}});
+    CHECK_MESSAGE(loaded.exit_code == 0, loaded.output);
+  }
+}

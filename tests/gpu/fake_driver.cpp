@@ -10,7 +10,10 @@ namespace {
 
 constexpr std::size_t memory_bytes = 1 << 30;
 
-bool is(std::string_view fault) { return fault == std::getenv("FAKE_DRIVER"); }
+bool is(std::string_view fault) {
+  const char* wanted = std::getenv("FAKE_DRIVER");
+  return wanted != nullptr && fault == wanted;
+}
 
 }  // namespace
 
