@@ -1,4 +1,4 @@
 # In the order of their dependencies.
-foreach(stage support recording storage client compile ptx isa device sim analysis report runtime gpu course grading)
+foreach(stage support recording storage client ptx compile isa device sim analysis report runtime gpu course grading)
   add_subdirectory(${stage})
 endforeach()

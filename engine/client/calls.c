@@ -12,6 +12,7 @@
 
 #include "runtime_symbols.inc"
 
+FORWARD(stridelab_register_ptx)
 FORWARD(stridelab_param)
 FORWARD(stridelab_input)
 FORWARD(stridelab_result)

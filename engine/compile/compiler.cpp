@@ -91,6 +91,10 @@ bool widen(Dialect& dialect, const Stage& stage, const BuildResult& result) {
     dialect.whole_cmath = true;
     return true;
   }
+  if (!dialect.relocatable && result.wants_device_link) {
+    dialect.relocatable = true;
+    return true;
+  }
   if (result.succeeded || dialect.cpp20 || !mentions_cpp20(sources)) return false;
   dialect.cpp20 = true;
   return true;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <future>
 
+#include "compile/device_link.hpp"
 #include "compile/libraries.hpp"
 #include "compile/phases.hpp"
 #include "compile/shared_headers.hpp"
@@ -19,11 +20,13 @@ using Words = std::vector<std::string>;
 
 void append(Words& words, const Words& more) { words.insert(words.end(), more.begin(), more.end()); }
 
-/// The main file is CUDA whatever its name. Others are too, unless they are named as plain C or C++.
+/// The main file is CUDA whatever its name. Others are too, unless they are named as plain C or C++ and look
+/// it.
 bool is_cuda(const Stage& stage, const Stage::File& file) {
   const fs::path extension = fs::path(file.name).extension();
   const bool plain = extension == ".c" || extension == ".cpp" || extension == ".cc" || extension == ".cxx";
-  return !plain || &file == &stage.files().front() || contains(file.source.text, "<<<");
+  return !plain || &file == &stage.files().front() || contains(file.source.text, "<<<") ||
+         contains(file.source.text, "__device__");
 }
 
 /// Both nvcc's rules and g++'s, given -MP, have each header on a line of its own.
@@ -60,12 +63,29 @@ class Builder {
   void compile(Words nvcc, const Stage::File& file) {
     append(nvcc, {"-c", file.name, "-o", file.name + ".o"});
     if (is_cuda(stage_, file)) {
-      nvcc.insert(nvcc.begin() + 1, {"-x", "cu"});
-      if (const auto phases = plan(nvcc, file)) return compile_in_phases(*phases, file);
+      const std::string parts = file.name + ".parts";
+      // What an earlier attempt left must not pass for this one's.
+      fs::remove_all(folder_ / parts);
+      fs::create_directory(parts_folders_.emplace_back(folder_ / parts));
+      nvcc.insert(nvcc.begin() + 1, {"-x", "cu", "--keep", "--keep-dir", parts});
+      if (const auto phases = plan(nvcc)) return compile_in_phases(*phases, file);
     }
     append(nvcc, {"-MD", "-MP", "-MF", file.name + ".d"});
     take(run(nvcc, stop_));
     collect_headers(stage_, folder_ / (file.name + ".d"), result_);
+  }
+
+  void notice_use_of_other_files() {
+    result_.wants_device_link = needs_device_link(parts_folders_, result_.log);
+  }
+
+  /// Gives what the host's linker must be given too.
+  Words link_device() {
+    if (!result_.succeeded) return {};
+    const std::string complaints = link_device_code(parts_folders_, folder_);
+    result_.log += complaints;
+    result_.succeeded = complaints.empty();
+    return {std::string(device_link_source)};
   }
 
   /// gold is three times as quick as the default linker, whose complaints are the ones that a student would
@@ -103,10 +123,8 @@ class Builder {
     return step.exit_code == 0;
   }
 
-  std::optional<Phases> plan(Words nvcc, const Stage::File& file) const {
-    const std::string parts = file.name + ".parts";
-    fs::create_directory(folder_ / parts);
-    append(nvcc, {"--dryrun", "--keep", "--keep-dir", parts});
+  std::optional<Phases> plan(Words nvcc) const {
+    nvcc.emplace_back("--dryrun");
     const CommandResult dry_run = run(nvcc, stop_);
     return dry_run.exit_code == 0 ? split_into_phases(dry_run.output) : std::nullopt;
   }
@@ -138,6 +156,7 @@ class Builder {
   const Stage& stage_;
   const fs::path& folder_;
   const std::stop_token& stop_;
+  std::vector<fs::path> parts_folders_;  ///< Where nvcc keeps its steps' files, for each CUDA file.
   BuildResult result_{.succeeded = true};
 };
 
@@ -169,6 +188,8 @@ BuildResult build_program(const Toolchain& toolchain, const CompileRequest& requ
     append(nvcc, {"-include", "stridelab_outdated.h", fmt::format("-I{}/outdated", Stage::lab_headers)});
   if (!dialect.whole_cmath) nvcc.emplace_back("-D_GLIBCXX_BITS_SPECFUN_H");
   if (dialect.device_lambdas) nvcc.emplace_back("--extended-lambda");
+  // Thrust and CUB would otherwise bring code that launches from inside kernels.
+  if (dialect.relocatable) append(nvcc, {"-rdc=true", "-DCUB_DISABLE_CDP"});
 
   Builder builder(request.wrapper, stage, folder, stop);
   // A fixed address makes return addresses equal to those in the debug information.
@@ -176,6 +197,11 @@ BuildResult build_program(const Toolchain& toolchain, const CompileRequest& requ
   for (const Stage::File& file : stage.files()) {
     builder.compile(nvcc, file);
     link.push_back(file.name + ".o");
+  }
+  if (dialect.relocatable) {
+    append(link, builder.link_device());
+  } else {
+    builder.notice_use_of_other_files();
   }
   for (const fs::path& library : find_libraries(request)) append(link, link_flags_for(library));
   // The whole client is linked, since lab.h refers to it only weakly.

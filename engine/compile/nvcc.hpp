@@ -19,6 +19,8 @@ struct Dialect {
   /// std::numeric_limits. Reading those is a third of a small program's compile time.
   bool whole_cmath = false;
   bool outdated = false;  ///< Restore the spellings that CUDA has dropped.
+  /// Device code may use other files', as under -rdc=true. That forbids some programs, and optimises less.
+  bool relocatable = false;
 };
 
 struct BuildResult {
@@ -26,6 +28,7 @@ struct BuildResult {
   std::string log;                        ///< With the stage's names.
   std::vector<std::string> headers;       ///< Those that were reached through the stage's links.
   std::set<std::string> toolkit_headers;  ///< All others, by their whole paths.
+  bool wants_device_link = false;         ///< Device code seems to use what another file defines.
 };
 
 /// The flags that decide what nvcc makes of a request.

@@ -1,3 +1,3 @@
 stridelab_library(ptx
-  debug_entries.cpp debug_info.cpp lexer.cpp module.cpp operands.cpp parser.cpp
+  debug_entries.cpp debug_info.cpp lexer.cpp link.cpp module.cpp operands.cpp parser.cpp
   USES stridelab_recording)

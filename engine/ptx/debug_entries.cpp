@@ -185,14 +185,15 @@ class EntryReader {
     return true;
   }
 
-  void set(DebugEntry& entry, std::uint64_t attribute, const Value& value) const {
+  void set(DebugEntry& entry, std::uint64_t attribute, const Value& value) {
     switch (attribute) {
       case DW_AT_name: entry.name = value.text; break;
       case DW_AT_low_pc: entry.first_label = value.text; break;
       case DW_AT_type: entry.type = value.number; break;
       case DW_AT_specification:
       case DW_AT_abstract_origin: entry.origin = value.number; break;
-      case DW_AT_decl_file: entry.file = value.number; break;
+      case DW_AT_stmt_list: files_before_ = value.number; break;
+      case DW_AT_decl_file: entry.file = files_before_ + value.number; break;
       case DW_AT_decl_line: entry.line = value.number; break;
       case DW_AT_encoding: entry.encoding = value.number; break;
       case DW_AT_count:
@@ -221,6 +222,7 @@ class EntryReader {
 
   const Module& module_;
   Data missing_;
+  std::uint32_t files_before_ = 0;  ///< Of the units before this one, in a module that link() has made.
   std::vector<DebugEntry> entries_;
 };
 

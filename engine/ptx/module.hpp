@@ -82,6 +82,9 @@ struct Data {
 
 enum class StateSpace : std::uint8_t { reg, param, local, shared, global, constant };
 
+/// How a name is shared between files. Of two with one name, a linker keeps the later kind.
+enum class Linkage : std::uint8_t { local, external, weak, visible };
+
 struct Declaration {
   StateSpace space = StateSpace::reg;
   std::string_view name;
@@ -90,10 +93,15 @@ struct Declaration {
   std::uint64_t elements = 1;  ///< Over all dimensions and vector members. 0 for `name[]`.
   std::uint32_t series = 0;    ///< The N of `%r<N>`, which declares %r0 to %r(N-1).
   bool is_array = false;
-  bool is_extern = false;
+  Linkage linkage = Linkage::local;
   bool is_managed = false;
   Data initial;  ///< May be shorter than the variable, whose other bytes are zero.
+  Span span;     ///< At file scope: from after the linkage to just past the semicolon.
 
+  /// Shared memory that a launch sizes is external too, but is defined in no file.
+  bool is_dynamic_shared() const {
+    return space == StateSpace::shared && linkage == Linkage::external && elements == 0;
+  }
   std::uint64_t bytes() const { return elements * type.bytes; }
 };
 
@@ -129,12 +137,14 @@ struct Function {
   std::string_view name;
   bool is_kernel = false;
   bool is_defined = false;
+  Linkage linkage = Linkage::local;
   std::vector<Declaration> results;
   std::vector<Declaration> parameters;
   std::optional<std::uint32_t> most_threads;  ///< From .maxntid or .reqntid.
   /// Without its outer braces. Inner ones are balanced. Pragmas and call prototypes are left out.
   std::vector<Statement> body;
-  Span body_span;  ///< From the opening brace to just past the closing one.
+  Span heading_span;  ///< From after the linkage to before the body or the semicolon.
+  Span body_span;     ///< From the opening brace to just past the closing one.
 };
 
 struct Module {
@@ -146,6 +156,8 @@ struct Module {
   std::vector<Function> functions;
   std::map<std::string_view, std::uint32_t> function_indices;
   std::map<std::string_view, Data> sections;  ///< By name: ".debug_info".
+  Span header_span;                           ///< From the start to just past .address_size.
+  std::vector<Span> debug_spans;              ///< Each .file and .section.
 
   const Function* find_function(std::string_view name) const;
   std::string_view spelling(Span span) const {

@@ -58,17 +58,23 @@ class Parser {
     lexer_.expect(";");
   }
 
+  Span since(std::uint32_t begin) const { return {begin, lexer_.last_end()}; }
+
   void parse_directive() {
+    const std::uint32_t begin = lexer_.here();
     if (lexer_.accept(".target")) {
       do {
         module_.targets.push_back(name());
       } while (lexer_.accept(","));
     } else if (lexer_.accept(".address_size")) {
       lexer_.expect("64");
+      module_.header_span = since(0);
     } else if (lexer_.accept(".file")) {
       parse_file();
+      module_.debug_spans.push_back(since(begin));
     } else if (lexer_.accept(".section")) {
       parse_section();
+      module_.debug_spans.push_back(since(begin));
     } else if (lexer_.accept(".alias")) {
       parse_alias();
     } else if (lexer_.accept(".pragma")) {
@@ -111,15 +117,19 @@ class Parser {
     skip_statement();
   }
 
+  Linkage parse_linkage() {
+    if (lexer_.accept(".extern")) return Linkage::external;
+    if (lexer_.accept(".visible")) return Linkage::visible;
+    return lexer_.accept(".weak") || lexer_.accept(".common") ? Linkage::weak : Linkage::local;
+  }
+
   void parse_definition() {
-    const bool is_extern = lexer_.accept(".extern");
-    while (lexer_.at(".visible") || lexer_.at(".weak") || lexer_.at(".common")) lexer_.take();
-    if (lexer_.at(".entry") || lexer_.at(".func")) {
-      add_function(parse_function());
-      return;
-    }
+    const Linkage linkage = parse_linkage();
+    if (lexer_.at(".entry") || lexer_.at(".func")) return add_function(parse_function(linkage));
+    const std::uint32_t begin = lexer_.here();
     for (Declaration& variable : parse_declarations()) {
-      variable.is_extern = is_extern;
+      variable.linkage = linkage;
+      variable.span = since(begin);
       module_.variables.push_back(std::move(variable));
     }
   }
@@ -233,13 +243,15 @@ class Parser {
     if (directive == ".maxntid" || directive == ".reqntid") function.most_threads = product;
   }
 
-  Function parse_function() {
-    Function function{.is_kernel = lexer_.take().text == ".entry"};
+  Function parse_function(Linkage linkage) {
+    const std::uint32_t begin = lexer_.here();
+    Function function{.is_kernel = lexer_.take().text == ".entry", .linkage = linkage};
     if (lexer_.accept(".attribute")) parse_attributes();
     function.results = parse_parameters();
     function.name = name();
     function.parameters = parse_parameters();
     while (lexer_.at(Token::Kind::directive)) parse_tuning(function);
+    function.heading_span = since(begin);
     if (!lexer_.accept(";")) parse_body(function);
     return function;
   }
@@ -259,16 +271,16 @@ class Parser {
 
   void parse_statement(std::vector<Statement>& body) {
     const std::uint32_t begin = lexer_.here();
-    const auto add = [&](auto content) { body.push_back({{begin, lexer_.last_end()}, std::move(content)}); };
+    const auto add = [&](auto content) { body.push_back({since(begin), std::move(content)}); };
     if (lexer_.accept(";")) return;
     if (lexer_.accept("{")) return add(ScopeBegin{});
     if (lexer_.accept("}")) return add(ScopeEnd{});
     if (lexer_.accept(".loc")) return add(parse_location());
     if (lexer_.accept(".pragma")) return skip_statement();
     if (lexer_.at(Token::Kind::directive)) {
-      const bool is_extern = lexer_.accept(".extern");
+      const Linkage linkage = parse_linkage();
       for (Declaration& declaration : parse_declarations()) {
-        declaration.is_extern = is_extern;
+        declaration.linkage = linkage;
         add(std::move(declaration));
       }
       return;

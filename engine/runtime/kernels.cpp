@@ -29,17 +29,22 @@ struct FatEntry {
 constexpr std::uint16_t ptx_kind = 1;
 constexpr std::uint64_t most_ptx_bytes = std::uint64_t{1} << 30;
 
-std::optional<std::string> read_ptx(const ProgramMemory& host, std::uint64_t wrapper_address) {
+std::optional<std::string> read_ptx(const ProgramMemory& host, std::uint64_t address, std::uint64_t bytes) {
+  if (bytes > most_ptx_bytes) return std::nullopt;
+  std::string text(bytes, '\0');
+  if (!host.read(address, std::as_writable_bytes(std::span(text)))) return std::nullopt;
+  text.resize(std::min(text.size(), text.find('\0')));
+  return text;
+}
+
+std::optional<std::string> unwrap_ptx(const ProgramMemory& host, std::uint64_t wrapper_address) {
   const auto wrapper = host.read<FatWrapper>(wrapper_address);
   const auto header = wrapper ? host.read<FatHeader>(wrapper->binary) : std::nullopt;
   if (!header) return std::nullopt;
   const std::uint64_t first = wrapper->binary + header->header_bytes;
   const auto entry = host.read<FatEntry>(first);
-  if (!entry || entry->kind != ptx_kind || entry->bytes > most_ptx_bytes) return std::nullopt;
-  std::string text(entry->bytes, '\0');
-  if (!host.read(first + entry->header_bytes, std::as_writable_bytes(std::span(text)))) return std::nullopt;
-  text.resize(std::min(text.size(), text.find('\0')));
-  return text;
+  if (!entry || entry->kind != ptx_kind) return std::nullopt;
+  return read_ptx(host, first + entry->header_bytes, entry->bytes);
 }
 
 /// Where the bracketed list that ends `text` starts.
@@ -65,7 +70,12 @@ std::string kernel_name(const std::string& mangled_name) {
 }
 
 std::uint64_t Kernels::add_module(std::uint64_t wrapper) {
-  modules_.push_back({wrapper, std::nullopt});
+  modules_.push_back({.address = wrapper});
+  return modules_.size();
+}
+
+std::uint64_t Kernels::add_plain_module(std::uint64_t ptx, std::uint64_t bytes) {
+  modules_.push_back({.address = ptx, .plain_bytes = bytes});
   return modules_.size();
 }
 
@@ -79,12 +89,14 @@ void Kernels::add_variable(std::uint64_t module, std::uint64_t stand_in, std::st
 
 ModuleId Kernels::load(std::uint64_t module) {
   if (module - 1 >= modules_.size()) throw RunEnded{RunEnded::Cause::nonsense};
-  if (const auto loaded = modules_[module - 1].loaded) return *loaded;
-  std::optional<std::string> ptx = read_ptx(runtime_.host, modules_[module - 1].wrapper);
+  auto& [address, plain_bytes, loaded] = modules_[module - 1];
+  if (loaded) return *loaded;
+  std::optional<std::string> ptx =
+      plain_bytes ? read_ptx(runtime_.host, address, *plain_bytes) : unwrap_ptx(runtime_.host, address);
   if (!ptx) throw RunEnded{RunEnded::Cause::nonsense};
   const std::size_t first_new = runtime_.memory.allocations().size();
   try {
-    modules_[module - 1].loaded = runtime_.device->load_module(std::move(*ptx));
+    loaded = runtime_.device->load_module(std::move(*ptx));
   } catch (const Error& error) {
     throw Unsupported{fmt::format("this program's device code ({})", error.what())};
   }
@@ -93,7 +105,7 @@ ModuleId Kernels::load(std::uint64_t module) {
     runtime_.analyses.set_bytes(variable.buffer).insert({0, variable.size});
     if (is_host_visible(variable)) runtime_.share(variable);
   }
-  return *modules_[module - 1].loaded;
+  return *loaded;
 }
 
 Kernel& Kernels::kernel(std::uint64_t stand_in) {

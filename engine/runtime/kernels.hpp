@@ -25,6 +25,7 @@ class Kernels {
 
   /// `wrapper` is the address of nvcc's description of a fat binary. Gives the module's handle.
   std::uint64_t add_module(std::uint64_t wrapper);
+  std::uint64_t add_plain_module(std::uint64_t ptx, std::uint64_t bytes);
   void add_kernel(std::uint64_t module, std::uint64_t stand_in, std::string mangled_name);
   void add_variable(std::uint64_t module, std::uint64_t stand_in, std::string mangled_name);
 
@@ -36,7 +37,8 @@ class Kernels {
 
  private:
   struct Module {
-    std::uint64_t wrapper;
+    std::uint64_t address;
+    std::optional<std::uint64_t> plain_bytes;  ///< If the address is of PTX itself, not of a wrapper.
     std::optional<ModuleId> loaded;
   };
   struct Entry {

@@ -37,7 +37,7 @@ LoadedModule::LoadedModule(ModuleId id, std::string text, const DeviceContext& c
   for (const ptx::Declaration& variable : syntax_.variables) {
     const bool has_memory =
         variable.space == ptx::StateSpace::global || variable.space == ptx::StateSpace::constant;
-    if (!has_memory || variable.is_extern) continue;
+    if (!has_memory || variable.linkage == ptx::Linkage::external) continue;
     const Allocation* allocation = allocate_zeroed(context.memory, debug_.describe(variable), memory_bytes);
     addresses_[variable.name] = allocation->address;
     allocated.emplace_back(&variable, allocation);

@@ -3,6 +3,7 @@
 
 #include <thread>
 
+#include "compile/linked_program.hpp"
 #include "gpu/study/cross_check.hpp"
 #include "gpu/study/hardware_report.hpp"
 #include "gpu/study/sweep.hpp"
@@ -119,6 +120,12 @@ TEST_CASE("a kernel that faults while it is timed leaves the run to go on with a
   check_fault_in_timing(simulated_gpu_maker({.timed = true}));
 }
 
+TEST_CASE("ptxas takes the device code that was linked from several files") {
+  const Recording real =
+      run_program(linked_program(true), {.make_device = simulated_gpu_maker({.timed = true})});
+  CHECK(real.output == linked_output);
+}
+
 TEST_CASE("a cross-check gives the first difference of each kind") {
   const Recording simulated = run(tour(false), "correct");
   Recording other = simulated;
@@ -173,6 +180,14 @@ TEST_SUITE("hardware" * doctest::skip()) {
     CHECK((0 < time.fastest_ms && time.fastest_ms <= time.median_ms && time.median_ms <= time.slowest_ms));
     CHECK(contains(hardware_report(timed), "960 bytes from data to result"));
     CHECK_FALSE(run(program, "0", gpu_maker({.timed = true})).launches.at(0).hardware.value().timing);
+  }
+
+  TEST_CASE("device code that was linked from several files runs, and is timed") {
+    if (!has_gpu()) return;
+    CHECK(run_program(linked_program(false), {.make_device = gpu_maker()}).output == linked_output);
+    const Recording timed = run_program(linked_program(true), {.make_device = gpu_maker({.timed = true})});
+    CHECK(timed.output == linked_output);
+    CHECK(timed.launches.at(0).hardware.value().timing);
   }
 
   TEST_CASE("after a fault on the GPU, the next launch and the next run start clean") {

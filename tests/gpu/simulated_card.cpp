@@ -82,12 +82,11 @@ class SimulatedCard final : public Card {
 
   uint64_t serve(const request::Load& /*load*/) {
     modules_.emplace_back(reinterpret_cast<const char*>(window_.get()));
-    if (!contains(modules_.back(), checked_entry)) return modules_.size();
     const TemporaryFolder folder;
-    write_file_atomically(folder.path() / "checked.ptx", modules_.back());
+    write_file_atomically(folder.path() / "module.ptx", modules_.back());
     const CommandResult result =
-        run_command({{STRIDELAB_PTXAS, "-O0", "-arch=sm_75", "checked.ptx"}, folder.path()});
-    if (result.exit_code != 0) throw Error("ptxas refuses a checked kernel: " + result.output);
+        run_command({{STRIDELAB_PTXAS, "-O0", "-arch=sm_75", "module.ptx"}, folder.path()});
+    if (result.exit_code != 0) throw Error("ptxas refuses a module: " + result.output);
     return modules_.size();
   }
 

@@ -66,8 +66,7 @@ TEST_CASE("a variable's initial values may be nested, and may be addresses") {
   CHECK(variables.at(1).initial.references.at(0).addend == 4);
   CHECK(variables.at(1).initial.references.at(1).offset == 8);
   CHECK(variables.at(2).initial.references.at(1).shift == 8);
-  CHECK(variables.at(3).is_extern);
-  CHECK(variables.at(3).elements == 0);
+  CHECK(variables.at(3).is_dynamic_shared());
 }
 
 TEST_CASE("a function's definition takes the place of its declaration") {

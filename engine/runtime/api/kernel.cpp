@@ -18,6 +18,11 @@ std::uint64_t register_binary(Runtime& runtime, Address wrapper) {
   return runtime.kernels.add_module(wrapper);
 }
 
+/// From the file that stands in for nvcc's device link.
+std::uint64_t register_ptx(Runtime& runtime, Address text, std::uint64_t bytes) {
+  return runtime.kernels.add_plain_module(text, bytes);
+}
+
 void register_function(Runtime& runtime, Handle module, Address stand_in, Address /*unused*/,
                        Remote<char> name) {
   runtime.kernels.add_kernel(module, stand_in, runtime.load_string(name));
@@ -105,6 +110,7 @@ void occupancy(Runtime& runtime, Remote<int> result, Address stand_in, int threa
 std::span<const ApiFunction> kernel_functions() {
   static constexpr std::array functions = {
       api_without_device<register_binary>("__cudaRegisterFatBinary"),
+      api_without_device<register_ptx>("stridelab_register_ptx"),
       api_without_device<accept_hint>("__cudaRegisterFatBinaryEnd"),
       api_without_device<accept_hint>("__cudaUnregisterFatBinary"),
       api_without_device<register_function>("__cudaRegisterFunction"),

@@ -20,7 +20,7 @@ Layout::Layout(const LoadedModule& module, const ptx::Function& entry, Kernel& k
 
 std::optional<std::uint64_t> Layout::shared(const ptx::Declaration& declaration) {
   // All the extern arrays are the one dynamic array, which takes the name of the first to be used.
-  const bool is_dynamic = declaration.is_extern && declaration.elements == 0;
+  const bool is_dynamic = declaration.is_dynamic_shared();
   const ptx::Declaration* const key = is_dynamic ? nullptr : &declaration;
   if (const auto found = shared_addresses_.find(key); found != shared_addresses_.end()) return found->second;
   if (kernel_.shared_arrays.size() == shared_address::most_arrays) return std::nullopt;

@@ -1,0 +1,94 @@
+#include "compile/device_link.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "ptx/link.hpp"
+#include "support/demangle.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace stridelab {
+namespace {
+
+constexpr std::string_view linked_ptx = "device+link.ptx";
+
+constexpr std::string_view registration = R"(asm(".pushsection .rodata\n"
+    "stridelab_ptx: .incbin \"{}\"\n"
+    ".popsection");
+extern "C" const char stridelab_ptx[];
+extern "C" void** stridelab_register_ptx(const char*, unsigned long);
+static void** handle() {{
+  static void** const module = stridelab_register_ptx(stridelab_ptx, {});
+  return module;
+}}
+)";
+
+/// Each object file calls its own such function as the program starts.
+constexpr std::string_view entry_point =
+    "extern \"C\" void __cudaRegisterLinkedBinary{}(void (*announce)(void**)) {{ announce(handle()); }}\n";
+
+/// Empty if nvcc did not get as far as making it.
+std::string read_part(const fs::path& parts, std::string_view extension) {
+  for (const fs::path& file : entries_of(parts)) {
+    if (file.extension() == extension) return read_file(file);
+  }
+  return {};
+}
+
+/// The device runs these itself, or says that it cannot.
+bool is_the_systems(std::string_view name) {
+  const bool is_runtime_call =
+      name.size() > 4 && name.starts_with("cuda") && name[4] >= 'A' && name[4] <= 'Z';
+  return name == "vprintf" || name == "malloc" || name == "free" || name.starts_with("__") || is_runtime_call;
+}
+
+/// By lines, since every program is asked and parsing takes far longer.
+bool calls_outside(std::string_view ptx) {
+  constexpr std::string_view start = "\n.extern .func ";
+  for (std::size_t at = ptx.find(start); at != std::string_view::npos; at = ptx.find(start, at + 1)) {
+    const std::string_view line = ptx.substr(at, ptx.find('\n', at + 1) - at);
+    const std::string_view name = line.substr(line.rfind(' ') + 1);
+    if (!is_the_systems(name.substr(0, name.find('(')))) return true;
+  }
+  return false;
+}
+
+ptx::Linked link_parts(std::span<const fs::path> parts) {
+  std::vector<ptx::Module> modules;
+  for (const fs::path& part : parts) modules.push_back(ptx::parse(read_part(part, ".ptx")));
+  return ptx::link(modules);
+}
+
+}  // namespace
+
+bool needs_device_link(std::span<const fs::path> parts, std::string_view log) {
+  if (parts.size() > 1 && contains(log, "is treated as a static definition")) return true;
+  return std::ranges::any_of(parts,
+                             [](const fs::path& part) { return calls_outside(read_part(part, ".ptx")); });
+}
+
+std::string link_device_code(std::span<const fs::path> parts, const fs::path& folder) {
+  ptx::Linked linked;
+  try {
+    linked = link_parts(parts);
+  } catch (const Error& error) {
+    return fmt::format("device code: error: {}\n", error.what());
+  }
+  std::string source = fmt::format(registration, linked_ptx, linked.text.size());
+  for (const fs::path& part : parts)
+    source += fmt::format(entry_point, trimmed(read_part(part, ".module_id")));
+  write_scratch_file(folder / linked_ptx, linked.text);
+  write_scratch_file(folder / device_link_source, source);
+
+  std::string complaints;
+  for (const std::string& name : linked.undefined) {
+    if (!is_the_systems(name))
+      complaints += fmt::format("device code: undefined reference to `{}'\n", demangled(name));
+  }
+  return complaints;
+}
+
+}  // namespace stridelab

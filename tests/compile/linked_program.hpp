@@ -1,0 +1,21 @@
+#pragma once
+
+#include <doctest/doctest.h>
+
+#include "compile/compiler.hpp"
+
+namespace stridelab {
+
+/// A program whose two files use each other's device code.
+inline Program linked_program(bool optimized) {
+  Compilation compilation = compile({.files = {STRIDELAB_SOURCE_DIR "/tests/compile/linked/main.cu",
+                                               STRIDELAB_SOURCE_DIR "/tests/compile/linked/library.cu"},
+                                     .optimized = optimized});
+  REQUIRE_MESSAGE(compilation.program, compilation.log);
+  return std::move(*compilation.program);
+}
+
+/// What it prints on an H200, built by nvcc -rdc=true.
+inline constexpr std::string_view linked_output = "main library 63 66 19 0 1 23 3 102";
+
+}  // namespace stridelab
