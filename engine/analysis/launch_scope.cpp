@@ -39,7 +39,8 @@ std::vector<Finding> LaunchScope::take_findings() {
 std::string LaunchScope::name(SourceLine line) const {
   if (!line.known()) return "library code";
   if (line.file == 0 || line.file >= recording_.sources.size()) return fmt::format("line {}", line.line);
-  return fmt::format("line {} of {}", line.line, recording_.sources[line.file].path);
+  const std::string_view path = recording_.sources[line.file].path;
+  return fmt::format("line {} of {}", line.line, path.substr(path.rfind('/') + 1));
 }
 
 }  // namespace stridelab::analysis
