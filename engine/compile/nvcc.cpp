@@ -20,13 +20,12 @@ using Words = std::vector<std::string>;
 
 void append(Words& words, const Words& more) { words.insert(words.end(), more.begin(), more.end()); }
 
-/// The main file is CUDA whatever its name. Others are too, unless they are named as plain C or C++ and look
-/// it.
+/// The main file is CUDA whatever its name. Others are too, unless they are named and written as C or C++.
 bool is_cuda(const Stage& stage, const Stage::File& file) {
+  if (&file == &stage.files().front() || contains(file.source.text, "<<<")) return true;
   const fs::path extension = fs::path(file.name).extension();
-  const bool plain = extension == ".c" || extension == ".cpp" || extension == ".cc" || extension == ".cxx";
-  return !plain || &file == &stage.files().front() || contains(file.source.text, "<<<") ||
-         contains(file.source.text, "__device__");
+  const bool named_as_cpp = extension == ".cpp" || extension == ".cc" || extension == ".cxx";
+  return named_as_cpp ? contains(file.source.text, "__device__") : extension != ".c";
 }
 
 /// Both nvcc's rules and g++'s, given -MP, have each header on a line of its own.
