@@ -46,12 +46,12 @@ bool is_the_systems(std::string_view name) {
 }
 
 /// By lines, since every program is asked and parsing takes far longer.
-bool calls_outside(std::string_view ptx) {
-  constexpr std::string_view start = "\n.extern .func ";
+bool reaches_outside(std::string_view ptx) {
+  constexpr std::string_view start = "\n.extern ";
   for (std::size_t at = ptx.find(start); at != std::string_view::npos; at = ptx.find(start, at + 1)) {
     const std::string_view line = ptx.substr(at, ptx.find('\n', at + 1) - at);
     const std::string_view name = line.substr(line.rfind(' ') + 1);
-    if (!is_the_systems(name.substr(0, name.find('(')))) return true;
+    if (!contains(line, " .shared ") && !is_the_systems(name.substr(0, name.find('(')))) return true;
   }
   return false;
 }
@@ -65,9 +65,10 @@ ptx::Linked link_parts(std::span<const fs::path> parts) {
 }  // namespace
 
 bool needs_device_link(std::span<const fs::path> parts, std::string_view log) {
+  // nvcc says so of an extern variable whose size it knows, and gives the file a copy of its own.
   if (parts.size() > 1 && contains(log, "is treated as a static definition")) return true;
   return std::ranges::any_of(parts,
-                             [](const fs::path& part) { return calls_outside(read_part(part, ".ptx")); });
+                             [](const fs::path& part) { return reaches_outside(read_part(part, ".ptx")); });
 }
 
 std::string link_device_code(std::span<const fs::path> parts, const fs::path& folder) {

@@ -53,6 +53,17 @@ TEST_CASE("a device function may stand in a .cpp file, beside a file with no dev
                                      folder.write("b.cpp", defines_twice)}})) == "42");
 }
 
+TEST_CASE("an extern array is the other file's, whether or not its size is given") {
+  const Folder folder;
+  for (const std::string declared : {"__constant__ int table[2]", "__device__ int table[]"}) {
+    CAPTURE(declared);
+    const fs::path reader = folder.write("a.cu", "#include <cstdio>\nextern " + declared + R"(;
+      __global__ void show() { printf("%d", table[1]); }
+      int main() { show<<<1, 1>>>(); cudaDeviceSynchronize(); })");
+    CHECK(output_of(compile({.files = {reader, folder.write("b.cu", declared + " = {4, 5};")}})) == "5");
+  }
+}
+
 TEST_CASE("a device function that is defined in no file, or in two, is a compile error that names it") {
   const Folder folder;
   const fs::path caller = folder.write("a.cu", calls_twice);
