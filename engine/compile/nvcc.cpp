@@ -74,8 +74,10 @@ class Builder {
     collect_headers(stage_, folder_ / (file.name + ".d"), result_);
   }
 
-  void notice_use_of_other_files() {
+  /// Whether there is any.
+  bool notice_use_of_other_files() {
     result_.wants_device_link = needs_device_link(parts_folders_, result_.log);
+    return result_.wants_device_link;
   }
 
   /// Gives what the host's linker must be given too.
@@ -199,8 +201,8 @@ BuildResult build_program(const Toolchain& toolchain, const CompileRequest& requ
   }
   if (dialect.relocatable) {
     append(link, builder.link_device());
-  } else {
-    builder.notice_use_of_other_files();
+  } else if (builder.notice_use_of_other_files()) {
+    return builder.result();
   }
   for (const fs::path& library : find_libraries(request)) append(link, link_flags_for(library));
   // The whole client is linked, since lab.h refers to it only weakly.

@@ -28,7 +28,7 @@ struct BuildResult {
   std::string log;                        ///< With the stage's names.
   std::vector<std::string> headers;       ///< Those that were reached through the stage's links.
   std::set<std::string> toolkit_headers;  ///< All others, by their whole paths.
-  bool wants_device_link = false;         ///< Device code seems to use what another file defines.
+  bool wants_device_link = false;         ///< If so, nothing was linked: build again as `relocatable`.
 };
 
 /// The flags that decide what nvcc makes of a request.
