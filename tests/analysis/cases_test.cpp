@@ -11,8 +11,8 @@
 #include <string>
 #include <vector>
 
-#include "compile/compiler.hpp"
 #include "counting_simulator.hpp"
+#include "program_from.hpp"
 #include "report/terminal_report.hpp"
 #include "runtime/run.hpp"
 #include "storage/recording_file.hpp"
@@ -121,12 +121,10 @@ std::set<std::string> check_cases(const std::string& name, std::string source,
   }
   const TemporaryFolder folder;
   write_file_atomically(folder.path() / name, source + "}\n");
-  const Compilation compilation =
-      compile({.files = {folder.path() / name}, .include_folders = {cases_folder}});
-  REQUIRE_MESSAGE(compilation.program, compilation.log);
+  const Program program = program_from({.files = {folder.path() / name}, .include_folders = {cases_folder}});
   std::set<std::string> kinds;
   for (const Case& each : cases) {
-    check(*compilation.program, each);
+    check(program, each);
     for (const auto& [kind, line] : each.findings) kinds.insert(kind);
   }
   return kinds;

@@ -1,18 +1,14 @@
 #pragma once
 
-#include <doctest/doctest.h>
-
-#include "compile/compiler.hpp"
+#include "program_from.hpp"
 
 namespace stridelab {
 
 /// A program whose two files use each other's device code.
 inline Program linked_program(bool optimized) {
-  Compilation compilation = compile({.files = {STRIDELAB_SOURCE_DIR "/tests/compile/linked/main.cu",
-                                               STRIDELAB_SOURCE_DIR "/tests/compile/linked/library.cu"},
-                                     .optimized = optimized});
-  REQUIRE_MESSAGE(compilation.program, compilation.log);
-  return std::move(*compilation.program);
+  return program_from({.files = {STRIDELAB_SOURCE_DIR "/tests/compile/linked/main.cu",
+                                 STRIDELAB_SOURCE_DIR "/tests/compile/linked/library.cu"},
+                       .optimized = optimized});
 }
 
 /// What it prints on an H200, built by nvcc -rdc=true.

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <set>
 
+#include "program_from.hpp"
 #include "runtime/run.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -28,9 +29,7 @@ std::vector<fs::path> programs_in(const char* folder) {
 }
 
 Recording run(const fs::path& file, bool optimized) {
-  const Compilation compilation = compile({.files = {file}, .optimized = optimized});
-  REQUIRE_MESSAGE(compilation.program, compilation.log);
-  return run_program(*compilation.program, {});
+  return run_program(program_from({.files = {file}, .optimized = optimized}), {});
 }
 
 std::vector<Finding> complaints(const Recording& recording) {

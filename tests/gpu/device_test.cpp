@@ -124,6 +124,8 @@ TEST_CASE("ptxas takes the device code that was linked from several files") {
   const Recording real =
       run_program(linked_program(true), {.make_device = simulated_gpu_maker({.timed = true})});
   CHECK(real.output == linked_output);
+  // Occupancy is asked of the untouched module, so that has been loaded too.
+  CHECK(real.launches.at(0).hardware.value().occupancy > 0);
 }
 
 TEST_CASE("a cross-check gives the first difference of each kind") {

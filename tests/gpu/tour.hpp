@@ -3,15 +3,13 @@
 #include <doctest/doctest.h>
 
 #include "gpu/gpu.hpp"
+#include "program_from.hpp"
 #include "runtime/run.hpp"
 
 namespace stridelab::gpu::testing {
 
 inline Program tour(bool optimized) {
-  const Compilation compiled =
-      compile({.files{STRIDELAB_SOURCE_DIR "/tests/gpu/programs/tour.cu"}, .optimized = optimized});
-  REQUIRE_MESSAGE(compiled.program, compiled.log);
-  return *compiled.program;
+  return program_from({.files{STRIDELAB_SOURCE_DIR "/tests/gpu/programs/tour.cu"}, .optimized = optimized});
 }
 
 inline Recording run(const Program& program, const std::string& part, const DeviceMaker& maker = {}) {

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <thread>
 
+#include "program_from.hpp"
 #include "runtime/api/api.hpp"
 #include "runtime/run.hpp"
 #include "support/text.hpp"
@@ -14,10 +15,8 @@ using namespace std::chrono_literals;
 namespace {
 
 Program compiled(const std::string& name) {
-  Compilation compilation = compile({.files = {STRIDELAB_SOURCE_DIR "/tests/runtime/programs/" + name},
-                                     .include_folders = {STRIDELAB_SOURCE_DIR "/engine/client"}});
-  REQUIRE_MESSAGE(compilation.program, compilation.log);
-  return std::move(*compilation.program);
+  return program_from({.files = {STRIDELAB_SOURCE_DIR "/tests/runtime/programs/" + name},
+                       .include_folders = {STRIDELAB_SOURCE_DIR "/engine/client"}});
 }
 
 Recording play(const std::string& scene, RunOptions options = {}) {

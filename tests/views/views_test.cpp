@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "program_from.hpp"
 #include "runtime/run.hpp"
 #include "storage/demonstrations.hpp"
 #include "support/files.hpp"
@@ -16,9 +17,7 @@ using namespace stridelab::views;
 namespace {
 
 Recording record(const fs::path& file, const RunOptions& options = {}) {
-  const Compilation compilation = compile({.files = {file}});
-  REQUIRE_MESSAGE(compilation.program, compilation.log);
-  return run_program(*compilation.program, options);
+  return run_program(program_from({.files = {file}}), options);
 }
 
 /// Kernels whose accesses are easy to order or count wrongly. The parameter picks one.
