@@ -1,5 +1,7 @@
-add_executable(bench_plain_matmul plain_matmul.cpp)
-target_compile_options(bench_plain_matmul PRIVATE -fno-tree-vectorize)
+foreach(twin plain_heat plain_matmul)
+  add_executable(bench_${twin} ${twin}.cpp)
+  target_compile_options(bench_${twin} PRIVATE -fno-tree-vectorize)
+endforeach()
 
 add_executable(bench_redraw redraw.cpp)
 target_link_libraries(bench_redraw PRIVATE stridelab_runtime stridelab_pictures)
