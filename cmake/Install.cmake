@@ -27,6 +27,8 @@ endforeach()
 install(DIRECTORY ${STRIDELAB_LIB_DIR}/include ${STRIDELAB_LIB_DIR}/templates DESTINATION lib/stridelab)
 
 install(DIRECTORY ${STRIDELAB_SHARED_FOLDERS} docs DESTINATION share/stridelab PATTERN CMakeLists.txt EXCLUDE)
+# scripts/build-page makes the web page. A lab that is installed without it can do all but serve.
+install(DIRECTORY ${STRIDELAB_SHARE_DIR}/page DESTINATION share/stridelab OPTIONAL)
 file(GLOB fonts ${STRIDELAB_SHARE_DIR}/fonts/*)
 foreach(link ${fonts})
   file(REAL_PATH ${link} font)
