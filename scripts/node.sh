@@ -19,4 +19,6 @@ use_node() {
   node=$(environment_from "$1/environment-page.yml" "Node, which builds the web page,")
   export PATH=$1/node_modules/.bin:$node/bin:$PATH
   install_packages "$1"
+  # Tests and benchmarks start Node by this link, since they may have another cache folder.
+  ln -sfn "$node/bin/node" "$1/node_modules/.bin/node"
 }
