@@ -9,6 +9,7 @@
 #include "course/workspace.hpp"
 #include "gpu/gpu.hpp"
 #include "grading/sandbox/sandbox.hpp"
+#include "runtime/host/program_memory.hpp"
 #include "runtime/run.hpp"
 #include "support/environment.hpp"
 #include "support/error.hpp"
@@ -99,6 +100,8 @@ Diagnosis host_compiler() {
 Diagnosis simulator(const std::stop_token& stop) try {
   run_trial({}, stop);
   return {.finding = "A small program compiled, ran and gave the right sum"};
+} catch (const runtime::ForbiddenBySystem& error) {
+  return {Health::faulty, error.what()};
 } catch (const Error& error) {
   return {
       Health::faulty, error.what(),

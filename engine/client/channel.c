@@ -83,6 +83,11 @@ static int carry_out(const struct Order* order, struct Message* done) {
     case order_protect: return mprotect((void*)words[0], words[1], (int)words[2]) == 0;
     case order_mark: stridelab_mark(words[0], words[1], words[2], words[3]); return 1;
     case order_mark_end: stridelab_mark_end(words[0], words[1]); return 1;
+    case order_receive:
+      /* The kernel makes the copy, so a bad address is an error and not a fault. */
+      errno = EFAULT;
+      return pread(client_memory_fd, (void*)words[0], words[1], offsetof(struct Mailbox, parcel)) ==
+             (ssize_t)words[1];
     case order_print:
       return fwrite(text_area + client_text_bytes, 1, words[0], words[1] == 1 ? stdout : stderr) == words[0];
     default: done->host_nanoseconds = call_back(words); return 1;
@@ -124,10 +129,8 @@ static int has_channel(void) {
  * gives a constructor the arguments of main. */
 __attribute__((constructor(101))) static void connect_to_lab(int count, char** arguments) {
   if (!has_channel()) stridelab_start_lab(count, arguments);
-  const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE;
-  void* const begin = (void*)STRIDELAB_DEVICE_BEGIN;
-  /* Under a cap on address space this fails. The range is far from all that the system maps, so go on. */
-  if (mmap(begin, STRIDELAB_DEVICE_END - STRIDELAB_DEVICE_BEGIN, PROT_NONE, flags, -1, 0) != begin) errno = 0;
+  /* The device's addresses are far from all that the system maps, and are deliberately not reserved. QEMU
+   * would make a record of each of their eight billion pages. */
   mailbox = mmap(NULL, sizeof *mailbox, PROT_READ | PROT_WRITE, MAP_SHARED, client_memory_fd, 0);
   if (mailbox == MAP_FAILED) give_up("cannot share memory with the lab");
   fcntl(client_channel_fd, F_SETFD, FD_CLOEXEC);

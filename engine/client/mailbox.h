@@ -17,6 +17,7 @@ struct Mailbox {
   struct Message message;
   __attribute__((aligned(64))) uint32_t order_slot;
   struct Order order;
+  char parcel[1 << 18]; /* What order_receive copies into the program's memory. */
 };
 
 /* One side's private state. Watching wastes time while the other side is slow or has no core, so each miss

@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 /* An executable may outlast the lab that built it, so it names its protocol. Change this with any message. */
-#define STRIDELAB_PROTOCOL "protocol 2"
+#define STRIDELAB_PROTOCOL "protocol 3"
 #define STRIDELAB_PROTOCOL_SECTION ".stridelab.protocol"
 /* The lab's first argument when a program has started it. The executable and the program's argv follow. */
 #define STRIDELAB_STARTED_PROGRAM "--started-program"
@@ -85,6 +85,7 @@ enum OrderKind {
   order_print,      /* words: a length and a descriptor (1 or 2), for the second half of the text area. */
   order_mark,       /* words: an address, a length, the marks to set and those to clear. */
   order_mark_end,   /* words: the end of an array, and how many bytes after it to mark as out of bounds. */
+  order_receive,    /* words: an address and a length, to fill from the mailbox's parcel. */
   order_call,       /* words: a function of the program's, and three arguments. */
 };
 

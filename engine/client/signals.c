@@ -11,6 +11,9 @@
 
 enum { page_fault_was_write = 2, trap_flag = 0x100 };
 
+/* QEMU's user mode, up to 7.2 at least, starts a handler with a stack that is not aligned as the ABI says. */
+#define SIGNAL_HANDLER __attribute__((force_align_arg_pointer))
+
 static char signal_stack[1 << 16]; /* So that a stack overflow can be reported. */
 
 static int assertion_failed;
@@ -29,7 +32,7 @@ static void die_of(int number) {
   raise(number);
 }
 
-static void on_fault(int number, siginfo_t* info, void* context) {
+SIGNAL_HANDLER static void on_fault(int number, siginfo_t* info, void* context) {
   greg_t* registers = ((ucontext_t*)context)->uc_mcontext.gregs;
   struct Message message = {
       .kind = message_signal,
@@ -47,7 +50,7 @@ static void on_fault(int number, siginfo_t* info, void* context) {
   if (order.kind == order_die) die_of(number);
 }
 
-static void on_trap(int number, siginfo_t* info, void* context) {
+SIGNAL_HANDLER static void on_trap(int number, siginfo_t* info, void* context) {
   greg_t* registers = ((ucontext_t*)context)->uc_mcontext.gregs;
   if ((registers[REG_EFL] & trap_flag) == 0) {
     on_fault(number, info, context);

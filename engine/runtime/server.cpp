@@ -93,7 +93,8 @@ Order Server::answer(const Message& message) {
     case message_hello:
       runtime_.text_area.address = message.words[0];
       runtime_.symbols.set_load_address(message.words[2]);
-      runtime_.host.attach(runtime_.process.pid(), message.words[1]);
+      runtime_.host.attach(runtime_.process.pid(), message.words[1],
+                           [this](const Order& order) { return runtime_.command(order); });
       return {order_return, {runtime_.clock.is_running() ? 1U : 0U}};
     case message_call: {
       const std::uint64_t returned = answer_call(message);

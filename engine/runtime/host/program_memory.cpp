@@ -3,31 +3,63 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/uio.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 
-#include "client/protocol.h"
-#include "support/error.hpp"
+#include "client/mailbox.h"
 
 namespace stridelab::runtime {
 namespace {
 
 constexpr std::size_t most_string_bytes = 1 << 16;
 
+std::string forbidden(std::string_view access) {
+  return fmt::format(
+      "This system does not let the lab {} the memory of a program that it has started, so no program can "
+      "run "
+      "here. This is not a mistake in your program. Ask the system's administrator to allow ptrace between a "
+      "process and its child (kernel.yama.ptrace_scope must be 0 or 1), or use another machine.",
+      access);
+}
+
 }  // namespace
 
-void ProgramMemory::attach(pid_t pid, std::uint64_t heap_table) {
+void ProgramMemory::attach(pid_t pid, std::uint64_t heap_table, CommandClient command) {
   pid_ = pid;
   heap_table_ = heap_table;
-  errno = 0;
-  if (read<HeapSlot>(heap_table) || (errno != EPERM && errno != ENOSYS)) return;
-  memory_file_ = UniqueFd(::open(fmt::format("/proc/{}/mem", pid).c_str(), O_RDWR | O_CLOEXEC));
-  if (!memory_file_) {
-    throw_system_error(
-        "This system does not let the lab read its own child's memory (kernel.yama.ptrace_scope must be 0 or "
-        "1)");
+  std::optional<HeapSlot> sample = read<HeapSlot>(heap_table);
+  if (!sample) {
+    memory_file_ = UniqueFd(::open(fmt::format("/proc/{}/mem", pid).c_str(), O_RDWR | O_CLOEXEC));
+    if (memory_file_) sample = read<HeapSlot>(heap_table);
   }
+  // A program that has been killed meanwhile says nothing about the system.
+  if (!sample && errno == ESRCH) return;
+  if (!sample) throw ForbiddenBySystem(forbidden("read"));
+  const auto bytes = std::as_bytes(std::span(&*sample, 1));
+  if (write(heap_table, bytes)) return;
+  // gVisor is such a system.
+  client_ = std::move(command);
+  if (!write(heap_table, bytes)) throw ForbiddenBySystem(forbidden("write"));
+}
+
+ssize_t ProgramMemory::transfer_directly(Direction direction, std::uint64_t address,
+                                         std::span<std::byte> bytes) const {
+  const bool reading = direction == Direction::read;
+  const iovec local{bytes.data(), bytes.size()};
+  if (memory_file_)
+    return (reading ? ::preadv : ::pwritev)(memory_file_.get(), &local, 1, static_cast<off_t>(address));
+  const iovec remote{reinterpret_cast<void*>(address), bytes.size()};
+  return (reading ? ::process_vm_readv : ::process_vm_writev)(pid_, &local, 1, &remote, 1, 0);
+}
+
+ssize_t ProgramMemory::write_through_client(std::uint64_t address, std::span<const std::byte> bytes) const {
+  const ssize_t size = ::pwrite(memory_.shared_file(), bytes.data(),
+                                std::min(bytes.size(), sizeof Mailbox::parcel), offsetof(Mailbox, parcel));
+  if (size <= 0) return -1;
+  return client_({order_receive, {address, static_cast<std::uint64_t>(size)}}) == 0 ? size : -1;
 }
 
 bool ProgramMemory::transfer(Direction direction, std::uint64_t address, std::byte* bytes,
@@ -42,14 +74,8 @@ bool ProgramMemory::transfer(Direction direction, std::uint64_t address, std::by
     return true;
   }
   while (size > 0) {
-    const iovec local{bytes, size};
-    const iovec remote{reinterpret_cast<void*>(address), size};
-    ssize_t moved = 0;
-    if (memory_file_) {
-      moved = (reading ? ::preadv : ::pwritev)(memory_file_.get(), &local, 1, static_cast<off_t>(address));
-    } else {
-      moved = (reading ? ::process_vm_readv : ::process_vm_writev)(pid_, &local, 1, &remote, 1, 0);
-    }
+    const ssize_t moved = !reading && client_ ? write_through_client(address, {bytes, size})
+                                              : transfer_directly(direction, address, {bytes, size});
     if (moved <= 0) return false;
     address += moved;
     bytes += moved;
