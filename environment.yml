@@ -1,5 +1,5 @@
 # What ./lab installs. It shows the next line to whoever is about to wait for it.
-# Size: About 425 MB to download, and 2.5 GB on disk.
+# Size: About 345 MB to download, and 2.2 GB on disk.
 name: stridelab
 channels:
   - conda-forge
@@ -12,9 +12,12 @@ dependencies:
   - ninja=1.13
   - pkg-config
   - cuda-version=13.0
-  - cuda-nvcc=13.0.88 # brings the runtime's headers, Thrust and CUB
+  - cuda-nvcc-tools=13.0.88
+  - cuda-crt-dev_linux-64=13.0.88
+  - cuda-nvvm-dev_linux-64=13.0.88
+  - cuda-cudart-dev # brings Thrust and CUB
+  - cuda-driver-dev_linux-64
   # Headers that course programs include
-  - libcurand-dev
   - cuda-nvtx-dev
   - cuda-profiler-api
   # The window
@@ -44,3 +47,7 @@ dependencies:
   - libseccomp=2.6
   - yaml-cpp=0.8
   - bubblewrap=0.11
+# The lab uses only these packages' headers, and what they depend on would add 59 MB to the download.
+without-dependencies:
+  - cuda-nvcc-dev_linux-64=13.0.88
+  - libcurand-dev=10.4.0

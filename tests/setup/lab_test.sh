@@ -9,7 +9,7 @@ trap 'rm -rf "$scratch"' EXIT
 # The PATH holds these and the mocks alone, so that no real installer can be reached.
 mkdir "$scratch/basics"
 for tool in bash cat chmod cp dirname env flock install mkdir mv nproc readlink realpath rm sed sha256sum \
-  sleep touch uname; do
+  sleep tail touch uname; do
   ln -s "$(type -P "$tool")" "$scratch/basics/"
 done
 
@@ -21,9 +21,10 @@ new_machine() {
   settings=(DISPLAY=:0)
   mkdir -p "$mock/bin" "$checkout"
   cp -r "$here"/../../{lab,scripts,environment.yml} "$checkout"
+  install "$here/mock_tool.sh" "$checkout/scripts/build-page"
   touch "$mock/calls"
   echo 0 >"$mock/user"
-  provide micromamba id ldconfig xdotool setxkbmap fc-list
+  provide micromamba id ldconfig xdotool setxkbmap fc-list qemu-x86_64
   cd "$mock"
 }
 
@@ -85,6 +86,41 @@ test_first_start_says_what_it_does() {
   mentions "$err" "MB to download"
   mentions "$err" "Building"
   same "$(calls 'flags: none')" 1
+  [[ $err != *"Linking packages"* ]] || give_up "The installer's own output was shown."
+}
+
+test_a_terminal_shows_one_line_of_progress() {
+  touch "$mock/hold-micromamba"
+  set_command
+  script --quiet --flush --return --command "$(printf '%q ' "${command[@]}") lessons" "$mock/screen" >/dev/null &
+  wait_until grep -qs $'\r\e\\[Klab: Downloading (0:01)' "$mock/screen"
+  rm "$mock/hold-micromamba"
+  wait $!
+  same "$(grep -c Downloading "$mock/screen")" 1
+}
+
+test_some_packages_come_without_their_dependencies() {
+  lab 0
+  same "$(calls 'micromamba install .*--no-deps .* cuda-nvcc-dev_linux-64=[0-9.]* libcurand-dev=[0-9.]*$')" 1
+}
+
+test_only_what_needs_the_page_builds_it() {
+  lab 0 lessons
+  same "$(calls build-page)" 0
+  lab 0 serve
+  same "$(calls build-page) $(calls 'stridelab serve$')" "1 1"
+}
+
+test_a_bundle_is_checked_before_it_is_built() {
+  lab 2 bundle out
+  mentions "$err" "needs Python"
+  provide python3
+  touch "$mock/fail-python3"
+  lab 1 bundle out
+  same "$(calls ninja)" 0
+  rm "$mock/fail-python3"
+  lab 0 bundle out --offline
+  same "$(calls ninja) $(calls build-page) $(calls 'python3 .*/environments/[0-9a-f]* out --offline$')" "1 1 1"
 }
 
 test_later_starts_are_silent_and_only_ask_ninja() {
@@ -117,9 +153,9 @@ test_conda_is_used_when_it_is_all_there_is() {
 test_micromamba_is_fetched_once() {
   offer_download wget
   lab 0
-  echo "  - another" >>"$checkout/environment.yml"
+  sed -i '/^dependencies:/a\  - another' "$checkout/environment.yml"
   lab 0
-  same "$(calls wget) $(calls micromamba)" "1 2"
+  same "$(calls wget) $(calls 'micromamba env')" "1 2"
 }
 
 test_a_bad_download_is_never_run() {
@@ -134,7 +170,7 @@ test_a_bad_download_is_never_run() {
   rm "$mock/bin/curl"
   lab 2
   mentions "$err" "curl or wget"
-  same "$(calls micromamba)" 0
+  same "$(calls 'micromamba env')" 0
 }
 
 test_being_killed_at_each_stage() {
@@ -146,7 +182,7 @@ test_being_killed_at_each_stage() {
     rm "$mock/hold-$tool"
   done
   lab 0
-  same "$(calls curl) $(calls micromamba) $(calls cmake) $(calls ninja) $(calls stridelab)" "2 2 2 2 1"
+  same "$(calls curl) $(calls 'micromamba env') $(calls cmake) $(calls ninja) $(calls stridelab)" "2 2 2 2 1"
 }
 
 test_failures_are_shown_and_tried_again() {
@@ -168,7 +204,7 @@ test_two_at_once() {
   rm "$mock/hold-micromamba"
   wait "$held"
   wait "$second"
-  same "$(calls micromamba) $(calls cmake) $(calls stridelab)" "1 1 2"
+  same "$(calls 'micromamba env') $(calls cmake) $(calls stridelab)" "1 1 2"
 }
 
 test_an_open_window_holds_no_lock() {
@@ -184,21 +220,21 @@ test_changes_that_need_a_new_environment_or_build() {
   lab 0
   echo "# only a comment" >>"$checkout/environment.yml"
   lab 0
-  same "$(calls micromamba) $(calls cmake)" "1 1"
-  echo "  - another" >>"$checkout/environment.yml"
+  same "$(calls 'micromamba env') $(calls cmake)" "1 1"
+  sed -i '/^dependencies:/a\  - another' "$checkout/environment.yml"
   lab 0
-  same "$(calls micromamba) $(calls cmake)" "2 2"
+  same "$(calls 'micromamba env') $(calls cmake)" "2 2"
   mv "$checkout" "$mock/moved"
   checkout=$mock/moved
   lab 0
-  same "$(calls micromamba) $(calls cmake)" "2 3"
+  same "$(calls 'micromamba env') $(calls cmake)" "2 3"
 }
 
 test_a_cache_with_a_space_is_refused_before_downloading() {
   settings+=(XDG_CACHE_HOME="$mock/my cache")
   lab 2
   mentions "$err" "STRIDELAB_CACHE"
-  same "$(calls micromamba)" 0
+  same "$(calls 'micromamba env')" 0
   settings+=(STRIDELAB_CACHE=elsewhere)
   lab 0
   mentions "$err" "$mock/elsewhere/environments/"

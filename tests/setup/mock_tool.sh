@@ -25,6 +25,7 @@ pause_or_fail() {
 
 case $name in
   micromamba | mamba | conda)
+    [[ $1 != install ]] || exit 0
     prefix=$(option --prefix "$@")
     [[ ! -e $prefix ]] || { echo "The prefix exists already." && exit 1; }
     mkdir -p "$prefix/bin"
