@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "cli/chosen_lessons.hpp"
 #include "cli/course_arguments.hpp"
 #include "course/lectures.hpp"
 #include "course/workspace.hpp"
@@ -13,14 +14,20 @@ namespace stridelab::cli {
 namespace {
 
 struct LessonsArguments {
+  std::vector<std::string> lessons;
   bool json = false;
   std::string course;
   std::string workspace;
 };
 
-void print_json(const Course& course) {
+void print_json(const std::vector<const Lesson*>& lessons) {
   auto list = nlohmann::ordered_json::array();
-  for (const Lesson& lesson : course.lessons()) {
+  for (const Lesson* one : lessons) {
+    const Lesson& lesson = *one;
+    std::vector<std::string> files;
+    for (const auto& [name, original] : workspace_files(lesson)) files.push_back(name);
+    // The staff's files come last.
+    files.resize(std::max<std::size_t>(lesson.assignment.hand_in.size(), 1));
     std::vector<std::string> steps;
     steps.reserve(lesson.steps.size());
     for (const Step& step : lesson.steps) steps.push_back(step.title);
@@ -28,17 +35,20 @@ void print_json(const Course& course) {
                     {"title", lesson.title},
                     {"part", lesson.part},
                     {"steps", steps},
+                    {"files", files},
                     {"starter", lesson.starter.string()},
                     {"solution", lesson.solution.string()}});
   }
   fmt::print("{}\n", list.dump(2, ' ', false, nlohmann::json::error_handler_t::replace));
 }
 
-void print_table(const Course& course, const Workspace& workspace, const std::string& folders) {
+void print_table(const std::vector<const Lesson*>& lessons, const Workspace& workspace,
+                 const std::string& folders) {
   std::string_view part;
-  for (const Lesson& lesson : course.lessons()) {
+  for (const Lesson* one : lessons) {
+    const Lesson& lesson = *one;
     if (std::exchange(part, lesson.part) != lesson.part)
-      fmt::print("{}{}\n", &lesson == &course.lessons().front() ? "" : "\n",
+      fmt::print("{}{}\n", one == lessons.front() ? "" : "\n",
                  output_style().painted(part, TerminalStyle::bold));
     const LessonProgress progress = workspace.progress(lesson);
     std::string state = progress.completed ? "  done" : "";
@@ -61,15 +71,17 @@ void print_table(const Course& course, const Workspace& workspace, const std::st
 Subcommand add_lessons_command(Parser& parser) {
   const auto options = std::make_shared<LessonsArguments>();
   Arguments arguments = parser.subcommand("lessons", "List the lessons, and how far you have got");
+  arguments.list("LESSON", "", options->lessons, "Ids or numbers (default: all)");
   arguments.flag("--json", options->json, "Print them as JSON");
   add_course_option(arguments, options->course);
   add_workspace_option(arguments, options->workspace);
   return {arguments, [options] {
             const Course course(options->course);
+            const std::vector<const Lesson*> lessons = chosen_lessons(course, options->lessons);
             if (options->json) {
-              print_json(course);
+              print_json(lessons);
             } else {
-              print_table(course, Workspace(options->workspace),
+              print_table(lessons, Workspace(options->workspace),
                           folder_options(options->course, options->workspace));
             }
             return ExitStatus::ok;

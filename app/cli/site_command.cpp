@@ -2,9 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
-#include "authoring/site/site.hpp"
+#include "cli/chosen_lessons.hpp"
 #include "cli/course_arguments.hpp"
 #include "support/error.hpp"
 #include "support/words.hpp"
@@ -17,7 +15,7 @@ struct SiteArguments {
   std::vector<std::string> lessons;
   std::string course;
   std::string out;
-  std::string title = "A course in CUDA";
+  std::string title = site::SiteRequest{}.title;
   std::string theme = "light";
   std::uint64_t stops = site::SiteRequest{}.most_stops;
   bool allows_solution = false;
@@ -27,29 +25,29 @@ ExitStatus execute(const SiteArguments& options) {
   if (options.stops < 1 || options.stops > 1000) throw Error("--stops takes a number from 1 to 1000.");
   const Interruption interruption;
   const Course course(options.course);
-  site::SiteRequest request{
-      .folder = options.out,
-      .title = options.title,
-      .dark = options.theme == "dark",
-      .most_stops = options.stops,
-      .allows_solution = options.allows_solution,
-      .progress = [](const Lesson& lesson) { fmt::print(stderr, "Drew {}.\n", lesson.id); }};
-  std::vector<const Lesson*> named;
-  named.reserve(options.lessons.size());
-  for (const std::string& name : options.lessons) named.push_back(&course.lesson(name));
-  for (const Lesson& lesson : course.lessons()) {
-    if (named.empty() || std::ranges::count(named, &lesson) > 0) request.lessons.push_back(&lesson);
-  }
-  const site::SiteReport report = site::export_site(course, request, interruption.token());
+  const site::SiteRequest request{.lessons = chosen_lessons(course, options.lessons),
+                                  .folder = options.out,
+                                  .title = options.title,
+                                  .dark = options.theme == "dark",
+                                  .most_stops = options.stops,
+                                  .allows_solution = options.allows_solution,
+                                  .progress = print_drawn};
+  return print_site_report(request, site::export_site(course, request, interruption.token()), "index.html");
+}
+
+}  // namespace
+
+void print_drawn(const Lesson& lesson) { fmt::print(stderr, "Drew {}.\n", lesson.id); }
+
+ExitStatus print_site_report(const site::SiteRequest& request, const site::SiteReport& report,
+                             const char* first_page) {
   fmt::print("Wrote {} and {}. Open {}.\n", counted(request.lessons.size(), "lesson"),
-             counted(report.figures, "figure"), (request.folder / "index.html").string());
+             counted(report.figures, "figure"), (request.folder / first_page).string());
   if (report.removed > 0)
     fmt::print("Removed {} that an earlier export had left.\n", counted(report.removed, "file"));
   for (const std::string& fault : report.faults) fmt::print("{}", wrapped(fault, 2, columns(stdout)));
   return report.faults.empty() ? ExitStatus::ok : ExitStatus::failed;
 }
-
-}  // namespace
 
 Subcommand add_site_command(Parser& parser) {
   const auto options = std::make_shared<SiteArguments>();

@@ -1,7 +1,8 @@
 stridelab_library(authoring
   chapter_check.cpp draft.cpp hand_out.cpp known_answers.cpp mutants.cpp mutation_testing.cpp new_lesson.cpp object_code.cpp outline.cpp pack.cpp
   solution_search.cpp templates.cpp tokens.cpp validate.cpp
-  site/article_html.cpp site/figure_html.cpp site/site.cpp site/site_folder.cpp
+  site/article_html.cpp site/figure_html.cpp site/publishing.cpp site/site.cpp site/site_folder.cpp
+  notebooks/article_markdown.cpp notebooks/notebook.cpp notebooks/notebooks.cpp
   USES stridelab_grading stridelab_session)
 target_link_libraries(stridelab_authoring PRIVATE PkgConfig::libdw)
 target_compile_options(stridelab_authoring PRIVATE -O0)

@@ -72,14 +72,14 @@ std::string slider_html(const Slider& slider, const std::vector<std::int64_t>& s
       fmt::join(stops, " "), opening);
 }
 
+}  // namespace
+
 views::Drawing draw_at_width(const session::LiveFigure& figure, const views::View& view,
                              exports::PageSize& size) {
   constexpr float margin = 4;
   size.height = figure_height(figure, &view, size.width - 2 * margin) + 2 * margin;
   return draw_figure(figure, view, views::Rect{0, 0, size.width, size.height}.inset(margin));
 }
-
-}  // namespace
 
 std::vector<std::int64_t> slider_stops(const Slider& slider, std::int64_t opening, std::string_view caption,
                                        std::size_t count) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "export/export_view.hpp"
 #include "session/figure.hpp"
 
 namespace stridelab::site {
@@ -14,6 +15,10 @@ namespace stridelab::site {
 /// gaps.
 std::vector<std::int64_t> slider_stops(const Slider& slider, std::int64_t opening, std::string_view caption,
                                        std::size_t count);
+
+/// Draws a figure at the width of `size`, and sets the height to what that needs.
+views::Drawing draw_at_width(const session::LiveFigure& figure, const views::View& view,
+                             exports::PageSize& size);
 
 struct DrawnFigure {
   std::string html;  ///< The sliders and the opening picture, which needs no script.

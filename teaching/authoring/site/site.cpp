@@ -3,14 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 
-#include "authoring/chapter_check.hpp"
 #include "authoring/site/article_html.hpp"
 #include "authoring/site/figure_html.hpp"
-#include "authoring/site/site_folder.hpp"
-#include "authoring/solution_search.hpp"
-#include "authoring/task_pool.hpp"
+#include "authoring/site/publishing.hpp"
 #include "book/chapter.hpp"
 #include "course/assignment_reader.hpp"
 #include "course/workspace.hpp"
@@ -27,50 +23,12 @@ namespace {
 
 using exports::escaped;
 
-std::string page_of(const Lesson& lesson) { return lesson.folder.filename().string() + ".html"; }
-std::string file_of(const Lesson& lesson, const fs::path& name) { return lesson.folder.filename() / name; }
+constexpr std::string_view html_extension = ".html";
 
-/// Makes a file's name fit to be the path of an address.
-std::string percent_encoded(std::string_view path) {
-  std::string address;
-  for (const unsigned char byte : path) {
-    const bool is_plain = byte < 0x80 && (std::isalnum(byte) != 0 || contains("-._~/", std::string(1, byte)));
-    address += is_plain ? std::string(1, byte) : fmt::format("%{:02X}", byte);
-  }
-  return address;
-}
+std::string page_of(const Lesson& lesson) { return page_name(lesson, html_extension); }
 
 std::string site_template(const char* name) {
   return read_text(installation::library_folder() / "templates/site" / name);
-}
-
-/// The files that a lesson's page links to, by their names in the site.
-std::map<std::string, fs::path> downloads_of(const Lesson& lesson) {
-  std::map<std::string, fs::path> files;
-  for (const auto& [name, original] : workspace_files(lesson)) files[file_of(lesson, name)] = original;
-  for (const fs::path& file : book::chapter_files(lesson)) {
-    if (file.parent_path() != lesson.folder)
-      files[file_of(lesson, file.lexically_relative(lesson.folder))] = file;
-  }
-  return files;
-}
-
-void require_no_answer(const Lesson& lesson) {
-  std::vector<std::string> found = answers_in_chapter(lesson);
-  if (is_file(lesson.solution)) {
-    const SolutionSearch search(lesson);
-    for (const auto& [name, original] : workspace_files(lesson)) {
-      if (const std::string answer = is_code_name(original) ? search.answer_in(read_text(original)) : "";
-          !answer.empty())
-        found.push_back(
-            fmt::format("{} holds {}.", original.lexically_relative(lesson.folder).string(), answer));
-    }
-  }
-  if (found.empty()) return;
-  throw Error(
-      fmt::format("Nothing was exported: {} Take the answer out of {} or, if students should have it, add "
-                  "--allow-solution.",
-                  found.front(), lesson.folder.string()));
 }
 
 std::string figure_code_html(const Lesson& lesson, const session::LiveFigure& figure) {
@@ -84,12 +42,6 @@ std::string figure_code_html(const Lesson& lesson, const session::LiveFigure& fi
   }
   return html + "</details>";
 }
-
-struct LessonPage {
-  std::string html;
-  std::vector<std::string> faults;
-  std::size_t figures = 0;
-};
 
 class SiteWriter {
  public:
@@ -125,14 +77,8 @@ std::string SiteWriter::page(const std::string& title, const std::string& conten
 }
 
 ArticleHtml SiteWriter::writer_for(const Lesson* lesson) const {
-  return {glossary_, [this, lesson](const book::Link& link) -> std::string {
-            using Kind = book::Link::Kind;
-            const std::string anchor = link.anchor.empty() ? "" : "#" + link.anchor;
-            if (link.kind == Kind::web) return link.target;
-            if (link.kind == Kind::glossary) return "glossary.html" + anchor;
-            if (link.kind == Kind::program) return percent_encoded(file_of(*lesson, link.target));
-            const auto other = std::ranges::find(request_.lessons, link.target, &Lesson::id);
-            return other == request_.lessons.end() ? "" : percent_encoded(page_of(**other)) + anchor;
+  return {glossary_, [this, lesson](const book::Link& link) {
+            return address_of(link, lesson, request_.lessons, html_extension);
           }};
 }
 
@@ -204,7 +150,6 @@ std::string SiteWriter::neighbours_html(const Lesson& lesson) const {
 }
 
 LessonPage SiteWriter::lesson_page(const Lesson& lesson, const std::stop_token& stop) const {
-  if (stop.stop_requested()) return {};
   const book::Article chapter = book::read_chapter(course_, lesson);
   const std::vector<session::LiveFigure> figures = session::load_figures(lesson, chapter);
   LessonPage made{.faults = chapter.problems};
@@ -238,7 +183,7 @@ LessonPage SiteWriter::lesson_page(const Lesson& lesson, const std::stop_token& 
       fmt::format("<p class=\"place\">Lesson {}{}</p>\n<h1>{}</h1>\n{}{}{}", lesson.number,
                   lesson.part.empty() ? "" : " · " + escaped(lesson.part), escaped(chapter.title),
                   writer.blocks(chapter.blocks), steps_html(lesson), neighbours_html(lesson));
-  made.html = page(chapter.title, contents + "<a href=\"#lesson:steps\">The exercise</a>\n", body, data);
+  made.text = page(chapter.title, contents + "<a href=\"#lesson:steps\">The exercise</a>\n", body, data);
   return made;
 }
 
@@ -247,31 +192,14 @@ LessonPage SiteWriter::lesson_page(const Lesson& lesson, const std::stop_token& 
 SiteReport export_site(const Course& course, const SiteRequest& request, const std::stop_token& stop) {
   SiteFolder folder(request.folder);
   const SiteWriter writer(course, request);
-  std::map<std::string, std::string> files{
-      {"index.html", writer.index_page()},
-      {"glossary.html", writer.glossary_page()},
-      {"lab.h", read_file(installation::share_folder() / "include/lab.h")}};
-  std::vector<TaskPool<LessonPage>::Task> tasks;
-  for (const Lesson* lesson : request.lessons) {
-    if (!request.allows_solution) require_no_answer(*lesson);
-    files[page_of(*lesson)] = "";
-    for (const auto& [name, original] : downloads_of(*lesson)) files[name] = read_file(original);
-    tasks.emplace_back([&, lesson] { return writer.lesson_page(*lesson, stop); });
-  }
-  for (const auto& [name, contents] : files) folder.require_room_for(name);
-
-  SiteReport report{.faults = writer.glossary().problems};
-  TaskPool<LessonPage> pool(std::move(tasks));
-  for (const Lesson* lesson : request.lessons) {
-    LessonPage page = pool.take();
-    if (stop.stop_requested()) throw Error("The export was stopped, and nothing was written.");
-    files[page_of(*lesson)] = std::move(page.html);
-    report.figures += page.figures;
-    for (const std::string& fault : page.faults) report.faults.push_back(lesson->id + ": " + fault);
-    if (request.progress) request.progress(*lesson);
-  }
-  report.removed = folder.write(files);
-  return report;
+  return publish(request, folder,
+                 {.extension = html_extension,
+                  .common_files = {{"index.html", writer.index_page()},
+                                   {"glossary.html", writer.glossary_page()},
+                                   {"lab.h", read_file(installation::share_folder() / "include/lab.h")}},
+                  .common_faults = writer.glossary().problems,
+                  .make_page = [&](const Lesson& lesson) { return writer.lesson_page(lesson, stop); }},
+                 stop);
 }
 
 }  // namespace stridelab::site

@@ -15,7 +15,7 @@ namespace stridelab::site {
 struct SiteRequest {
   std::vector<const Lesson*> lessons;  ///< In the course's order. Links to the others become plain text.
   std::filesystem::path folder;
-  std::string title;
+  std::string title = "A course in CUDA";
   bool dark = false;
   std::size_t most_stops = 64;  ///< How many runs may be drawn for one figure's sliders.
   bool allows_solution = false;

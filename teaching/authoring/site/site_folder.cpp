@@ -10,7 +10,6 @@
 namespace stridelab::site {
 namespace {
 
-constexpr std::string_view list_name = ".stridelab-site";
 constexpr std::string_view list_heading =
     "Stridelab wrote these files, and replaces them if they are unchanged. Format 1.\n";
 
@@ -23,11 +22,13 @@ constexpr std::string_view list_heading =
 
 }  // namespace
 
-SiteFolder::SiteFolder(fs::path folder) : folder_(std::move(folder)) {
+SiteFolder::SiteFolder(fs::path folder, std::string list_name)
+    : folder_(std::move(folder)), list_name_(std::move(list_name)) {
   std::error_code ignored;
   if (folder_.empty() || (is_taken(folder_) && !fs::is_directory(folder_, ignored)))
-    throw Error(fmt::format("A site is a folder of files, and '{}' is not a folder.", folder_.string()));
-  const fs::path list = folder_ / list_name;
+    throw Error(fmt::format("The course is written as a folder of files, and '{}' is not a folder.",
+                            folder_.string()));
+  const fs::path list = folder_ / list_name_;
   if (!is_taken(list)) return;
   const std::string text = is_file(list) ? read_file(list) : "";
   if (!text.starts_with(list_heading)) refuse_site_file(list);
@@ -54,7 +55,7 @@ void SiteFolder::require_room_for(const std::string& name) const {
 void SiteFolder::write_list(const Entries& entries) const {
   std::string text(list_heading);
   for (const auto& [name, contents] : entries) text += fmt::format("{} {}\n", contents, name);
-  write_file_atomically(folder_ / list_name, text);
+  write_file_atomically(folder_ / list_name_, text);
 }
 
 std::size_t SiteFolder::write(const std::map<std::string, std::string>& files) {

@@ -8,13 +8,14 @@
 
 namespace stridelab::site {
 
-/// The folder that a site is written to. It keeps a list of the files that it wrote, with a digest of each,
-/// and replaces or removes a file only if it is on that list and unchanged. The user's own files may lie
-/// beside them.
+/// The folder that a site, or a set of notebooks, is written to. It keeps a list of the files that it wrote,
+/// with a digest of each, and replaces or removes a file only if it is on that list and unchanged. The user's
+/// own files may lie beside them.
 class SiteFolder {
  public:
-  /// Throws an Error if the path is not a folder, or its list is not the lab's.
-  explicit SiteFolder(std::filesystem::path folder);
+  /// Throws an Error if the path is not a folder, or its list is not the lab's. Exports whose lists have
+  /// different names can share a folder.
+  explicit SiteFolder(std::filesystem::path folder, std::string list_name = ".stridelab-site");
 
   /// Throws an Error if writing this file would lose something of the user's.
   void require_room_for(const std::string& name) const;
@@ -28,6 +29,7 @@ class SiteFolder {
   void write_list(const Entries& entries) const;
 
   std::filesystem::path folder_;
+  std::string list_name_;
   Entries written_;  ///< Each is a file's name and its digest.
 };
 

@@ -20,6 +20,8 @@ class SmallBook {
       make_folder(copy);
       for (const char* name : {"lesson.toml", "starter.cu", "checks.cpp", "answers.toml"})
         fs::copy(original.folder / name, copy);
+      if (const fs::path answer = original.folder / "managed-chunks.cu"; is_file(answer))
+        fs::copy(answer, copy);
       fs::copy(original.solution, root() / "solutions");
     }
     fs::copy(STRIDELAB_SOURCE_DIR "/tests/teaching/book/sample", root() / "lessons",
