@@ -39,6 +39,7 @@ dependencies:
   - xxhash=0.8
   - libutf8proc=2.11
   - cmark-gfm=0.29 # parses chapters
+  - cpp-httplib=0.43 # `stridelab serve`
   - eigen=5.0 # does the arithmetic of cuBLAS
   - elfutils=0.194
   - liblzma-devel # libdw.pc requires it

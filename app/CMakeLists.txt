@@ -1,4 +1,5 @@
 add_subdirectory(terminal)
+add_subdirectory(web)
 add_subdirectory(window/editor)
 
 add_executable(stridelab-grader grader_main.cpp)
@@ -18,13 +19,13 @@ add_executable(stridelab main.cpp
   cli/doctor_command.cpp cli/exec_command.cpp cli/export_command.cpp cli/grade_command.cpp
   cli/lessons_command.cpp cli/new_command.cpp cli/pack_command.cpp
   cli/program_arguments.cpp cli/read_command.cpp cli/run_command.cpp cli/site_command.cpp cli/sweep_command.cpp
-  cli/validate_command.cpp cli/watch_command.cpp)
+  cli/serve_command.cpp cli/validate_command.cpp cli/watch_command.cpp)
 target_compile_definitions(stridelab PRIVATE STRIDELAB_VERSION="${PROJECT_VERSION}"
                                              STRIDELAB_GUI=$<BOOL:${STRIDELAB_GUI}>)
 set_source_files_properties(cli/doctor_checks.cpp PROPERTIES
   COMPILE_DEFINITIONS STRIDELAB_CUDA_MAJOR="${CUDAToolkit_VERSION_MAJOR}")
 target_link_libraries(stridelab PRIVATE
-  nlohmann_json::nlohmann_json stridelab_authoring stridelab_cli stridelab_study stridelab_terminal)
+  nlohmann_json::nlohmann_json stridelab_authoring stridelab_cli stridelab_study stridelab_terminal stridelab_web)
 add_dependencies(stridelab stridelab-grader stridelab-nvcc)
 target_compile_options(stridelab PRIVATE -O0)
 

@@ -11,6 +11,7 @@
 #include "cli/pack_command.hpp"
 #include "cli/read_command.hpp"
 #include "cli/run_command.hpp"
+#include "cli/serve_command.hpp"
 #include "cli/site_command.hpp"
 #include "cli/sweep_command.hpp"
 #include "cli/validate_command.hpp"
@@ -23,11 +24,12 @@ using namespace stridelab::cli;
 
 std::vector<Subcommand> add_commands(Parser& parser, char** argv) {
   const auto open = [argv](const OpenOptions&) -> ExitStatus { exec_window(argv); };
-  return {add_open_command(parser, open), add_run_command(parser),    add_exec_command(parser),
-          add_lessons_command(parser),    add_read_command(parser),   add_check_command(parser),
-          add_watch_command(parser),      add_export_command(parser), add_sweep_command(parser),
-          add_grade_command(parser),      add_new_command(parser),    add_validate_command(parser),
-          add_pack_command(parser),       add_site_command(parser),   add_doctor_command(parser)};
+  return {add_open_command(parser, open), add_run_command(parser),   add_exec_command(parser),
+          add_lessons_command(parser),    add_read_command(parser),  add_check_command(parser),
+          add_watch_command(parser),      add_serve_command(parser), add_export_command(parser),
+          add_sweep_command(parser),      add_grade_command(parser), add_new_command(parser),
+          add_validate_command(parser),   add_pack_command(parser),  add_site_command(parser),
+          add_doctor_command(parser)};
 }
 
 int run_command_line(int argc, char** argv) {

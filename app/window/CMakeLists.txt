@@ -11,7 +11,7 @@ stridelab_library(window
   panels/timeline_panel.cpp panels/top_bar.cpp reading/blocks.cpp reading/live_figure.cpp
   reading/reading_page.cpp reading/rich_text.cpp ui/containers.cpp ui/fonts.cpp ui/painter.cpp
   ui/system_fonts.cpp ui/textures.cpp ui/widgets.cpp
-  USES stridelab_editor_widget stridelab_session imgui::imgui glfw OpenGL::GL)
+  USES stridelab_editor_widget stridelab_presentation imgui::imgui glfw OpenGL::GL)
 set_target_properties(stridelab_window PROPERTIES UNITY_BUILD_BATCH_SIZE 9)
 target_link_libraries(stridelab_window PRIVATE X11::X11)
 # Xlib's macros would spoil a batch.

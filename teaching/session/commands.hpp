@@ -40,6 +40,16 @@ struct SaveAs {
   std::filesystem::path path;
   bool may_replace = false;  ///< Set this only after the user has agreed to lose the file of that name.
 };
+/// Replaces a file's text, for a front end that may not have seen its latest. The file need not be open, and
+/// is made if it is missing. If its text no longer has the version `base`, that text is kept beside it.
+struct EditFile {
+  std::filesystem::path path;
+  std::string text;
+  std::string base;  ///< As `version_of` gives it.
+  /// The version that the sender's own last edit from `base` led to, if it does not know whether that
+  /// arrived.
+  std::string own;
+};
 /// Builds the open program with one more source file.
 struct AddSource {
   std::filesystem::path path;
@@ -273,9 +283,9 @@ using ForWorkbench = std::variant<Edit, ShowFile, SaveAndRun, Stop, Configure, S
                                   ShowFinding, ShowOwnCode, ForDebugger, ForLesson>;
 using ForReader =
     std::variant<ShowChapter, FollowLink, GoBack, RunFigure, SetFigureSlider, ChooseInFigure, ResetFigure>;
-using Any = std::variant<Open, NewFile, SaveAs, AddSource, RemoveSource, OpenLesson, OpenDeck, Close,
-                         RestartLesson, Notify, SetPreferences, Present, FindGpus, UseCard, SimulateCard,
-                         Compare, SaveFile, ShowScene, SaveScene, DescribeScene, RemoveScene, OpenFigure,
-                         OpenChapterProgram, ForReader, ForWorkbench>;
+using Any = std::variant<Open, NewFile, SaveAs, EditFile, AddSource, RemoveSource, OpenLesson, OpenDeck,
+                         Close, RestartLesson, Notify, SetPreferences, Present, FindGpus, UseCard,
+                         SimulateCard, Compare, SaveFile, ShowScene, SaveScene, DescribeScene, RemoveScene,
+                         OpenFigure, OpenChapterProgram, ForReader, ForWorkbench>;
 
 }  // namespace stridelab::session::command

@@ -5,6 +5,7 @@
 
 #include <utility>
 
+#include "support/digest.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/folder_lock.hpp"
@@ -37,6 +38,13 @@ void require_text(const fs::path& path, std::string_view bytes) {
 
 }  // namespace
 
+std::string version_of(std::string_view text) { return digest({text}); }
+
+std::string conflict_notice(const fs::path& other_version) {
+  return "Another editor saved this file while you were typing. Its version is kept as " +
+         other_version.string();
+}
+
 Document::Document(fs::path path, IfUnreadable policy) : path_(std::move(path)), stamp_(current_stamp()) {
   try {
     std::string bytes = read_source(path_);
@@ -54,6 +62,16 @@ void Document::edit(std::string text) {
   just_edited_ = true;
 }
 
+void Document::edit_from(const std::string& base, std::string text) {
+  // A text that is still its base holds no edit, and must not undo someone else's.
+  if (text == text_ || version_of(text) == base) return;
+  if (!text_.empty() && version_of(text_) != base) {
+    const UniqueFd turn = lock_folder(path_.parent_path());
+    keep_other_version(bytes());
+  }
+  edit(std::move(text));
+}
+
 bool Document::has_unsaved_edits() const { return text_ != saved_text_; }
 
 Document::Event Document::update(SessionClock::time_point now) {
@@ -66,7 +84,7 @@ Document::Event Document::update(SessionClock::time_point now) {
   if (stamp_is_new_ && now - stamp_seen_ < settling_time) return Event::none;
 
   const bool unsaved = has_unsaved_edits();
-  const bool due = unsaved ? now >= next_save_ : stamp_is_new_;
+  const bool due = unsaved ? now >= next_save_ : stamp_is_new_ || conflict_is_unreported_;
   if (!due) return Event::none;
   const std::string known_problem = problem_;
   const Event event = attempt(unsaved, now);

@@ -11,6 +11,11 @@
 
 namespace stridelab::session {
 
+/// Names a text by its contents, so that the name means the same to another process.
+std::string version_of(std::string_view text);
+/// Tells the user where the other text of a conflict is kept.
+std::string conflict_notice(const std::filesystem::path& other_version);
+
 /// A file that is being edited. It saves itself, reloads what other editors save, and keeps both versions if
 /// they conflict. It polls the file, because change notifications miss network and Windows drives.
 class Document {
@@ -43,6 +48,9 @@ class Document {
   /// Returns the text in the file's own encoding and with its own line endings.
   std::string bytes() const { return to_file_bytes(text_, format_); }
   void edit(std::string text);
+  /// Edits on behalf of someone who last saw the version `base`. If the text has changed since, it is kept as
+  /// another editor's would be. Throws an Error, and changes nothing, if it cannot be kept.
+  void edit_from(const std::string& base, std::string text);
   /// Drops the edits that have not been saved.
   void revert() { text_ = saved_text_; }
 

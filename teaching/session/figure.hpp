@@ -58,6 +58,8 @@ class FigureRunner {
 float figure_height(const LiveFigure& figure, const views::View* view, float width);
 /// `area` must have the figure's height. The background, which is not drawn, must be Theme::panel.
 views::Drawing draw_figure(const LiveFigure& figure, const views::View& view, views::Rect area);
+/// Puts what `draw_figure` draws into words.
+std::vector<std::string> describe_figure(const LiveFigure& figure, const views::View& view);
 
 /// A buffer's number may differ from run to run, so this finds the chosen cell's buffer again by its name. If
 /// the shown launch has no such buffer, no cell is chosen.

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "pictures/description.hpp"
 #include "session/figure.hpp"
 #include "support/replaced.hpp"
 #include "support/text_format.hpp"
@@ -97,6 +98,20 @@ views::Drawing draw_figure(const LiveFigure& figure, const views::View& view, vi
   }
   if (figure.shows("Details")) draw_figure_details(drawing, view, area);
   return drawing;
+}
+
+std::vector<std::string> describe_figure(const LiveFigure& figure, const views::View& view) {
+  views::Description words;
+  const auto add = [&](views::Description more) { std::ranges::move(more, std::back_inserter(words)); };
+  if (figure.shows("Memory")) add(views::describe_memory(view));
+  if (figure.shows("Picture")) add(views::describe_picture(view));
+  if (figure.shows("Timeline")) add(views::describe_timeline(view));
+  if (!figure.shows("Details")) return words;
+  views::Drawing details;
+  views::Rect unlimited{0, 0, 1e4F, 1e4F};
+  draw_figure_details(details, view, unlimited);
+  add(views::read_labels(details));
+  return words;
 }
 
 }  // namespace stridelab::session

@@ -35,6 +35,7 @@ class Session {
   void apply(const command::Open& open);
   void apply(const command::NewFile& create);
   void apply(const command::SaveAs& save);
+  void apply(const command::EditFile& edit);
   void apply(const command::AddSource& add);
   void apply(const command::RemoveSource& remove);
   void apply(const command::OpenLesson& open);

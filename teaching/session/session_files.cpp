@@ -117,6 +117,21 @@ void Session::apply(const command::SaveAs& save) {
   state_.deck.current.reset();
 }
 
+void Session::apply(const command::EditFile& edit) {
+  const fs::path path = whole_path(edit.path);
+  const auto change = [&](Document& document) {
+    document.edit_from(version_of(document.text()) == edit.own ? edit.own : edit.base, edit.text);
+  };
+  if (Document* open = workbench_ ? workbench_->find_document(path) : nullptr) return change(*open);
+  // A lesson that waits for a figure follows its file, as it would after any other editor's save.
+  make_folder(path.parent_path());
+  Document document(path, Document::IfUnreadable::report);
+  change(document);
+  const Document::Event event = document.save();
+  if (event == Document::Event::failed) throw Error(document.problem());
+  if (event == Document::Event::kept_both) state_.notice = conflict_notice(document.other_version());
+}
+
 void Session::apply(const command::AddSource& add) {
   if (!workbench_) return;
   if (is_header_name(add.path)) return workbench_->open_header(whole_path(add.path));

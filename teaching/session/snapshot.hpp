@@ -31,6 +31,8 @@ inline constexpr std::string_view lecture_prefix = "lecture:";
 // The workspace's folders for the user's copies of what comes with the lab.
 inline constexpr std::string_view demonstrations_folder = "demonstrations";
 inline constexpr std::string_view lectures_folder = "lectures";
+/// Stands for the path of a listing that is a lesson's solution.
+inline constexpr std::string_view solution_title = "The solution";
 
 /// Describes something that can be opened: a lesson, a demonstration, a program or a recording.
 struct Subject {

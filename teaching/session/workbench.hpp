@@ -45,6 +45,10 @@ class Workbench {
 
   /// Returns the file that is in the editor, or null if that shows none that can be edited.
   Document* shown_document() { return documents_ && !state_.listing ? &documents_->shown() : nullptr; }
+  /// Returns null if the file is not one of the program's.
+  Document* find_document(const std::filesystem::path& path) {
+    return documents_ ? documents_->find(path) : nullptr;
+  }
   /// Whether the program includes the header, or has it in its folder.
   bool takes_header(const std::filesystem::path& header);
   /// Shows a header among the program's files. Throws an Error if it cannot be read.

@@ -47,9 +47,7 @@ void Workbench::apply(const command::ShowFile& show) {
 }
 
 void Workbench::follow(const Documents::Changes& changes) {
-  for (const fs::path& other : changes.other_versions)
-    notice_ =
-        "Another editor saved this file while you were typing. Its version is kept as " + other.string();
+  for (const fs::path& other : changes.other_versions) notice_ = conflict_notice(other);
   if (!changes.needs_build) return;
   checker_.abandon();
   runner_.start();

@@ -159,7 +159,7 @@ void Workbench::apply(command::ShowExample show) {
 void Workbench::apply(command::ShowSolution) {
   if (!lesson_state().solution_unlocked) throw Error("The solution is shown once every step has passed.");
   if (!state_.lesson.has_solution) throw Error("This course comes without its solutions.");
-  state_.listing = {"The solution", read_text(lesson()->solution)};
+  state_.listing = {std::string(solution_title), read_text(lesson()->solution)};
 }
 
 const PictureChoice& Workbench::lesson_picture() const {

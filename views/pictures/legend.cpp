@@ -263,6 +263,16 @@ void draw_ramp(Drawing& drawing, const Theme& theme, Rect& line, double least, d
   line.cut_left(8);
 }
 
+std::string legend_words(const View& view, const Coloring& coloring) {
+  std::vector<std::string> counts;
+  for (const LegendEntry& count : counts_of(view, coloring, view.steps)) {
+    if (count.amount > 0 && !count.words.starts_with("idle")) counts.push_back(words_of(count));
+  }
+  if (!coloring.complete()) counts.emplace_back("not all of its accesses were traced");
+  const bool is_wrong = coloring.expectation() != nullptr && view.launch_ended();
+  return listed(counts) + "." + (is_wrong ? " " + wrong_value_words(view, coloring) : "");
+}
+
 Rect cut_legend(const View& view, const Coloring& coloring, Rect& area) {
   const bool wraps = total_width(count_widths(view, coloring, area.width)) > area.width;
   const Rect legend = area.cut_bottom((wraps ? 3 : 2) * legend_line_height);

@@ -174,6 +174,29 @@ void zoom(ViewState& state, const View& view, const GridPlacement& grid, double 
   look.column = grid.column + (pivot.x - grid.area.x) * shift;
   look.row = grid.row + (pivot.y - grid.area.y) * shift;
   move_images_alike(state, view, grid.buffer);
+  if (factor > 1) state.main_buffer = view.recording.buffers[grid.buffer].name;
+}
+
+const GridPlacement* main_grid(const View& view, std::span<const GridPlacement> grids) {
+  const auto found = std::ranges::find(grids, view.main_buffer(),
+                                       [](const auto& grid) { return std::optional(grid.buffer); });
+  return found == grids.end() ? nullptr : &*found;
+}
+
+void zoom_main(ViewState& state, const View& view, std::span<const GridPlacement> grids, double factor) {
+  if (view.state.shows_speed()) return zoom_time(state, factor);
+  const GridPlacement* grid = main_grid(view, grids);
+  if (grid == nullptr) return;
+  Point pivot = grid->area.center();
+  if (const auto& cell = view.cell; cell && cell->buffer == grid->buffer) {
+    const std::int64_t index =
+        std::clamp<std::int64_t>(cell->index, 0, view.recording.buffers[cell->buffer].elements());
+    const GridPlace place = GridShape(view, cell->buffer, grid->columns).place_of(index);
+    const std::int64_t row = place.row % grid->rows;
+    pivot = {static_cast<float>(grid->area.x + (place.column + 0.5 - grid->column) * grid->cell),
+             static_cast<float>(grid->area.y + (row + 0.5 - grid->row) * grid->cell)};
+  }
+  zoom(state, view, *grid, factor, pivot);
 }
 
 void zoom_time(ViewState& state, double factor) {

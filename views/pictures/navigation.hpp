@@ -17,8 +17,13 @@ SourceLine line_behind(const View& view, const Target& target);
 /// Goes to a finding's moment, cell and threads.
 void show_finding(ViewState& state, const Replay& replay, const Finding& finding);
 
-/// Zooms by `factor`, keeping the element under `pivot` where it is.
+/// Zooms by `factor`, keeping the element under `pivot` where it is. Zooming in makes its buffer the main
+/// one.
 void zoom(ViewState& state, const View& view, const GridPlacement& grid, double factor, Point pivot);
+/// Where the main buffer is among `grids`, or null.
+const GridPlacement* main_grid(const View& view, std::span<const GridPlacement> grids);
+/// Zooms the main buffer around the chosen cell or, beside a picture of speed, the timeline.
+void zoom_main(ViewState& state, const View& view, std::span<const GridPlacement> grids, double factor);
 /// Stretches a timeline that is to scale by `factor`. A factor of 0 fits the whole of it.
 void zoom_time(ViewState& state, double factor);
 /// Drags the cells by `by`.

@@ -44,6 +44,8 @@ struct MapTraits {
 Rect cut_legend(const View& view, const Coloring& coloring, Rect& area);
 /// Draws the key, and the counts up to the view's moment.
 void draw_legend(Drawing& drawing, const View& view, const Coloring& coloring, MapTraits traits, Rect area);
+/// The legend's counts of elements that are not zero, and any wrong value, as sentences.
+std::string legend_words(const View& view, const Coloring& coloring);
 /// Draws a colour ramp with the amounts at its two ends, and takes that room from the left of `line`.
 void draw_ramp(Drawing& drawing, const Theme& theme, Rect& line, double least, double most,
                const std::function<Color(double share)>& color_at = ramp);

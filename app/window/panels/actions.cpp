@@ -1,46 +1,58 @@
 #include <algorithm>
+#include <array>
 
-#include "pictures/grid_shape.hpp"
 #include "window/panels/frame.hpp"
 
 namespace stridelab::window {
 
-void open_demonstration(Frame& frame, const std::string& id) {
-  frame.send(command::Open{.name = std::string(demonstration_prefix) + id, .plays = true});
+void Frame::take(const Offer& offer) {
+  send(offer.command);
+  if (offer.line != 0) state().line_to_visit = offer.line;
+  if (offer.details) state().details = *offer.details;
 }
 
-void show_finding(Frame& frame, std::size_t finding) {
-  frame.send(command::ShowFinding{finding});
-  visit_line(frame, frame.own_run()->findings[finding].line);
+Color tone_color(const views::Theme& theme, Tone tone) {
+  return std::array{theme.text, theme.muted, theme.good, theme.accent, theme.warning, theme.bad}.at(
+      static_cast<std::size_t>(tone));
 }
 
-void toggle_sweep(Frame& frame) {
-  const std::vector<SweepRange>& choices = frame.bench().sweep_choices;
-  const bool opens = !frame.bench().sweep && !choices.empty();
-  frame.send(command::Sweep{opens ? std::optional(choices.front()) : std::nullopt});
+Button button_for(const Offer& offer, Button::Look look) {
+  return {.name = offer.name,
+          .tip = offer.key.empty() ? offer.tip : offer.tip + " (" + offer.key + ")",
+          .look = offer.selected == true ? Button::Look::primary : look,
+          .label = offer.words()};
+}
+
+void offer_left(Frame& frame, Rect& row, const std::optional<Offer>& offer, Button::Look look) {
+  if (offer && frame.ui.button_left(row, button_for(*offer, look))) frame.take(*offer);
+}
+
+void offer_right(Frame& frame, Rect& row, const std::optional<Offer>& offer, Button::Look look) {
+  if (offer && frame.ui.button_right(row, button_for(*offer, look))) frame.take(*offer);
+}
+
+void offer_items(Frame& frame, const MenuGroup& group) {
+  if (!group.heading.empty()) frame.ui.menu_heading(group.heading);
+  for (const Offer& offer : group.items) {
+    if (frame.ui.menu_item({.name = offer.name,
+                            .label = offer.words(),
+                            .keys = offer.key.empty() ? offer.tip : offer.key,
+                            .ticked = offer.selected == true}))
+      frame.take(offer);
+  }
+}
+
+void write_paragraphs(Ui& ui, const Note& note, Rect& area, float size) {
+  for (const Paragraph& paragraph : note.paragraphs)
+    ui.write(area, paragraph.text, {tone_color(ui.theme(), paragraph.tone), size});
 }
 
 const views::GridPlacement* main_grid(const Frame& frame) {
-  const auto& grids = frame.state().grids;
-  const auto found = std::ranges::find(grids, frame.view->main_buffer(),
-                                       [](const auto& grid) { return std::optional(grid.buffer); });
-  return found == grids.end() ? nullptr : &*found;
+  return views::main_grid(*frame.view, frame.state().grids);
 }
 
 void zoom_map(Frame& frame, double factor) {
-  if (frame.view->state.shows_speed()) return views::zoom_time(frame.next_view, factor);
-  const views::GridPlacement* grid = main_grid(frame);
-  if (grid == nullptr) return;
-  Point pivot = grid->area.center();
-  if (const auto& cell = frame.view->cell; cell && cell->buffer == grid->buffer) {
-    const std::int64_t index =
-        std::clamp<std::int64_t>(cell->index, 0, frame.view->recording.buffers[cell->buffer].elements());
-    const views::GridPlace place = views::GridShape(*frame.view, cell->buffer, grid->columns).place_of(index);
-    const std::int64_t row = place.row % grid->rows;
-    pivot = {static_cast<float>(grid->area.x + (place.column + 0.5 - grid->column) * grid->cell),
-             static_cast<float>(grid->area.y + (row + 0.5 - grid->row) * grid->cell)};
-  }
-  views::zoom(frame.next_view, *frame.view, *grid, factor, pivot);
+  views::zoom_main(frame.next_view, *frame.view, frame.state().grids, factor);
 }
 
 void turn_scene(Frame& frame, int by) {

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "pictures/debugging.hpp"
 #include "pictures/slide.hpp"
+#include "presentation/code.hpp"
 #include "text/prose.hpp"
 #include "vocabulary/cuda_names.hpp"
 #include "window/panels/debugger_panel.hpp"
@@ -17,88 +17,27 @@ namespace {
 struct Marks {
   std::vector<editor::LineMark> lines;
   std::vector<std::vector<std::string>> tips;
-
-  void add(std::uint32_t line, Color color, std::string label, std::vector<std::string> tip) {
-    if (line == 0) return;
-    lines.push_back({line, Painter::packed(color), std::move(label)});
-    tips.push_back(std::move(tip));
-  }
 };
 
-/// Returns the index of the editor's file among the sources of the user's own run. It is absent if the file
-/// is not one of them, or has been edited since, so that the run's line numbers no longer apply.
-std::optional<std::uint32_t> own_source(const Frame& frame) {
-  if (frame.own_run() == nullptr || (frame.bench().outdated && !frame.state().listing)) return std::nullopt;
-  const auto& sources = frame.own_run()->sources;
-  const auto found = std::ranges::find_if(
-      sources, [&](const SourceFile& source) { return is_shown_file(frame, source.path); });
-  return found == sources.end() ? std::nullopt : std::optional<std::uint32_t>(found - sources.begin());
-}
-
-/// Returns the same as `own_source`, except that it is also absent while the pictures show an example in
-/// place of the user's run.
-std::optional<std::uint32_t> shown_source(const Frame& frame) {
-  return !frame.bench().lesson.example ? own_source(frame) : std::nullopt;
-}
-
 Marks marks_of(const Frame& frame) {
-  const views::Theme& theme = frame.ui.theme();
+  std::vector<CodeMark> all = code_marks(frame);
+  const SourceLine hovered = frame.state().hovered_line;
+  if (hovered.known() && hovered.file == shown_source(frame) && !frame.view->state.hides_answers())
+    all.push_back({hovered.line, Tone::note});
   Marks marks;
-  for (const Diagnostic& diagnostic : frame.bench().run.diagnostics) {
-    if (!is_shown_file(frame, diagnostic.file)) continue;
-    const auto& meaning = diagnostic.explanation;
-    marks.add(diagnostic.line, severity_color(theme, diagnostic.severity),
-              std::string(to_string(diagnostic.severity)),
-              meaning ? std::vector{meaning->title, meaning->hint, diagnostic.message}
-                      : std::vector{diagnostic.message});
+  for (CodeMark& mark : all) {
+    marks.lines.push_back(
+        {mark.line, Painter::packed(tone_color(frame.ui.theme(), mark.tone)), std::move(mark.label)});
+    marks.tips.push_back(std::move(mark.tip));
   }
-  const auto file = own_source(frame);
-  if (!file || frame.view->state.hides_answers()) return marks;
-  // A line shows only its first mark. In the Speed view that is its cost, which is unknown if the run has an
-  // error.
-  if (const SourceLine line = views::costly_line(*frame.view); line.file == shown_source(frame))
-    marks.add(line.line, theme.warning, "costs most", {"This line costs most of the estimated time"});
-  for (const Finding& finding : frame.own_run()->findings) {
-    std::string label(to_string(finding.kind));
-    std::ranges::replace(label, '-', ' ');
-    if (finding.line.file == file && !frame.bench().lesson.is_untried &&
-        !frame.bench().lesson.is_gap(finding))
-      marks.add(finding.line.line, severity_color(theme, finding.severity), label,
-                {finding.title, finding.what});
-  }
-  if (const SourceLine line = frame.state().hovered_line; line.file == shown_source(frame))
-    marks.add(line.line, theme.accent, "", {});
   return marks;
 }
 
-/// Returns the line for the editor's arrow: the next of a thread that is being stepped, or else that of the
-/// access chosen in the warp picture, or else of the chosen cell, or else of the moment if one has been
-/// chosen. The Speed view points at the line that costs most.
-SourceLine current_line(const Frame& frame) {
-  const views::View& view = *frame.view;
-  if (const SourceLine line = views::stepped_line(view); line.known()) return line;
-  if (const SourceLine line = views::costly_line(view); line.known()) return line;
-  if (view.state.picture == views::Picture::warp && view.state.access && view.launch != nullptr &&
-      *view.state.access < view.launch->trace().accesses.size()) {
-    return view.launch->trace().accesses[*view.state.access].line;
-  }
-  if (view.cell && view.moment.steps == views::Moment::whole &&
-      view.moment.call == view.launch->launch().call) {
-    if (const SourceLine line = views::line_behind(view, *view.cell); line.known()) return line;
-  }
-  return view.state.moment ? view.replay.line_at(view.moment) : SourceLine{};
-}
-
-/// Returns gutter notes with the average number of active lanes on each line. Only the warp picture has them.
-std::vector<editor::GutterNote> active_lanes(const views::View& view, std::uint32_t file) {
+std::vector<editor::GutterNote> gutter_notes(const Frame& frame) {
   std::vector<editor::GutterNote> notes;
-  if (view.launch == nullptr || view.state.picture != views::Picture::warp) return notes;
-  for (const auto& [line, counters] : view.launch->launch().lines) {
-    if (line.file != file || counters.warp_steps == 0) continue;
-    const float lanes = static_cast<float>(counters.active_lanes) / counters.warp_steps;
-    notes.push_back({line.line, fmt::format("{:2.0f}/32", lanes),
-                     Painter::packed(lanes > 28 ? view.theme.good : view.theme.warning), lanes / warp_size});
-  }
+  for (const LaneNote& note : lane_notes(frame))
+    notes.push_back(
+        {note.line, note.text, Painter::packed(tone_color(frame.ui.theme(), note.tone)), note.share});
   return notes;
 }
 
@@ -172,12 +111,6 @@ editor::EditorColors editor_colors(const views::Theme& theme) {
           .directive = either(0xE595BC, 0xB0306E)};
 }
 
-Color severity_color(const views::Theme& theme, Severity severity) {
-  return severity == Severity::error     ? theme.bad
-         : severity == Severity::warning ? theme.warning
-                                         : theme.accent;
-}
-
 std::optional<float> unwrapped_code_width(const Frame& frame) {
   const auto& excerpt = frame.state().excerpt;
   if (!excerpt && frame.lesson() == nullptr) return std::nullopt;
@@ -210,22 +143,21 @@ void draw_code_panel(Frame& frame, Rect area) {
   if (document) ui.write(area, document->problem, {ui.theme().bad, 13});
 
   Marks marks = marks_of(frame);
-  std::vector<editor::GutterNote> notes;
+  const std::vector<editor::GutterNote> notes = gutter_notes(frame);
   if (const auto file = shown_source(frame)) {
     scroll_to_first_run(frame);
-    notes = active_lanes(*frame.view, *file);
-    const SourceLine now = current_line(frame);
+    const SourceLine now = current_line(*frame.view);
     const std::uint32_t line = now.file == file ? now.line : 0;
     if (line != 0)
       marks.lines.push_back({.line = line, .color = Painter::packed(ui.theme().accent), .is_pointer = true});
     follow_current_line(frame, now, *file);
   }
-  if (!notes.empty()) ui.text(area.cut_bottom(20), "Beside each line: how many lanes ran it.", ui.muted(12));
+  if (!notes.empty()) ui.text(area.cut_bottom(20), lane_notes_caption, ui.muted(12));
 
   float& size = frame.preferences.code_size;
   ImGui::SetCursorScreenPos({area.x - 14, area.y + 2});
   ImGui::BeginChild("text", {area.width + 26, std::max(area.height, 1.0F)}, ImGuiChildFlags_NavFlattened);
-  const auto breakpoints = breakpoints_in(frame, own_source(frame));
+  const auto breakpoints = breakpoint_lines(frame);
   editor::EditorOptions options{editor_colors(ui.theme()), ui.font(Font::mono), code_pixel_size(frame),
                                 state.listing.has_value(), marks.lines,         notes};
   options.breakpoints = breakpoints;

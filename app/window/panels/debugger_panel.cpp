@@ -7,6 +7,9 @@
 #include <utility>
 
 #include "pictures/debugging.hpp"
+#include "presentation/code.hpp"
+#include "presentation/details.hpp"
+#include "presentation/picture.hpp"
 #include "support/words.hpp"
 
 namespace stridelab::window {
@@ -17,58 +20,39 @@ using views::Direction;
 
 constexpr float debugger_row_height = 26;
 
+/// Sends one of the debugger's commands, and opens the tab that shows what came of it.
+void debug(Frame& frame, const command::ForDebugger& command) {
+  frame.take({.command = command, .details = Details::thread});
+}
+
 void draw_debugger_buttons(Frame& frame, Rect row) {
   Ui& ui = frame.ui;
-  const bool is_narrow = row.width < 340;
-  if (ui.button_left(row, {.name = "Previous line",
-                           .tip = "Take this thread back by one line (Shift+F10)",
-                           .label = is_narrow ? "Back" : "Previous line"}))
-    debug(frame, command::StepLine{Direction::backwards});
-  if (ui.button_left(row, {"Next line", "Run one line of this thread (F10)"}))
-    debug(frame, command::StepLine{});
+  Offer previous = step_line_offer(Direction::backwards);
+  if (row.width < 340) previous.label = "Back";
+  offer_left(frame, row, previous);
+  offer_left(frame, row, step_line_offer(Direction::forwards));
   if (frame.bench().debugger.breakpoints.empty()) {
     const char* hint = "Click a line's number to stop there.";
     if (ui.width(hint, 12) <= row.width) ui.text(row, hint, ui.muted(12), Align::right);
     return;
   }
-  if (ui.button_right(row, {"Continue", "Go on to the next time that a breakpoint is hit (F8)"}))
-    debug(frame, command::Continue{});
-  if (ui.button_right(row,
-                      {"Continue backwards", "Go back to the last time that a breakpoint was hit (Shift+F8)",
-                       Button::Look::raised, Icon::back, ""}))
-    debug(frame, command::Continue{Direction::backwards});
-}
-
-void breakpoint_thread_items(Frame& frame, const Breakpoint& breakpoint) {
-  const views::View& view = *frame.view;
-  const auto offer = [&](std::optional<ThreadId> thread) {
-    const std::string label = thread ? "Only " + describe(*thread, view.launch->launch()) : "Any thread";
-    if (frame.ui.menu_item(label, "", breakpoint.thread == thread))
-      debug(frame, command::SetBreakpoint{{breakpoint.line, breakpoint.condition, thread}});
-  };
-  offer(std::nullopt);
-  if (breakpoint.thread) offer(breakpoint.thread);
-  if (view.state.thread && view.state.thread != breakpoint.thread) offer(view.state.thread);
+  offer_right(frame, row, continue_offer(Direction::forwards));
+  const Offer back = continue_offer(Direction::backwards);
+  if (ui.button_right(row, {back.name, button_for(back).tip, Button::Look::raised, Icon::back, ""}))
+    frame.take(back);
 }
 
 void draw_breakpoint(Frame& frame, const Breakpoint& breakpoint, Rect row) {
   Ui& ui = frame.ui;
-  const Recording& recording = *frame.own_run();
-  std::string place = fmt::format("line {}", breakpoint.line.line);
-  if (breakpoint.line.file != 0 && breakpoint.line.file < recording.sources.size())
-    place = fmt::format(
-        "{}:{}", std::filesystem::path(recording.sources[breakpoint.line.file].path).filename().string(),
-        breakpoint.line.line);
+  const std::string place = breakpoint_place(frame, breakpoint);
   if (ui.button(
           row.cut_right(debugger_row_height),
           {"Remove breakpoint at " + place, "Remove this breakpoint", Button::Look::flat, Icon::cross, ""}))
     debug(frame, command::RemoveBreakpoint{breakpoint.line});
-  const bool is_of_host = std::ranges::count(recording.calls, breakpoint.line, &Call::line) > 0;
-  if (!is_of_host && frame.view->launch != nullptr && !frame.view->launch->launch().lines.empty()) {
+  if (const MenuGroup choices{"", breakpoint_thread_offers(frame, breakpoint)}; !choices.items.empty()) {
     const Button threads{"Threads at " + place, "Which threads stop here", Button::Look::flat, Icon::down,
                          breakpoint.thread ? "One thread" : "Any thread"};
-    ui.menu(row.cut_right(ui.width_of(threads)), threads,
-            [&] { breakpoint_thread_items(frame, breakpoint); });
+    ui.menu(row.cut_right(ui.width_of(threads)), threads, [&] { offer_items(frame, choices); });
   }
   row.cut_left(6 + ui.text(Rect(row).cut_left(row.width / 2),
                            (breakpoint.line.file == 0 ? capitalized(place) : place) + ", if", ui.plain(13)));
@@ -87,20 +71,7 @@ void draw_breakpoint(Frame& frame, const Breakpoint& breakpoint, Rect row) {
             ui.muted());
 }
 
-void play_speed_items(Frame& frame) {
-  for (const double speed : {0.5, 1.0, 2.0, 4.0, 16.0, 64.0}) {
-    if (frame.ui.menu_item(fmt::format("{}×", speed), speed == 1 ? "usual" : "",
-                           frame.bench().debugger.play_speed == speed))
-      frame.send(command::SetPlaySpeed{speed});
-  }
-}
-
 }  // namespace
-
-void debug(Frame& frame, const command::ForDebugger& command) {
-  frame.send(command);
-  frame.state().details = Details::thread;
-}
 
 void draw_debugger(Frame& frame, Rect area) {
   Ui& ui = frame.ui;
@@ -108,8 +79,7 @@ void draw_debugger(Frame& frame, Rect area) {
   std::erase_if(frame.state().conditions, [&](const auto& entry) {
     return std::ranges::count(debugger.breakpoints, entry.first, &Breakpoint::line) == 0;
   });
-  const bool has_controls =
-      !frame.view->state.hides_answers() && (frame.offers(Feature::debugger) || frame.view->state.cursor);
+  const bool has_controls = shows_debugger(frame);
   if (has_controls) {
     draw_debugger_buttons(frame, area.cut_top(debugger_row_height));
     area.cut_top(4);
@@ -129,16 +99,6 @@ void draw_debugger(Frame& frame, Rect area) {
   });
 }
 
-std::optional<std::vector<std::uint32_t>> breakpoints_in(const Frame& frame,
-                                                         std::optional<std::uint32_t> file) {
-  if (!file || !frame.offers(Feature::debugger)) return std::nullopt;
-  std::vector<std::uint32_t> lines;
-  for (const Breakpoint& breakpoint : frame.bench().debugger.breakpoints) {
-    if (breakpoint.line.file == file) lines.push_back(breakpoint.line.line);
-  }
-  return lines;
-}
-
 void follow_pointer_for_debugger(Frame& frame, const editor::EditorResponse& response, std::uint32_t file) {
   if (!response.hovered_line) return;
   const SourceLine line{file, *response.hovered_line};
@@ -147,24 +107,21 @@ void follow_pointer_for_debugger(Frame& frame, const editor::EditorResponse& res
     is_set ? debug(frame, command::RemoveBreakpoint{line}) : debug(frame, command::SetBreakpoint{{line}});
   } else if (response.hovers_gutter && !response.hovers_mark) {
     frame.ui.tooltip({is_set ? "Click to remove this breakpoint" : "Click to stop before this line"});
-  } else if (!response.hovered_name.empty() && !frame.bench().lesson.example) {
-    std::vector<std::string> lines = views::describe_name(*frame.view, response.hovered_name, line);
-    if (!lines.empty()) frame.ui.tooltip(std::move(lines), true);
+  } else if (auto lines = value_of_name(frame, response.hovered_name, line.line); !lines.empty()) {
+    frame.ui.tooltip(std::move(lines), true);
   }
 }
 
-float launch_row_height(const Frame& frame) {
-  const bool is_shown = views::count_launches(*frame.view).launches > 1 && !frame.view->state.shows_speed();
-  return is_shown ? debugger_row_height + 2 : 0;
-}
+float launch_row_height(const Frame& frame) { return has_launch_row(frame) ? debugger_row_height + 2 : 0; }
 
 void draw_launch_row(Frame& frame, Rect row) {
   Ui& ui = frame.ui;
   const auto [place, launches] = views::count_launches(*frame.view);
   row.cut_bottom(2);
   const Button speed{"Play speed", "How fast the timeline plays", Button::Look::flat, Icon::down,
-                     fmt::format("Speed {}×", frame.bench().debugger.play_speed)};
-  ui.menu(row.cut_right(ui.width_of(speed)), speed, [&] { play_speed_items(frame); });
+                     play_speed_label(frame)};
+  ui.menu(row.cut_right(ui.width_of(speed)), speed,
+          [&] { offer_items(frame, {"", play_speed_offers(frame)}); });
 
   row.cut_left(6 + ui.text(row, "Launch", ui.plain(13)));
   auto number = static_cast<std::int64_t>(place + 1);

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
-#include <vector>
 
 #include "window/panels/frame.hpp"
 
@@ -13,13 +11,8 @@ namespace stridelab::window {
 /// Draws the Debug tab: the buttons, the breakpoints, and the chosen thread's and the host's variables.
 void draw_debugger(Frame& frame, Rect area);
 
-/// Returns the file's breakpoints, or nothing if the user cannot set any.
-std::optional<std::vector<std::uint32_t>> breakpoints_in(const Frame& frame,
-                                                         std::optional<std::uint32_t> file);
 /// Shows the value of the name under the pointer, and sets or removes a breakpoint at a click in the gutter.
 void follow_pointer_for_debugger(Frame& frame, const editor::EditorResponse& response, std::uint32_t file);
-/// Sends one of the debugger's commands, and opens the tab that shows what came of it.
-void debug(Frame& frame, const command::ForDebugger& command);
 
 /// Returns 0 unless the shown kernel is launched more than once.
 float launch_row_height(const Frame& frame);

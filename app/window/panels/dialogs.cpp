@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "presentation/code.hpp"
 #include "session/documents.hpp"
 #include "session/file_templates.hpp"
 #include "storage/recording_file.hpp"

@@ -8,17 +8,16 @@
 #include <string>
 #include <vector>
 
-#include "course/features.hpp"
 #include "pictures/navigation.hpp"
-#include "session/commands.hpp"
+#include "presentation/screen.hpp"
 #include "window/editor/code_editor.hpp"
 #include "window/ui/ui.hpp"
 
 namespace stridelab::window {
 
+using namespace presentation;
 using namespace session;
 
-enum class Details : std::uint8_t { findings, output, input, counters, thread, gpu };
 enum class Dialog : std::uint8_t {
   none,
   keys,
@@ -165,36 +164,21 @@ struct ShellState {
 
 /// All that a panel works with while one frame is built. A panel cannot reach the session. It reads the
 /// snapshot, and asks for changes by sending commands or by editing `preferences` and `next_view`.
-struct Frame {
+struct Frame : Screen {
   Ui& ui;
-  const SessionSnapshot& snapshot;
   ShellState& shell;
   /// These two start as copies of the snapshot's, and become commands if they differ when the frame ends.
   Preferences preferences;
   views::ViewState next_view;
   std::vector<command::Any> commands;
 
-  std::optional<views::View> view;  ///< Absent until there is a run to show.
-  std::optional<views::View> other_view;
   SourceLine hovered_line;  ///< The source line for what is under the pointer. The next frame marks it.
 
   void send(command::Any command) { commands.push_back(std::move(command)); }
-  const WorkbenchState& bench() const { return *snapshot.workbench; }
-  const Lesson* lesson() const { return bench().subject.lesson; }
-  const LessonProgress& progress(const Lesson& lesson) const { return snapshot.progress.at(lesson.id); }
+  /// Does what the user has accepted.
+  void take(const Offer& offer);
   PanelSet& panels() { return preferences.panels(snapshot.presenting, bench().comparison.has_value()); }
-  /// Whether the open lesson keeps back the controls that the course has not introduced yet.
-  bool hides_controls() const {
-    return snapshot.workbench && lesson() != nullptr && lesson()->features &&
-           !snapshot.preferences.all_controls && !snapshot.presenting && !snapshot.deck.current;
-  }
-  /// Whether to show a feature's controls. Its keys work either way.
-  bool offers(Feature feature) const { return !hides_controls() || lesson()->features->contains(feature); }
   PanelState& state() const { return shell.panels; }
-  /// Returns the latest run of the user's own code, even while the pictures show an example, or null if none.
-  const Recording* own_run() const {
-    return view && bench().run.replay ? &bench().run.replay->recording() : nullptr;
-  }
 };
 
 /// Builds one frame of the whole window, and returns the commands that the user's input produced.
@@ -246,14 +230,10 @@ void draw_scene_steps(Frame& frame, Rect& row, bool number_is_menu);
 void fill_scene_form(Frame& frame);
 void draw_scene_form(Frame& frame, Rect area);
 
-// These concern the program's files. A `path` may be spelled as the compiler spells it.
+// These concern the program's files.
 void draw_file_tabs(Frame& frame, Rect row);
 void draw_input_fields(Frame& frame, Rect area);
-/// Says, in place of a picture, that a header cannot be run, and offers the programs that include it.
-void draw_lone_header(Frame& frame, Rect area);
 void file_menu_items(Frame& frame);
-bool is_shown_file(const Frame& frame, const std::string& path);
-bool can_show_file(const Frame& frame, const std::string& path);
 /// Puts the editor's cursor on a line of the user's own run, in whichever file that is.
 void visit_line(Frame& frame, SourceLine line);
 void turn_file(Frame& frame, int by);
@@ -263,12 +243,21 @@ void turn_file(Frame& frame, int by);
 Pointer show_drawing(Frame& frame, const std::string& name, const Rect& area, const views::Drawing& drawing,
                      const views::View& view);
 editor::EditorColors editor_colors(const views::Theme& theme);
-Color severity_color(const views::Theme& theme, Severity severity);
+Color tone_color(const views::Theme& theme, Tone tone);
+
+// These draw what `presentation` offers, and take an offer that is clicked.
+Button button_for(const Offer& offer, Button::Look look = Button::Look::raised);
+/// Each of these two draws a button at one end of `row`, if there is an offer, and cuts its room from the
+/// row.
+void offer_left(Frame& frame, Rect& row, const std::optional<Offer>& offer,
+                Button::Look look = Button::Look::raised);
+void offer_right(Frame& frame, Rect& row, const std::optional<Offer>& offer,
+                 Button::Look look = Button::Look::raised);
+void offer_items(Frame& frame, const MenuGroup& group);
+/// Writes a note's paragraphs at the top of `area`, and cuts their room from it.
+void write_paragraphs(Ui& ui, const Note& note, Rect& area, float size = 13);
 
 // These actions and helpers are shared by buttons and keyboard shortcuts.
-void open_demonstration(Frame& frame, const std::string& id);
-void show_finding(Frame& frame, std::size_t finding);
-void toggle_sweep(Frame& frame);
 void zoom_map(Frame& frame, double factor);
 const views::GridPlacement* main_grid(const Frame& frame);
 void turn_scene(Frame& frame, int by);

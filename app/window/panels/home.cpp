@@ -1,40 +1,23 @@
-#include <fmt/format.h>
 
 #include <algorithm>
 
-#include "support/files.hpp"
+#include "presentation/top_bar.hpp"
 #include "window/panels/frame.hpp"
 
 namespace stridelab::window {
 namespace {
 
-/// Returns the lesson that was open last if it is unfinished, or else the first unfinished one. If all are
-/// finished, it returns the last in the course.
-const Lesson& lesson_to_go_on_with(const Frame& frame) {
-  const auto unfinished = [&](const Lesson& lesson) { return !frame.progress(lesson).completed; };
-  const Lesson* current = frame.snapshot.course->find(frame.snapshot.current_lesson);
-  if (current != nullptr && unfinished(*current)) return *current;
-  const auto& lessons = frame.snapshot.course->lessons();
-  const auto found = std::ranges::find_if(lessons, unfinished);
-  return found == lessons.end() ? lessons.back() : *found;
-}
-
 void draw_welcome(Frame& frame, Rect area) {
   Ui& ui = frame.ui;
   area = area.inset(8, 6);
-  ui.text(area.cut_top(34), "See what every thread of your CUDA program did", ui.bold(22));
+  ui.text(area.cut_top(34), home_headline, ui.bold(22));
   ui.text(area.cut_top(24),
           "Ordinary .cu files, compiled by nvcc and run with no GPU. Drop one on this window to open it.",
           ui.muted(13.5F));
   Rect row = area.cut_bottom(32);
-  const Lesson& next = lesson_to_go_on_with(frame);
-  const bool begun = !frame.snapshot.current_lesson.empty();
-  if (ui.button_left(row, {.name = "Go on",
-                           .look = Button::Look::primary,
-                           .label = (begun ? "Go on with: " : "Start the course: ") + next.title}))
-    frame.send(command::OpenLesson{next.id});
+  offer_left(frame, row, go_on_offer(frame), Button::Look::primary);
   if (ui.button_left(row, {.name = "Watch a grid stride", .icon = Icon::play}))
-    open_demonstration(frame, "grid-stride");
+    frame.send(opening_of_demonstration("grid-stride"));
 }
 
 void draw_lesson(Frame& frame, const Lesson& lesson, Rect row) {
@@ -50,11 +33,7 @@ void draw_lesson(Frame& frame, const Lesson& lesson, Rect row) {
       ? ui.icon(Icon::tick, disc.center(), views::ink_on(fill))
       : static_cast<void>(ui.text(disc, std::to_string(lesson.number), ui.bold(11.5F), Align::center));
   row.cut_left(32);
-  const std::string words = progress.steps_passed > 0
-                                ? fmt::format("{} of {}", progress.steps_passed, lesson.steps.size())
-                            : lesson.minutes == 0 ? ""
-                                                  : fmt::format("{} min", lesson.minutes);
-  ui.text(row.cut_right(50), words, ui.muted(12), Align::right);
+  ui.text(row.cut_right(50), lesson_progress_words(frame, lesson), ui.muted(12), Align::right);
   Rect bar = row.cut_right(56).inset(0, row.height / 2 - 2);
   const float step = bar.width / std::max<std::size_t>(lesson.steps.size(), 1);
   for (std::size_t i = 0; i < lesson.steps.size(); ++i) {
@@ -67,11 +46,9 @@ void draw_lesson(Frame& frame, const Lesson& lesson, Rect row) {
 void draw_course(Frame& frame, Rect area) {
   Ui& ui = frame.ui;
   const auto& lessons = frame.snapshot.course->lessons();
-  const auto done =
-      std::ranges::count_if(lessons, [&](const Lesson& lesson) { return frame.progress(lesson).completed; });
   const Rect heading = area.cut_top(32);
   ui.text(heading, "The course", ui.bold(15));
-  ui.text(heading, fmt::format("{} of {} done", done, lessons.size()), ui.muted(), Align::right);
+  ui.text(heading, course_progress_words(frame), ui.muted(), Align::right);
   ui.scroll("lessons", area, [&](Rect& rest) {
     std::string_view part;
     for (const Lesson& lesson : lessons) {
@@ -102,7 +79,7 @@ void draw_demonstrations(Frame& frame, Rect area) {
         const std::string name = std::string(demonstration_prefix) + one.id;
         Rect card = band.cut_left(pitch - 8);
         band.cut_left(8);
-        if (ui.row(name, card, ui.theme().raised)) open_demonstration(frame, one.id);
+        if (ui.row(name, card, ui.theme().raised)) frame.send(opening_of_demonstration(one.id));
         card = card.inset(12, 8);
         Rect title = card.cut_top(24);
         ui.icon(Icon::play, title.cut_right(12).center(), ui.theme().accent);
@@ -131,13 +108,6 @@ void draw_lectures(Frame& frame, Rect area) {
     if (ui.paragraphs_height(card.width, lecture.summary, ui.muted()) <= card.height)
       ui.write(card, lecture.summary, ui.muted());
   }
-}
-
-command::Open reopening(const Preferences& preferences, const std::filesystem::path& path) {
-  command::Open open{path};
-  if (const auto more = preferences.more_files.find(path); more != preferences.more_files.end())
-    std::ranges::copy_if(more->second, std::back_inserter(open.more_files), is_file);
-  return open;
 }
 
 void draw_recent(Frame& frame, Rect area) {

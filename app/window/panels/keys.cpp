@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "window/panels/debugger_panel.hpp"
+#include "presentation/details.hpp"
+#include "presentation/top_bar.hpp"
 #include "window/panels/frame.hpp"
 
 namespace stridelab::window {
@@ -69,7 +70,7 @@ void step(Frame& frame, int which) {
 /// `which` is 0 or 1 to step by a line, and 2 or 3 to go to a breakpoint. The odd ones go backwards.
 void step_thread(Frame& frame, int which) {
   const auto direction = which % 2 == 0 ? views::Direction::forwards : views::Direction::backwards;
-  which < 2 ? debug(frame, command::StepLine{direction}) : debug(frame, command::Continue{direction});
+  frame.take(which < 2 ? step_line_offer(direction) : continue_offer(direction));
 }
 
 void handle_clicker(Frame& frame, int which) {
@@ -104,7 +105,7 @@ void move_thread(Frame& frame, int which) {
 
 void next_finding(Frame& frame, int) {
   if (frame.own_run() == nullptr || frame.own_run()->findings.empty()) return;
-  show_finding(frame, frame.state().next_finding++ % frame.own_run()->findings.size());
+  frame.take(finding_offer(frame, frame.state().next_finding++ % frame.own_run()->findings.size()));
   frame.state().details = Details::findings;
 }
 
@@ -216,29 +217,30 @@ Group launch_keys() {
   const auto pair = [](ImGuiKey more, ImGuiKey fewer) {
     return std::vector<Trigger>{more, fewer, shift(more), shift(fewer)};
   };
-  return {
-      "Launch (with Shift: twice, or half)",
-      {{"Q  A", "More or fewer elements", Needs::picture, pair(ImGuiKey_Q, ImGuiKey_A),
-        [](Frame& f, int i) { nudge(f, Role::size, i); }},
-       {"W  S", "More or fewer blocks", Needs::picture, pair(ImGuiKey_W, ImGuiKey_S),
-        [](Frame& f, int i) { nudge(f, Role::blocks, i); }},
-       {"E  D", "More or fewer threads", Needs::picture, pair(ImGuiKey_E, ImGuiKey_D),
-        [](Frame& f, int i) { nudge(f, Role::threads, i); }},
-       {"X  Y  Z",
-        "The axis that those change",
-        Needs::picture,
-        {ImGuiKey_X, ImGuiKey_Y, ImGuiKey_Z},
-        [](Frame& f, int i) {
-          f.state().axis = i;
-          if (i > 0) f.send(command::ShowAllAxes{});
-        }},
-       {"N",
-        "Run it large, to see its speed",
-        Needs::picture,
-        {ImGuiKey_N},
-        [](Frame& f, int) { f.send(command::RunLarge{}); }},
-       {"C", "Compare, or stop comparing", Needs::picture, {ImGuiKey_C}, toggle_comparison},
-       {"P", "Plot a sweep, or stop", Needs::picture, {ImGuiKey_P}, [](Frame& f, int) { toggle_sweep(f); }}}};
+  return {"Launch (with Shift: twice, or half)",
+          {{"Q  A", "More or fewer elements", Needs::picture, pair(ImGuiKey_Q, ImGuiKey_A),
+            [](Frame& f, int i) { nudge(f, Role::size, i); }},
+           {"W  S", "More or fewer blocks", Needs::picture, pair(ImGuiKey_W, ImGuiKey_S),
+            [](Frame& f, int i) { nudge(f, Role::blocks, i); }},
+           {"E  D", "More or fewer threads", Needs::picture, pair(ImGuiKey_E, ImGuiKey_D),
+            [](Frame& f, int i) { nudge(f, Role::threads, i); }},
+           {"X  Y  Z",
+            "The axis that those change",
+            Needs::picture,
+            {ImGuiKey_X, ImGuiKey_Y, ImGuiKey_Z},
+            [](Frame& f, int i) {
+              f.state().axis = i;
+              if (i > 0) f.send(command::ShowAllAxes{});
+            }},
+           {"N",
+            "Run it large, to see its speed",
+            Needs::picture,
+            {ImGuiKey_N},
+            [](Frame& f, int) { f.send(command::RunLarge{}); }},
+           {"C", "Compare, or stop comparing", Needs::picture, {ImGuiKey_C}, toggle_comparison},
+           {"P", "Plot a sweep, or stop", Needs::picture, {ImGuiKey_P}, [](Frame& f, int) {
+              f.send(toggled_sweep(f));
+            }}}};
 }
 
 Group timeline_keys() {

@@ -1,8 +1,6 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 
-#include "support/words.hpp"
+#include "presentation/picture.hpp"
 #include "window/panels/frame.hpp"
 
 namespace stridelab::window {
@@ -52,14 +50,11 @@ void draw_control(Frame& frame, Control control, Rect area, bool stacked) {
 
 /// Describes the launch as fully as `width` allows.
 std::string summary_of(const Ui& ui, const views::View& view, float width) {
-  const Launch& launch = view.launch->launch();
-  std::string words = spelling(launch);
-  const auto append = [&](const std::string& more) {
-    if (ui.width(words + "  ·  " + more, ui.muted().size) <= width) words += "  ·  " + more;
-  };
-  append(counted(launch.threads(), "thread"));
-  if (view.launch->passes() > 1 && !view.state.hides_answers())
-    append("each loops up to " + counted(view.launch->passes(), "time"));
+  std::string words;
+  for (const std::string& phrase : launch_phrases(view)) {
+    const std::string longer = words.empty() ? phrase : words + "  ·  " + phrase;
+    if (words.empty() || ui.width(longer, ui.muted().size) <= width) words = longer;
+  }
   return words;
 }
 
@@ -76,24 +71,10 @@ void draw_launch_panel(Frame& frame, Rect area) {
   Rect heading = area.cut_top(heading_height);
   heading.cut_bottom(3);
   if (heading.width > 380) heading.cut_left(10 + ui.text(heading, "Launch", ui.bold()));
-  if (std::ranges::count(all, false, &Control::is_parameter) > 0) {
-    const bool all_axes = frame.bench().all_axes;
-    if (ui.button_left(heading, {"Axes", "Sliders for y and z too", Button::Look::raised, Icon::none,
-                                 all_axes ? "Hide y and z" : "Show y and z"}))
-      frame.send(command::ShowAllAxes{!all_axes});
-  }
-  const RunSettings& settings = frame.bench().run.settings;
-  // A scene's numbers are meant to differ from the program's own.
-  if ((!settings.parameters.empty() || settings.grid || settings.block) && !frame.snapshot.deck.current &&
-      ui.button_left(heading, {"Reset", "Go back to the program's own numbers", Button::Look::raised,
-                               Icon::none, heading.width > 420 ? "Reset the sliders" : "Reset"})) {
-    frame.send(command::Configure{{.seed = settings.seed,
-                                   .optimized = settings.optimized,
-                                   .card = settings.card,
-                                   .arguments = settings.arguments,
-                                   .input = settings.input,
-                                   .real_capability = settings.real_capability}});
-  }
+  offer_left(frame, heading, axes_offer(frame));
+  std::optional<Offer> reset = reset_sliders_offer(frame);
+  if (reset && heading.width <= 420) reset->label = reset->name;
+  offer_left(frame, heading, reset);
   if (frame.view->launch != nullptr)
     ui.text(heading, summary_of(ui, *frame.view, heading.width), ui.muted(), Align::right);
 

@@ -264,25 +264,11 @@ std::vector<command::Any> draw_shell(Ui& ui, const SessionSnapshot& snapshot, Sh
   ui.begin_frame(snapshot.preferences.theme());
   ui.least_text_size = snapshot.presenting ? views::least_slide_text : 0;
 
-  Frame frame{ui, snapshot, shell, snapshot.preferences};
-  views::ViewState other_state;
+  Frame frame{{snapshot, ui.theme()}, ui, shell, snapshot.preferences};
   if (const auto& bench = snapshot.workbench) {
     frame.next_view = bench->view;
     frame.next_view.hovered_thread.reset();
     frame.next_view.lit_line = 0;
-    if (bench->shown) frame.view.emplace(*bench->shown, bench->view, ui.theme());
-    if (frame.view && bench->comparison) frame.view->title = bench->comparison->own_title;
-    if (const auto other = bench->other_run(); other && frame.view) {
-      other_state = views::translated(*frame.view, other->replay);
-      frame.other_view.emplace(other->replay, other_state, ui.theme());
-      frame.other_view->title = other->other_title;
-      frame.view->beside = &*frame.other_view;
-      frame.other_view->beside = &*frame.view;
-    }
-    if (frame.view) {
-      frame.view->in_window = !snapshot.presenting;
-      frame.view->can_run_again = bench->document.has_value();
-    }
   }
   ui.screen([&](Rect& area) {
     handle_keys(frame);

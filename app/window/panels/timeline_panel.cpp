@@ -2,14 +2,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include "presentation/picture.hpp"
 #include "window/panels/debugger_panel.hpp"
 #include "window/panels/frame.hpp"
 
 namespace stridelab::window {
 
 float memory_panel_height(const Frame& frame, float width) {
-  const bool shown = frame.view && !frame.bench().sweep && !frame.view->state.shows_speed();
-  return shown ? views::memory_height(*frame.view, width) + 4 : 0;
+  return has_memory_panel(frame) ? views::memory_height(*frame.view, width) + 4 : 0;
 }
 
 void draw_memory_panel(Frame& frame, Rect area) {
@@ -20,12 +20,11 @@ void draw_memory_panel(Frame& frame, Rect area) {
 }
 
 float timeline_panel_height(const Frame& frame, float) {
-  const bool shown = frame.view && !frame.view->recording.calls.empty() && !frame.bench().sweep;
   // A slide has no room for the timeline and a whole chart, so only a scene that asks for both gets them.
   const views::Picture picture = frame.bench().view.picture;
   const bool is_chart = picture == views::Picture::roofline || picture == views::Picture::occupancy;
   if (is_chart && frame.snapshot.presenting && !frame.snapshot.deck.current) return 0;
-  return shown ? views::timeline_height(*frame.view) + launch_row_height(frame) : 0;
+  return has_timeline(frame) ? views::timeline_height(*frame.view) + launch_row_height(frame) : 0;
 }
 
 void draw_timeline_panel(Frame& frame, Rect area) {

@@ -1,14 +1,13 @@
 #include <fmt/format.h>
 
-#include "cards/card.hpp"
 #include "pictures/slide.hpp"
+#include "presentation/top_bar.hpp"
 #include "window/panels/frame.hpp"
 
 namespace stridelab::window {
 namespace {
 
 using Look = Button::Look;
-using Kind = CompareRequest::Kind;
 
 void menu_right(Frame& frame, Rect& row, Button button, void (*items)(Frame&)) {
   button.icon = Icon::down;
@@ -43,93 +42,26 @@ void program_items(Frame& frame) {
   for (const Demonstration& demonstration : *frame.snapshot.demonstrations) {
     const std::string name = std::string(demonstration_prefix) + demonstration.id;
     if (ui.menu_item(demonstration.title, "", name == frame.bench().subject.name))
-      open_demonstration(frame, demonstration.id);
+      frame.send(opening_of_demonstration(demonstration.id));
   }
-}
-
-void simulated_card_items(Frame& frame) {
-  Ui& ui = frame.ui;
-  const RunSettings& settings = frame.bench().run.settings;
-  const CardSummary current = settings.simulated_card->summary();
-  const auto item = [&](const CardSummary& card) {
-    return ui.menu_item(card.title, card.is_calibrated ? "" : "unverified",
-                        !settings.card && card.name == current.name);
-  };
-  ui.menu_heading("Simulated GPU");
-  for (const CardSummary& card : frame.snapshot.cards) {
-    if (item(card)) frame.send(command::SimulateCard{card.name});
-  }
-  const bool is_users_own = std::ranges::count(frame.snapshot.cards, current.name, &CardSummary::name) == 0;
-  if (is_users_own && item(current)) frame.send(command::UseCard{});
 }
 
 void device_items(Frame& frame) {
-  Ui& ui = frame.ui;
-  const auto chosen = frame.bench().run.settings.card;
-  const auto& gpus = frame.snapshot.gpus;
-  if (!gpus && !frame.snapshot.looking_for_gpus) frame.send(command::FindGpus{});
-  simulated_card_items(frame);
-  if (gpus && !gpus->names.empty()) ui.menu_heading("Real GPU");
-  for (std::uint32_t card = 0; gpus && card < gpus->names.size(); ++card) {
-    if (ui.menu_item(gpus->names[card], gpus->names.size() > 1 ? fmt::format("card {}", card) : "",
-                     chosen == card))
-      frame.send(command::UseCard{card});
-  }
-  if (!gpus) ui.menu_heading("Looking for a real GPU…");
-  if (gpus && gpus->names.empty() && ui.menu_item("No real GPU was found: why?"))
-    frame.send(command::Notify{gpus->why_none});
-  RunSettings settings = frame.bench().run.settings;
-  ui.menu_heading("How the program is compiled");
-  if (ui.menu_item("As written", "every access is kept", !settings.optimized)) settings.optimized = false;
-  if (ui.menu_item("Optimised", "timed, on a real GPU", settings.optimized)) settings.optimized = true;
-  ui.menu_heading(fmt::format("The order in which warps run is number {}", settings.seed));
-  if (ui.menu_item({.name = "Try the next seed", .label = "Try another order", .keys = "the next seed"}))
-    ++settings.seed;
-  if (settings.seed != 0 &&
-      ui.menu_item({.name = "Back to seed 0", .label = "Go back to the first order", .keys = "seed 0"}))
-    settings.seed = 0;
-  if (settings != frame.bench().run.settings) frame.send(command::Configure{settings});
+  if (!frame.snapshot.gpus && !frame.snapshot.looking_for_gpus) frame.send(command::FindGpus{});
+  for (const MenuGroup& group : device_menu(frame)) offer_items(frame, group);
 }
 
 void draw_device_menu(Frame& frame, Rect& row) {
-  std::string label = "Simulated " + frame.bench().run.settings.simulated_card->title;
-  if (frame.ui.width(label, 13) > 130) label = "Simulated GPU";
-  if (const auto card = frame.bench().run.settings.card) {
-    label = frame.snapshot.gpus->names.at(*card);
-    if (frame.ui.width(label, 13) > 130) label = "Real GPU";
-  }
+  std::string label = device_label(frame);
+  if (frame.ui.width(label, 13) > 130) label = frame.bench().run.settings.card ? "Real GPU" : "Simulated GPU";
   menu_right(frame, row, {.name = "Device", .look = Look::flat, .label = label}, device_items);
 }
 
-void other_kernel_items(Frame& frame) {
-  constexpr std::size_t most_offered = 12;
-  if (!frame.view || frame.view->replay.kernels().size() < 2) return;
-  frame.ui.menu_heading("Another kernel of this program");
-  for (const std::string& kernel : frame.view->replay.kernels() | std::views::take(most_offered)) {
-    if (kernel != frame.view->launch->launch().kernel &&
-        frame.ui.menu_item(kernel, "", kernel == frame.view->state.other_kernel))
-      frame.send(command::Compare{.kind = Kind::kernel, .kernel = kernel});
-  }
-}
-
 void compare_items(Frame& frame) {
-  Ui& ui = frame.ui;
-  if (frame.bench().comparison && ui.menu_item("Stop comparing", "C")) frame.send(command::EndComparison{});
-  if (!frame.bench().subject.is_recording) {
-    if (ui.menu_item({.name = "Another launch shape", .label = "Other numbers of blocks and threads"}))
-      frame.send(command::Compare{Kind::shape});
-    if (ui.menu_item({.name = "Another seed", .label = "Another order of warps", .keys = "the next seed"}))
-      frame.send(command::Compare{Kind::seed});
-  }
-  if (ui.menu_item("Another file…")) open_dialog(frame, Dialog::compare);
-  other_kernel_items(frame);
-  ui.menu_heading("A demonstration");
-  for (const Demonstration& demonstration : *frame.snapshot.demonstrations) {
-    const std::string name = std::string(demonstration_prefix) + demonstration.id;
-    if (name == frame.bench().subject.name) continue;
-    if (ui.menu_item(demonstration.title, name == frame.bench().subject.partner ? "suggested" : ""))
-      frame.send(command::Compare{Kind::program, name});
-  }
+  const std::vector<MenuGroup> menu = comparison_menu(frame);
+  offer_items(frame, menu.front());
+  if (frame.ui.menu_item("Another file…")) open_dialog(frame, Dialog::compare);
+  for (const MenuGroup& group : std::span(menu).subspan(1)) offer_items(frame, group);
 }
 
 void scene_items(Frame& frame) {
@@ -160,13 +92,9 @@ void view_items(Frame& frame) {
     if (ui.menu_item("Make everything smaller", "Ctrl −")) scale_window(frame, 1 / 1.1F);
   }
   if (ui.menu_item("Keyboard shortcuts", "?")) open_dialog(frame, Dialog::keys);
-  if (bool& first = frame.preferences.opens_chapters;
-      frame.snapshot.reading && ui.menu_item("Begin each lesson with its chapter", "", first))
-    first = !first;
+  if (const auto offer = chapters_first_offer(frame)) offer_items(frame, {"", {*offer}});
   if (!frame.snapshot.workbench || frame.snapshot.shows_chapter()) return;
-  if (bool& all = frame.preferences.all_controls; frame.lesson() != nullptr && frame.lesson()->features &&
-                                                  ui.menu_item("All controls in every lesson", "", all))
-    all = !all;
+  if (const auto offer = all_controls_offer(frame)) offer_items(frame, {"", {*offer}});
   ui.menu_heading(frame.snapshot.presenting  ? "Panels while presenting"
                   : frame.bench().comparison ? "Panels while comparing"
                                              : "Panels");
@@ -176,16 +104,8 @@ void view_items(Frame& frame) {
   }
 }
 
-std::string status_of(const WorkbenchState& bench) {
-  if (bench.activity.busy()) return bench.activity.words;
-  if (bench.run.failed_to_compile) return "It does not compile";
-  if (const auto& check = bench.lesson.check; check && check->status == CheckResult::Status::checked)
-    return fmt::format("{} of {} steps pass", check->steps_passed(), check->steps.size());
-  return bench.shown && bench.shown->recording().ending == Ending::cancelled ? "Stopped" : "";
-}
-
 void draw_run_button(Frame& frame, Rect& row) {
-  if (!frame.bench().document || frame.bench().subject.is_header) return;
+  if (!can_run(frame)) return;
   const Rect rect = row.cut_right(66);
   row.cut_right(6);
   if (!frame.bench().activity.busy()) {
@@ -239,25 +159,13 @@ void draw_reading_bar(Frame& frame, Rect row) {
     frame.send(command::GoBack{});
 }
 
-/// Draws the buttons that study a run in other ways. One that is in use is shown even if the lesson has not
-/// introduced it, so that it can be ended.
+/// Draws the buttons that study a run in other ways.
 void draw_study_buttons(Frame& frame, Rect& row, bool has_room) {
-  Ui& ui = frame.ui;
-  const WorkbenchState& bench = frame.bench();
-  if (const bool asks = frame.view && frame.view->state.prediction;
-      frame.view && frame.view->main_buffer() && (asks || frame.offers(Feature::quiz)) &&
-      ui.button_right(row, {"Quiz me", "Hide the map, and guess which thread touches a cell (H)",
-                            asks ? Look::primary : Look::raised})) {
-    frame.send(command::Predict{!asks});
-  }
-  if (const bool sweeps = bench.sweep.has_value();
-      (sweeps || (!bench.sweep_choices.empty() && frame.offers(Feature::sweep))) &&
-      ui.button_right(
-          row, {"Sweep", "Run the program for many values of one slider, and plot its time (P)",
-                sweeps ? Look::primary : Look::raised, Icon::none, has_room ? "Plot many runs" : "Plot"})) {
-    toggle_sweep(frame);
-  }
-  if (bench.comparison || frame.offers(Feature::compare)) {
+  offer_right(frame, row, quiz_offer(frame));
+  std::optional<Offer> sweep = sweep_offer(frame);
+  if (sweep && !has_room) sweep->label = "Plot";
+  offer_right(frame, row, sweep);
+  if (offers_comparison(frame)) {
     menu_right(frame, row,
                {.name = "Compare",
                 .tip = "Show a second run beside this one (C)",
@@ -318,13 +226,9 @@ void draw_top_bar(Frame& frame, Rect row) {
   if (frame.offers(Feature::lecturing))
     menu_right(frame, row, {"Scenes", "Save what is shown as a slide of a lecture", Look::flat}, scene_items);
   menu_right(frame, row, {"View", "", Look::flat}, view_items);
-  if (frame.bench().document && (frame.offers(Feature::device) || frame.bench().run.settings.card))
-    draw_device_menu(frame, row);
-  if (frame.hides_controls() &&
-      ui.button_right(row,
-                      {"Show all controls", "Also show what this course has not introduced yet", Look::flat}))
-    frame.preferences.all_controls = true;
-  ui.text(row, status_of(frame.bench()), ui.muted(13));
+  if (offers_devices(frame)) draw_device_menu(frame, row);
+  offer_right(frame, row, show_controls_offer(frame), Look::flat);
+  ui.text(row, status_words(frame), ui.muted(13));
 }
 
 }  // namespace stridelab::window

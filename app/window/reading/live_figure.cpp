@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "presentation/reading.hpp"
 #include "window/reading/reading.hpp"
 
 namespace stridelab::window {
@@ -43,9 +44,8 @@ void draw_figure_sliders(Frame& frame, std::size_t index, const LiveFigure& figu
     const float digits = std::max(std::to_string(slider.least).size(), std::to_string(slider.most).size());
     const Rect field = place.cut_right(std::max(digits, 2.0F) * 8 + 14).inset(0, 3.5F);
     place.cut_right(6);
-    const bool dragged =
-        ui.slider(figure_widget(index, slider.name + " slider"), place, value, slider.least, slider.most,
-                  {.is_linear = slider.most - slider.least <= 256, .takes_keyboard = true});
+    const bool dragged = ui.slider(figure_widget(index, slider.name + " slider"), place, value, slider.least,
+                                   slider.most, {.is_linear = is_linear(slider), .takes_keyboard = true});
     if (ui.number_field(figure_widget(index, slider.name + " field"), field, value) || dragged)
       frame.send(command::SetFigureSlider{index, slider.name, value});
   }
@@ -55,11 +55,8 @@ void draw_figure_sliders(Frame& frame, std::size_t index, const LiveFigure& figu
 void draw_figure_picture(Frame& frame, std::size_t index, const FigureState& state, Rect& area) {
   Ui& ui = frame.ui;
   const LiveFigure& figure = *state.figure;
-  if (!figure.problem.empty()) {
-    ui.write(area, "This figure cannot be drawn, but the rest of the lesson does not need it.",
-             {ui.theme().warning, 13.5F});
-    return ui.write(area, figure.problem.substr(0, 600), ui.muted(13));
-  }
+  const std::optional<Note> message = figure_message(figure);
+  if (!figure.problem.empty()) return write_paragraphs(ui, *message, area);
   std::optional<ThreadId>& hovered = frame.shell.reading.hovered_threads[index];
   views::ViewState choices = figure.scene.view;
   choices.hovered_thread = std::exchange(hovered, std::nullopt);
@@ -69,7 +66,7 @@ void draw_figure_picture(Frame& frame, std::size_t index, const FigureState& sta
   if (!state.is_wanted && is_near_screen(rect, figure_lookahead)) frame.send(command::RunFigure{index});
   if (!is_near_screen(rect, 0)) return;
   if (!view)
-    return static_cast<void>(ui.text(rect, "Running the figure's program…", ui.muted(14), Align::center));
+    return static_cast<void>(ui.text(rect, message->paragraphs.front().text, ui.muted(14), Align::center));
 
   const Pointer pointer = ui.canvas(figure_widget(index, "picture"), rect, draw_figure(figure, *view, rect));
   if (!pointer.target) return;
@@ -84,19 +81,12 @@ void draw_figure_buttons(Frame& frame, std::size_t index, const FigureState& sta
   if (figure.program.empty()) return;
   area.cut_top(8);
   Rect row = area.cut_top(Ui::control_height);
-  const auto button = [&](const char* name, const char* tip, const char* label) {
-    return Button{figure_widget(index, name), tip, Button::Look::raised, Icon::none, label};
-  };
   bool& shows_code = frame.shell.reading.shown_code.try_emplace(index, figure.shows("Code")).first->second;
-  if (ui.button_left(row, button("code", "", shows_code ? "Hide the code" : "Show the code")))
+  if (ui.button_left(row, {.name = figure_widget(index, "code"),
+                           .label = shows_code ? "Hide the code" : "Show the code"}))
     shows_code = !shows_code;
-  if (ui.button_left(
-          row, button("open", "Edit and step through a copy of this program. Your lesson waits meanwhile",
-                      "Open in the workbench")))
-    frame.send(command::OpenFigure{index});
-  if (state.is_changed &&
-      ui.button_right(row, button("reset", "Go back to the figure that the caption describes", "Reset")))
-    frame.send(command::ResetFigure{index});
+  offer_left(frame, row, open_figure_offer(index));
+  if (state.is_changed) offer_right(frame, row, reset_figure_offer(index));
   if (state.is_running && figure.replay) ui.text(row.inset(6, 0), "Running…", ui.muted(), Align::right);
   if (!shows_code) return;
   area.cut_top(10);
@@ -118,10 +108,8 @@ void draw_live_figure(Frame& frame, const book::Block& block, Rect& area) {
   area.cut_top(9);
   Rect words = area.inset(2, 0);
   // The caption's spans identify its links from one frame to the next, so the copy is kept.
-  const auto [caption, is_new] = frame.shell.reading.captions.try_emplace(index, block.text);
-  if (is_new)
-    caption->second.insert(caption->second.begin(),
-                           {.text = fmt::format("Figure {}. ", block.number), .is_strong = true});
+  const auto [caption, is_new] = frame.shell.reading.captions.try_emplace(index);
+  if (is_new) caption->second = numbered_caption(block);
   draw_rich_text(frame, caption->second, words, {views::mix(ui.theme().text, ui.theme().muted, 0.5F), 14});
   area.cut_top(words.y - area.y);
 }

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <ranges>
 
+#include "presentation/reading.hpp"
 #include "window/reading/reading.hpp"
 
 namespace stridelab::window {
@@ -43,18 +43,14 @@ void draw_title(Frame& frame, Rect& area) {
   Ui& ui = frame.ui;
   const ReadingState& reading = *frame.snapshot.reading;
   area.cut_top(26);
-  if (const Lesson* lesson = reading.lesson)
-    ui.text(area.cut_top(24),
-            fmt::format("Lesson {}{}", lesson->number, lesson->part.empty() ? "" : "  ·  " + lesson->part),
-            ui.muted(13.5F));
+  if (reading.lesson != nullptr) ui.text(area.cut_top(24), chapter_kicker(reading), ui.muted(13.5F));
   draw_rich_text(frame, {{reading.article->title}}, area, ui.bold(32));
   area.cut_top(16);
-  if (reading.article->problems.empty()) return;
+  const std::optional<Note> problems = chapter_problems(reading);
+  if (!problems) return;
   ui.card(area, views::mix(ui.theme().panel, ui.theme().warning, 0.14F), [&](Rect& inside) {
-    ui.write(inside, "This page has faults that its author should mend. You can do the lesson all the same.",
-             ui.bold());
-    for (const std::string& problem : reading.article->problems | std::views::take(5))
-      ui.write(inside, problem, ui.plain(13));
+    ui.write(inside, problems->title, ui.bold());
+    write_paragraphs(ui, *problems, inside);
   });
   area.cut_top(16);
 }
@@ -64,11 +60,9 @@ void draw_ending(Frame& frame, Rect& area) {
   Ui& ui = frame.ui;
   const ReadingState& reading = *frame.snapshot.reading;
   area.cut_top(36);
-  if (!reading.previous_title.empty()) {
+  if (const auto back = back_offer(reading)) {
     Rect row = area.cut_top(32);
-    if (ui.button_left(row, {.name = "Back from the end", .label = "Back to " + reading.previous_title}))
-      frame.send(command::GoBack{});
-    return;
+    return offer_left(frame, row, back);
   }
   ui.card(area, views::mix(ui.theme().panel, ui.theme().accent, 0.12F), [&](Rect& inside) {
     inside = inside.inset(10, 8);
@@ -130,16 +124,15 @@ void toggle_chapter(Frame& frame) {
 }
 
 void draw_waiting_lesson(Frame& frame, Rect& area) {
-  if (!frame.snapshot.reading || !frame.snapshot.reading->lesson_waits || frame.snapshot.presenting) return;
+  const std::optional<Note> note = waiting_lesson_note(frame);
+  if (!note) return;
   Ui& ui = frame.ui;
   Rect bar = area.cut_top(36);
   area.cut_top(8);
   ui.paint(views::Box{bar, views::mix(ui.theme().panel, ui.theme().accent, 0.18F), 8});
   bar = bar.inset(6, 4);
-  if (ui.button_left(bar, {"Back to the chapter", "F4", Button::Look::primary})) toggle_chapter(frame);
-  ui.text(bar.inset(6, 0),
-          "This is your own copy of a program from the chapter. Your lesson is waiting, just as you left it.",
-          ui.plain());
+  if (ui.button_left(bar, {note->offers.front().name, "F4", Button::Look::primary})) toggle_chapter(frame);
+  ui.text(bar.inset(6, 0), note->paragraphs.front().text, ui.plain());
 }
 
 void draw_reading_page(Frame& frame, Rect area) {

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "cli/commands.hpp"
+
+namespace stridelab::cli {
+
+Subcommand add_serve_command(Parser& parser);
+
+}  // namespace stridelab::cli
