@@ -13,17 +13,20 @@ export function launchBrowser(): Promise<Browser> {
   return chromium.launch({ executablePath, args: ["--disable-gpu"] });
 }
 
-/** What axe-core finds against WCAG 2.1 AA, with one line for each element at fault. */
-export async function violations(page: Page): Promise<string[]> {
+/** What axe-core finds against WCAG 2.1 AA, or against some of its rules, with a line for each element at fault. */
+export async function violations(
+  page: Page,
+  rules = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"],
+): Promise<string[]> {
   if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
-  return page.evaluate(async () => {
+  return page.evaluate(async (runOnly) => {
     const { violations } = await (window as unknown as { axe: typeof axe }).axe.run({
-      runOnly: ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"],
+      runOnly,
       resultTypes: ["violations"],
       preload: false,
     });
     return violations.flatMap(({ id, nodes }) =>
       nodes.map((node) => `${id}: ${node.html} ${node.failureSummary ?? ""}`),
     );
-  });
+  }, rules);
 }

@@ -33,6 +33,7 @@ export class Drafts {
   readonly #drafts = new Map<string, Draft>();
   #leftovers: Leftover[];
   #serial = 0;
+  #wasConnected = false;
   #sending = Promise.resolve();
   #retry: ReturnType<typeof setTimeout> | undefined;
 
@@ -141,18 +142,19 @@ export class Drafts {
   #follow(): void {
     const isConnected = this.#lab.connection === "connected";
     for (const draft of this.#drafts.values()) {
-      if (isConnected) this.#settle(draft);
-      else if (draft.stage !== "unsent") this.#takeBack(draft);
+      if (!isConnected) draft.stage = "unsent";
+      else if (!this.#wasConnected) this.#rebase(draft);
+      else this.#settle(draft);
     }
+    this.#wasConnected = isConnected;
     if (isConnected) this.#settleLeftover();
     if (isConnected && this.undelivered().length > 0) void this.#flush();
     this.#changes.notify();
   }
 
-  /** The server may have died before it saved the draft. */
-  #takeBack(draft: Draft): void {
-    draft.stage = "unsent";
-    draft.base = draft.savedBase;
+  /** After a gap in the connection, this may be a new server, which has only what the old one saved. */
+  #rebase(draft: Draft): void {
+    if (this.#lab.parts.document?.version !== draft.base) draft.base = draft.savedBase;
   }
 
   /** Forgets a draft once it is on the disk, or once a later edit from elsewhere has taken its place. */

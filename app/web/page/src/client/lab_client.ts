@@ -147,25 +147,25 @@ export class LabClient {
       await interrupted;
       return true;
     }
-    const poll = { ...this.#wishes, tab: this.tab, have: this.#versions, wait };
+    const canvases = [...this.#canvases.values()];
+    const poll = { ...this.#wishes, tab: this.tab, have: this.#versions, wait, canvases };
     let update;
     try {
-      update = await Promise.race([
-        this.call("api/poll", { ...poll, canvases: [...this.#canvases.values()] }),
-        interrupted,
-      ]);
+      update = await Promise.race([this.call("api/poll", poll), interrupted]);
     } catch (error) {
       this.#fail(error);
       return false;
     }
-    if (update) this.#apply(update);
+    if (update) this.#apply(update, canvases);
     return true;
   }
 
-  #apply({ versions, parts, drawings }: Update): void {
+  #apply({ versions, parts, drawings }: Update, asked: Canvas[]): void {
     // A figure that has scrolled away keeps its drawing, and so its height, until another page is shown.
     const isOtherPage = parts.chapter !== undefined && parts.chapter?.id !== this.parts.chapter?.id;
-    const kept = Object.entries(this.drawings).filter(([name]) => !isOtherPage || name in versions);
+    const kept = Object.entries(this.drawings).filter(
+      ([name]) => !isOtherPage || asked.some((canvas) => canvas.name === name),
+    );
     this.drawings = { ...Object.fromEntries(kept), ...drawings };
     this.parts = { ...this.parts, ...parts };
     this.#versions = versions;

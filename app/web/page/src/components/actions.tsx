@@ -52,9 +52,9 @@ export function MenuGroups({ menu }: { menu: MenuPart }) {
   );
 }
 
-export function ActionMenu({ menu, look }: { menu: MenuPart; look?: "flat" | "raised" }) {
+export function ActionMenu({ menu, ...style }: { menu: MenuPart; look?: "flat" | "raised"; side?: "left" }) {
   return (
-    <Menu label={menu.label} look={look}>
+    <Menu label={menu.label} {...style}>
       <MenuGroups menu={menu} />
     </Menu>
   );

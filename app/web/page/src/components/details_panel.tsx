@@ -104,11 +104,23 @@ function contentOf(tab: DetailsTab, details: Details) {
   }
 }
 
+const shortLabels: Partial<Record<DetailsTab, string>> = {
+  output: "Output",
+  counters: "Counters",
+  thread: "Thread",
+  gpu: "GPU",
+};
+
 export function DetailsPanel() {
   const lab = useLab();
   const details = usePart("details");
   const [wanted, setWanted] = useState<DetailsTab>("findings");
-  useEffect(() => lab.onReply((reply) => reply.details && setWanted(reply.details)), [lab]);
+  useEffect(() => {
+    return lab.onReply((reply) => {
+      const tab = lab.parts.details?.tabs.find(({ id }) => id === reply.details);
+      if (tab) setWanted(tab.id);
+    });
+  }, [lab]);
   useEffect(() => {
     if (details?.failedToCompile) setWanted("findings");
   }, [details?.failedToCompile]);
@@ -118,7 +130,12 @@ export function DetailsPanel() {
     <section class="panel details-panel" aria-label="Details">
       <Tabs
         label="Details"
-        tabs={details.tabs.map(({ id, label, tip }) => ({ key: id, label, tip }))}
+        tabs={details.tabs.map(({ id, label, tip }) => ({
+          key: id,
+          label,
+          shortLabel: shortLabels[id] ?? label,
+          tip,
+        }))}
         chosen={shown}
         onChoose={setWanted}
         scrolls

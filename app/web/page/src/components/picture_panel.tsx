@@ -56,8 +56,8 @@ function ShapeFields({ shape: { buffer, columns, rows } }: { shape: NonNullable<
   );
 }
 
-/** What stands under the picture: zooming, the array's shape, and the picture in words. */
-function PictureFoot({ shape }: { shape: PicturePart["shape"] }) {
+/** What stands under the picture: its colours, zooming, the array's shape, and the picture in words. */
+function PictureFoot({ picture: { shape, menus } }: { picture: PicturePart }) {
   const { send } = useLab();
   const drawing = useDrawing("picture");
   const [unfolded, setUnfolded] = useState<"words" | "shape" | null>(null);
@@ -82,9 +82,12 @@ function PictureFoot({ shape }: { shape: PicturePart["shape"] }) {
   return (
     <>
       <div class="toolbar picture-foot">
-        {drawing && toggle("words", "Describe in words")}
-        {shape && toggle("shape", "Set the rows")}
+        {menus.map((menu) => (
+          <ActionMenu menu={menu} side="left" />
+        ))}
+        {shape && toggle("shape", "Rows")}
         <span class="grows" />
+        {drawing && toggle("words", "Describe")}
         {drawing && drawing.grids.length > 0 && (
           <>
             <IconButton icon="minus" label="Zoom out" onClick={() => zoom(0.5)} />
@@ -125,12 +128,9 @@ export function PicturePanel() {
       {picture.sweep && <SweepControls sweep={picture.sweep} />}
       <Tabs
         label="Pictures"
-        tabs={tabs.map(({ id, label, tip }) => ({ key: id, label, tip }))}
+        tabs={tabs.map(({ id, label, tip }) => ({ key: id, label, shortLabel: id, tip }))}
         chosen={chosen?.id ?? ""}
         onChoose={(id) => tabs.filter((tab) => tab.id === id).forEach((tab) => send(tab.command))}
-        tools={picture.menus.map((menu) => (
-          <ActionMenu menu={menu} />
-        ))}
       >
         <DrawingCanvas name="picture" label={chosen?.label ?? "Picture"} />
         {(progress ?? message) && (
@@ -139,7 +139,7 @@ export function PicturePanel() {
           </div>
         )}
       </Tabs>
-      <PictureFoot shape={picture.shape} />
+      <PictureFoot picture={picture} />
     </section>
   );
 }

@@ -4,6 +4,8 @@ import { useId } from "preact/hooks";
 export interface Tab<Key> {
   key: Key;
   label: string;
+  /** Takes the place of `label` in a narrow panel. */
+  shortLabel: string;
   tip?: string;
 }
 
@@ -12,8 +14,6 @@ interface TabsProps<Key> {
   tabs: readonly Tab<Key>[];
   chosen: Key;
   onChoose: (key: Key) => void;
-  /** Controls that stand beside the tabs. */
-  tools?: ComponentChildren;
   /** Whether the panel scrolls, in which case the keyboard must be able to reach it. */
   scrolls?: boolean;
   children: ComponentChildren;
@@ -38,8 +38,8 @@ export function Tabs<Key extends string | number>(props: TabsProps<Key>) {
   };
   return (
     <>
-      <div class="toolbar" hidden={tabs.length === 0}>
-        <div class="tabs" role="tablist" aria-label={props.label}>
+      <div class="tab-row" hidden={tabs.length === 0}>
+        <div class={tabs.length > 4 ? "tabs many" : "tabs"} role="tablist" aria-label={props.label}>
           {tabs.map((tab, place) => (
             <button
               key={tab.key}
@@ -52,11 +52,11 @@ export function Tabs<Key extends string | number>(props: TabsProps<Key>) {
               onClick={() => onChoose(tab.key)}
               onKeyDown={(event) => onKeyDown(event, place)}
             >
-              {tab.label}
+              <span class="long">{tab.label}</span>
+              <span class="short">{tab.shortLabel}</span>
             </button>
           ))}
         </div>
-        {props.tools}
       </div>
       <div
         id={id}

@@ -23,6 +23,13 @@ function difference(before: string, after: string): ChangeSpec {
   return { from: head, to: before.length - tail, insert: after.slice(head, after.length - tail) };
 }
 
+/** The server's Content-Security-Policy admits CodeMirror's styles by this nonce. */
+function styleNonce(): Extension {
+  return EditorView.cspNonce.of(
+    document.querySelector<HTMLMetaElement>("meta[name=style-nonce]")?.content ?? "",
+  );
+}
+
 /** Keeps a CodeMirror in step with the lab's document. Each file keeps its own cursor and history. */
 export class CodeEditor {
   readonly view: EditorView;
@@ -38,7 +45,7 @@ export class CodeEditor {
   constructor(lab: LabClient, drafts: Drafts) {
     this.#lab = lab;
     this.#drafts = drafts;
-    this.view = new EditorView();
+    this.view = new EditorView({ extensions: styleNonce() });
     // This listens directly, with no render between, so that no keystroke can fall on an outdated text.
     drafts.subscribe(() => queueMicrotask(() => this.#follow()));
     lab.onReply(({ line }) => this.#visit(line));
@@ -82,7 +89,7 @@ export class CodeEditor {
     const { code, steps, status } = this.#lab.parts;
     if (status?.screen !== "workbench") return;
     const step = steps?.steps.find(({ open }) => open);
-    const openStep = `${status.generation} ${step?.title ?? ""}`;
+    const openStep = `${status.generation} ${step?.line ? step.title : ""}`;
     const arrowLine = code?.currentLine ?? null;
     if (!this.view.hasFocus && openStep !== this.#openStep) this.#scrollTo(step?.line ?? null, "center");
     if (!this.view.hasFocus && arrowLine !== this.#arrowLine) this.#scrollTo(arrowLine, "nearest");
@@ -121,7 +128,6 @@ export class CodeEditor {
   }
 
   #extensions({ file, readOnly }: Document): Extension {
-    const nonce = document.querySelector<HTMLMetaElement>("meta[name=style-nonce]")?.content ?? "";
     return [
       lineNumbers({ domEventHandlers: { click: (_view, line) => this.#toggleBreakpoint(line.from) } }),
       keymap.of([{ key: "F9", run: ({ state }) => this.#toggleBreakpoint(state.selection.main.head) }]),
@@ -129,7 +135,7 @@ export class CodeEditor {
       editing,
       cudaSyntax,
       lineMarks,
-      EditorView.cspNonce.of(nonce),
+      styleNonce(),
       EditorState.readOnly.of(readOnly),
       EditorView.contentAttributes.of({
         "aria-label": `The code of ${file}`,

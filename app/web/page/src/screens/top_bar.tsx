@@ -1,4 +1,4 @@
-import { ActionButton, ActionMenu } from "../components/actions.tsx";
+import { ActionButton, ActionMenu, MenuGroups } from "../components/actions.tsx";
 import { useLab, usePart } from "../components/lab_context.ts";
 import { Menu, MenuHeading, MenuItem } from "../components/menu.tsx";
 import type { Status } from "../protocol.ts";
@@ -98,6 +98,8 @@ export function TopBar({ isDark, onTheme }: Theming) {
   const { openDialog } = usePage();
   const status = usePart("status");
   const back = usePart("chapter")?.back;
+  // The page adds its own settings to the lab's.
+  const settings = status?.menus.find(({ label }) => label === "Settings");
   const isAtWork = status?.screen === "workbench";
   return (
     <header class="top-bar">
@@ -116,10 +118,9 @@ export function TopBar({ isDark, onTheme }: Theming) {
       </p>
       {isAtWork &&
         status.actions.map((action) => <ActionButton key={action.id} action={action} look="flat" />)}
-      {status?.menus.map((menu) => (
-        <ActionMenu menu={menu} look="flat" />
-      ))}
-      <Menu label="View" look="flat">
+      {status?.menus.map((menu) => menu !== settings && <ActionMenu menu={menu} look="flat" />)}
+      <Menu label="Settings" look="flat">
+        {settings && <MenuGroups menu={settings} />}
         <MenuItem label="Light theme" ticked={!isDark} onClick={() => onTheme(!isDark)} />
         <MenuItem label="Keyboard shortcuts" onClick={() => openDialog("keys")} />
       </Menu>
