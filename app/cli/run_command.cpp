@@ -20,6 +20,7 @@
 #include "text/access_csv.hpp"
 #include "text/hardware_report.hpp"
 #include "text/json_report.hpp"
+#include "text/prose.hpp"
 #include "text/run_summary.hpp"
 #include "text/terminal_report.hpp"
 
@@ -40,15 +41,19 @@ struct RunArguments {
   std::optional<std::string> started_as;  ///< The program's argv[0], if it was started by itself.
 };
 
-/// Shows a long launch's progress on one terminal line, which it rewrites in place.
+/// Prints a long run's forecast. On a terminal it also shows a long launch's progress, on one line that it
+/// rewrites in place.
 class ProgressLine {
  public:
   ~ProgressLine() { clear(); }
 
   void show(const Progress& progress) {
     const auto now = std::chrono::steady_clock::now();
-    if (progress.blocks_done >= progress.blocks) clear();
-    if (now < next_ || progress.blocks_done >= progress.blocks) return;
+    if (progress.is_news || progress.blocks_done >= progress.blocks) clear();
+    if (progress.is_news)
+      std::fputs(wrapped(fmt::format("stridelab: {}", progress.forecast), 0, columns(stderr)).c_str(),
+                 stderr);
+    if (!is_on_terminal_ || now < next_ || progress.blocks_done >= progress.blocks) return;
     next_ = now + 200ms;
     shown_ = true;
     // The cursor goes back to the start, so that the program's next line overwrites this one.
@@ -62,6 +67,7 @@ class ProgressLine {
   }
 
   std::chrono::steady_clock::time_point next_ = std::chrono::steady_clock::now() + 1s;
+  bool is_on_terminal_ = is_terminal(stderr);
   bool shown_ = false;
 };
 
@@ -126,7 +132,7 @@ void print_report(const RunArguments& arguments, const Recording& recording) {
 
 Recording run_with_progress(const Program& program, RunOptions options, const std::stop_token& stop) {
   ProgressLine line;
-  if (is_terminal(stderr)) options.progress = [&](const Progress& progress) { line.show(progress); };
+  options.progress = [&](const Progress& progress) { line.show(progress); };
   return run_program(program, options, stop);
 }
 

@@ -1,5 +1,6 @@
 #include "analysis/analyses.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "analysis/address_check.hpp"
@@ -13,6 +14,15 @@
 namespace stridelab {
 namespace analysis {
 
+/// All that the analyses learned from one launch.
+struct LaunchReport {
+  Launch launch;  ///< With its counters, uses and trace.
+  LaunchFlow flow;
+  std::vector<Site> sites;
+  std::vector<Finding> findings;
+  Footprint footprint;
+};
+
 /// What lasts from one launch to the next.
 struct RunState {
   Recording& recording;
@@ -25,15 +35,24 @@ struct RunState {
   FindingLog log;
   std::map<BufferId, SourceLine> store_lines;
   DataFlow data_flow{recording, memory};
+  std::shared_ptr<const LaunchReport> report;  ///< Of the last launch, if it was wanted.
+
+  void take_in(std::span<const Site> sites, std::vector<Finding> findings) {
+    for (const Site& site : sites) {
+      if (site.op != Op::read) store_lines[site.buffer] = site.line;
+    }
+    for (Finding& finding : findings) log.add(std::move(finding));
+  }
 };
 
 /// Hands each event of a launch to the analyses that need it.
 class LaunchObserver final : public ForkingObserver {
  public:
-  LaunchObserver(RunState& run, LaunchId launch, bool wants_footprint)
+  LaunchObserver(RunState& run, LaunchId launch, bool wants_footprint, bool wants_report)
       : run_(run),
+        wants_report_(wants_report),
         checks_(run.recording, launch, run.memory, run.set_bytes),
-        flow_(run.data_flow.watch(checks_.scope)),
+        flow_(run.data_flow.watch(checks_.scope, wants_report)),
         tracer_(run.allowance),
         addresses_(checks_.scope),
         faults_(checks_.scope, run.memory, run.host_name, run.limit) {
@@ -114,7 +133,8 @@ class LaunchObserver final : public ForkingObserver {
     Launch& launch = run_.recording.launches[checks_.scope.launch_id()];
     launch.trace = tracer_.finish();
     checks_.counter.finish(activity_, launch);
-    run_.data_flow.launched(checks_.scope, flow_);
+    LaunchFlow flow = flow_of(checks_.scope, flow_);
+    run_.data_flow.launched(checks_.scope.launch_id(), flow);
     addresses_.finish();
     checks_.unset.finish();
     checks_.textures.finish();
@@ -123,15 +143,21 @@ class LaunchObserver final : public ForkingObserver {
     checks_.aliases.finish();
     faults_.finish();
     add_speed_notes(checks_.scope, checks_.counter.sites(), activity_);
-    for (const Site& site : checks_.scope.sites()) {
-      if (site.op != Op::read) run_.store_lines[site.buffer] = site.line;
+    std::vector<Finding> findings = checks_.scope.take_findings();
+    Footprint footprint = std::move(checks_.footprint).value_or(Footprint{});
+    // The finding for an unset read names the copy that is to blame, and the next launch may follow another.
+    if (wants_report_ && launch.trace.assignments.empty() &&
+        std::ranges::count(findings, FindingKind::uninitialized_read, &Finding::kind) == 0) {
+      run_.report =
+          std::make_shared<LaunchReport>(launch, std::move(flow), checks_.scope.sites(), findings, footprint);
     }
-    for (Finding& finding : checks_.scope.take_findings()) run_.log.add(std::move(finding));
-    return std::move(checks_.footprint).value_or(Footprint{});
+    run_.take_in(checks_.scope.sites(), std::move(findings));
+    return footprint;
   }
 
  private:
   RunState& run_;
+  bool wants_report_;
   LaunchChecks checks_;
   FlowWatcher flow_;
   Tracer tracer_;
@@ -153,14 +179,50 @@ Analyses::Analyses(Recording& recording, const Memory& memory, DetailBudget budg
 
 Analyses::~Analyses() = default;
 
-Observer& Analyses::begin_launch(LaunchId launch, bool wants_footprint) {
-  return state_->launch.emplace(state_->run, launch, wants_footprint);
+Observer& Analyses::begin_launch(LaunchId launch, bool wants_footprint, bool wants_report) {
+  return state_->launch.emplace(state_->run, launch, wants_footprint, wants_report && is_trace_full());
 }
 
 Footprint Analyses::end_launch() {
   Footprint footprint = state_->launch->finish();
   state_->launch.reset();
   return footprint;
+}
+
+bool Analyses::is_trace_full() const { return state_->run.allowance.bytes.accesses == 0; }
+
+std::shared_ptr<const analysis::LaunchReport> Analyses::take_report() {
+  return std::move(state_->run.report);
+}
+
+bool Analyses::can_repeat(LaunchId id, const analysis::LaunchReport& report) const {
+  // A finding may name the line of its launch.
+  const Recording& recording = state_->run.recording;
+  if (!report.findings.empty() &&
+      recording.calls[recording.launches[id].call].line != recording.calls[report.launch.call].line)
+    return false;
+  // The trace holds only accesses that were out of bounds. A repeat keeps them all, or none.
+  const analysis::TraceAllowance& allowance = state_->run.allowance;
+  const Trace& trace = report.launch.trace;
+  return (allowance.bad_accesses == 0 || allowance.bad_accesses >= trace.accesses.size()) &&
+         (allowance.bytes.assignments > 0 || !trace.has_all_assignments);
+}
+
+Footprint Analyses::repeat_launch(LaunchId id, const analysis::LaunchReport& report) {
+  analysis::RunState& run = state_->run;
+  Launch& launch = run.recording.launches[id];
+  launch.counters = report.launch.counters;
+  launch.lines = report.launch.lines;
+  launch.uses = report.launch.uses;
+  launch.trace = analysis::repeat_trace(report.launch.trace, run.allowance);
+  run.data_flow.launched(id, report.flow);
+  std::vector<Finding> findings = report.findings;
+  for (Finding& finding : findings) {
+    finding.launch = id;
+    finding.call = launch.call;
+  }
+  run.take_in(report.sites, std::move(findings));
+  return report.footprint;
 }
 
 ByteSet& Analyses::set_bytes(BufferId buffer) { return state_->run.set_bytes[buffer]; }

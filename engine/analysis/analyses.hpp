@@ -14,7 +14,8 @@
 namespace stridelab {
 namespace analysis {
 class DataFlow;
-}
+struct LaunchReport;
+}  // namespace analysis
 
 /// The bytes that a piece of work touched, in buffers that outlive it.
 struct Footprint {
@@ -60,8 +61,18 @@ class Analyses {
 
   /// The launch is already listed in the Recording, with its call. The observer lasts until `end_launch`.
   /// `wants_footprint` is false where no other work can overlap this.
-  Observer& begin_launch(LaunchId launch, bool wants_footprint);
+  Observer& begin_launch(LaunchId launch, bool wants_footprint, bool wants_report = false);
   Footprint end_launch();
+
+  /// Whether the run keeps no more accesses. Until then every launch is run, so that it can be drawn.
+  bool is_trace_full() const;
+  /// All that was learned from the launch that has just ended, if that was wanted. It is null if the same
+  /// launch on the same memory might yield something else, or more of a trace.
+  std::shared_ptr<const analysis::LaunchReport> take_report();
+  /// Whether a report can stand for a launch that is already listed, and whose inputs are the same.
+  bool can_repeat(LaunchId launch, const analysis::LaunchReport& report) const;
+  /// Takes the place of `begin_launch` and `end_launch` for a launch that would do as the report's did.
+  Footprint repeat_launch(LaunchId launch, const analysis::LaunchReport& report);
 
   /// Which bytes of a buffer have been given a value. The runtime updates this for copies and fills. The lab
   /// does not see host code write to pinned and managed memory, so there a byte that is not poison counts as

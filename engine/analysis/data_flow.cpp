@@ -41,13 +41,20 @@ bool DataFlow::wants(BufferId buffer, Op op) const {
   return !found->second.is_exempt && (op != Op::read || !found->second.generations.empty());
 }
 
-FlowWatcher DataFlow::watch(const LaunchScope& scope) {
-  const Launch& launch = scope.launch();
-  const std::uint32_t earlier =
-      launch.in_library ? UINT32_MAX : repeats_[{launch.kernel, launch.grid.count(), launch.block.count()}]++;
-  const bool follows_bytes = earlier < launches_with_bytes_followed;
-  return {scope, [this, follows_bytes](BufferId buffer, Op op) { return follows_bytes && wants(buffer, op); },
-          earlier < launches_with_trees_followed};
+// A library's kernels are never followed closely.
+std::uint32_t& DataFlow::launches_like(const Launch& launch) {
+  return repeats_
+      .try_emplace({launch.kernel, launch.grid.count(), launch.block.count()},
+                   launch.in_library ? launches_with_bytes_followed : 0)
+      .first->second;
+}
+
+FlowWatcher DataFlow::watch(const LaunchScope& scope, bool may_be_repeated) {
+  const std::uint32_t earlier = launches_like(scope.launch());
+  const auto is_wanted = [=, this](BufferId buffer, Op op) {
+    return earlier < launches_with_bytes_followed && (may_be_repeated || wants(buffer, op));
+  };
+  return {scope, is_wanted, earlier < launches_with_trees_followed};
 }
 
 void DataFlow::exempt(BufferId buffer) { buffers_[buffer] = {.is_known = true, .is_exempt = true}; }
@@ -62,6 +69,7 @@ void DataFlow::add(BufferState& state, Generation generation) {
 void DataFlow::add_host_writes(BufferId buffer, const ByteSet& reached) {
   const Allocation* allocation = memory_.holding(recording_.buffers[buffer].address);
   if (allocation == nullptr) return;
+  memory_.touch(*allocation);
   ByteSet untouched;
   untouched.insert({0, allocation->size});
   erase_all(untouched, reached);
@@ -153,31 +161,47 @@ void DataFlow::take_in(const Touch& touch, LaunchId launch, bool has_synchronize
   add(state, std::move(generation));
 }
 
-void DataFlow::launched(const LaunchScope& scope, const FlowWatcher& watcher) {
-  const Launch& launch = scope.launch();
-  const ByteSet nothing;
-  std::vector<Touch> touches;
-  touches.reserve(launch.uses.size());
-  for (const BufferUse& use : launch.uses) {
-    const TouchedBytes& touched = watcher.touched();
-    touches.push_back({use, use.reads == 0 ? &nothing : touched.find(use.buffer, Op::read),
-                       use.writes + use.atomics == 0 ? &nothing : touched.find(use.buffer, Op::write)});
-  }
+LaunchFlow flow_of(const LaunchScope& scope, const FlowWatcher& watcher) {
+  const auto bytes = [&](BufferId buffer, Op op) {
+    const ByteSet* found = watcher.touched().find(buffer, op);
+    return found != nullptr ? std::optional(*found) : std::nullopt;
+  };
+  LaunchFlow flow{.has_synchronized = watcher.has_synchronized(), .leftovers = watcher.leftovers()};
+  flow.uses.reserve(scope.launch().uses.size());
+  for (const BufferUse& use : scope.launch().uses)
+    flow.uses.push_back({bytes(use.buffer, Op::read), bytes(use.buffer, Op::write)});
   for (const Site& site : scope.sites()) {
-    Touch& touch = touches[site.use];
-    if (!touch.line.known()) touch.line = site.line;
-    if (!touch.store_line.known() && site.op != Op::read) touch.store_line = site.line;
+    LaunchFlow::Use& use = flow.uses[site.use];
+    if (!use.line.known()) use.line = site.line;
+    if (!use.store_line.known() && site.op != Op::read) use.store_line = site.line;
   }
-  for (const Touch& touch : touches) {
-    if (outlives_launch(scope.buffer(touch.use.buffer).space))
-      take_in(touch, scope.launch_id(), watcher.has_synchronized());
+  return flow;
+}
+
+// The flow may hold more than a watcher would have gathered from this very launch, and that is ignored.
+void DataFlow::launched(LaunchId id, const LaunchFlow& flow) {
+  const Launch& launch = recording_.launches[id];
+  const std::uint32_t earlier = launches_like(launch)++;
+  const ByteSet nothing;
+  for (std::size_t i = 0; i < launch.uses.size(); ++i) {
+    const BufferUse& use = launch.uses[i];
+    if (!outlives_launch(recording_.buffers[use.buffer].space)) continue;
+    const auto known = [&](const std::optional<ByteSet>& bytes, Op op) {
+      return bytes && earlier < launches_with_bytes_followed && wants(use.buffer, op) ? &*bytes : nullptr;
+    };
+    const LaunchFlow::Use& touched = flow.uses[i];
+    take_in({use, use.reads == 0 ? &nothing : known(touched.read, Op::read),
+             use.writes + use.atomics == 0 ? &nothing : known(touched.written, Op::write), touched.line,
+             touched.store_line},
+            id, flow.has_synchronized);
   }
   for (const BufferId argument : launch.arguments) {
-    if (scope.buffer(argument).space == Space::managed && !std::exchange(buffers_[argument].is_known, true))
-      add_host_writes(argument, nothing);
+    const bool is_managed = recording_.buffers[argument].space == Space::managed;
+    if (is_managed && !std::exchange(buffers_[argument].is_known, true)) add_host_writes(argument, nothing);
   }
-  if (watcher.leftovers() && unused_.leftovers.size() < most_kept_suspects)
-    unused_.leftovers.emplace_back(scope.launch_id(), *watcher.leftovers());
+  if (flow.leftovers && earlier < launches_with_trees_followed &&
+      unused_.leftovers.size() < most_kept_suspects)
+    unused_.leftovers.emplace_back(id, *flow.leftovers);
 }
 
 void DataFlow::copied_from(BufferId buffer, const ByteSet& bytes, CallId call, bool to_host) {

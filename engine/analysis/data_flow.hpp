@@ -12,16 +12,34 @@
 
 namespace stridelab::analysis {
 
+/// What a FlowWatcher gathered from a launch that has ended.
+struct LaunchFlow {
+  struct Use {
+    std::optional<ByteSet> read;  ///< Absent if the bytes are not known, as is the next.
+    std::optional<ByteSet> written;
+    SourceLine line;
+    SourceLine store_line;
+  };
+
+  std::vector<Use> uses;  ///< One for each of Launch::uses.
+  bool has_synchronized = false;
+  std::optional<BlockLeftovers> leftovers;
+};
+
+/// The launch's uses must be in the Recording.
+LaunchFlow flow_of(const LaunchScope& scope, const FlowWatcher& watcher);
+
 /// Follows values through a run, from the copy or the launch that puts them in an allocation to the launch or
 /// the copy that uses them. Wherever it does not know which bytes were read, it assumes that all were.
 class DataFlow {
  public:
   DataFlow(const Recording& recording, const Memory& memory) : recording_(recording), memory_(memory) {}
 
-  /// Returns the watcher for a launch that is about to start.
-  FlowWatcher watch(const LaunchScope& scope);
+  /// Returns the watcher for a launch that is about to start. If its flow is to stand for that of later
+  /// launches too, the watcher also gathers what only they might need.
+  FlowWatcher watch(const LaunchScope& scope, bool may_be_repeated);
   /// Takes in a launch that has ended, and whose uses are in the Recording.
-  void launched(const LaunchScope& scope, const FlowWatcher& watcher);
+  void launched(LaunchId id, const LaunchFlow& flow);
   /// Takes in any work of a stream. Only copies, fills and libraries' calls matter here.
   void performed(CallId call, const Footprint& footprint);
   /// Notes that a launch printed, which is a way of delivering its result.
@@ -50,6 +68,7 @@ class DataFlow {
     SourceLine store_line;
   };
 
+  std::uint32_t& launches_like(const Launch& launch);
   bool wants(BufferId buffer, Op op) const;
   void take_in(const Touch& touch, LaunchId launch, bool has_synchronized);
   void use_up(Generation& generation, const Touch& touch, const ByteSet& reached, LaunchId launch) const;

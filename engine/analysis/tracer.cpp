@@ -44,6 +44,17 @@ bool add_by_rows(Trace& trace, const TracedAssignment& whole, const PerLane<std:
 
 }  // namespace
 
+Trace repeat_trace(const Trace& earlier, TraceAllowance& allowance) {
+  if (allowance.bad_accesses > 0) {
+    allowance.bad_accesses -= earlier.accesses.size();
+    return earlier;
+  }
+  return {.has_all_accesses = earlier.has_all_accesses,
+          .has_all_values = earlier.has_all_values,
+          .has_all_assignments = earlier.has_all_assignments,
+          .history = earlier.history};
+}
+
 void Tracer::block_started(std::uint32_t slot) {
   grown_to(phases_, slot) = 0;
   // The device will report no assignments for this block, so the trace must be marked as incomplete here.

@@ -17,6 +17,10 @@ struct TraceAllowance {
   bool keeps_history = bytes.history > 0;  ///< Whether the run began with any room for it.
 };
 
+/// The trace of a launch that does as an earlier one did, which began with no room for accesses and kept no
+/// assignments.
+Trace repeat_trace(const Trace& earlier, TraceAllowance& allowance);
+
 /// Keeps a launch's accesses, assignments and history, for as long as the run's allowance lasts.
 class Tracer final : private HistoryRecorder {
  public:

@@ -31,14 +31,14 @@ void stridelab_tell_access(uint64_t address, uint64_t size, enum HostAccess acce
   stridelab_is_talking = 0;
 }
 
-/* Returns the first address of the access that has a bounds mark, or else its end. Managed pages that are on
- * the card come back to the host first, which clears their marks. */
+/* Returns the first address of the access that has a bounds mark, or else its end. Managed pages that are
+ * absent come to the host first, which clears their marks. */
 static uint64_t find_bounds_mark(uint64_t address, uint64_t size) {
   uint64_t marked = stridelab_find_mark(address, size, mark_bounds);
-  if (marked == address + size || (marks_at(marked) & mark_bounds) != mark_on_device) return marked;
-  stridelab_tell_access(address, size, access_on_device, 0);
+  if (marked == address + size || (marks_at(marked) & mark_bounds) != mark_absent) return marked;
+  stridelab_tell_access(address, size, access_absent, 0);
   marked = stridelab_find_mark(address, size, mark_bounds);
-  return (marks_at(marked) & mark_bounds) == mark_on_device ? address + size : marked;
+  return (marks_at(marked) & mark_bounds) == mark_absent ? address + size : marked;
 }
 
 /* Reports the first byte of the access that lies just outside an array or in a freed one, if there is one. */

@@ -51,7 +51,8 @@ static struct Order send_and_receive(struct Message* message) {
   memcpy(&mailbox->message, message, size_of(message));
   --stridelab_is_talking;
   if (!fill_slot(&mailbox->message_slot)) stridelab_send(message);
-  if (watch_slot(&mailbox->order_slot, &watcher)) return mailbox->order;
+  const bool yields = shares_core(&mailbox->program_core, &mailbox->lab_core);
+  if (watch_slot(&mailbox->order_slot, &watcher, yields)) return mailbox->order;
   struct Order order;
   ssize_t size = 0;
   do {
@@ -82,6 +83,7 @@ static int carry_out(const struct Order* order, struct Message* done) {
                   (off_t)(words[0] - STRIDELAB_DEVICE_BEGIN)) != MAP_FAILED;
     case order_protect: return mprotect((void*)words[0], words[1], (int)words[2]) == 0;
     case order_mark: stridelab_mark(words[0], words[1], words[2], words[3]); return 1;
+    case order_mark_lazy: stridelab_mark_untouched(words[0], words[1]); return 1;
     case order_mark_end: stridelab_mark_end(words[0], words[1]); return 1;
     case order_receive:
       /* The kernel makes the copy, so a bad address is an error and not a fault. */

@@ -2,6 +2,7 @@
  * shared memory for a moment before it sleeps. A packet that comes later goes by the socket. */
 #pragma once
 
+#include <sched.h>
 #include <stdbool.h>
 #include <time.h>
 
@@ -14,8 +15,10 @@ enum { watch_nanoseconds = 80000, most_waits_unwatched = 256 };
 /* At the start of the shared memory file, where no allocation lies. */
 struct Mailbox {
   __attribute__((aligned(64))) uint32_t message_slot;
+  int32_t program_core; /* Where each side last waited. */
   struct Message message;
   __attribute__((aligned(64))) uint32_t order_slot;
+  int32_t lab_core;
   struct Order order;
   char parcel[1 << 18]; /* What order_receive copies into the program's memory. */
 };
@@ -56,20 +59,32 @@ static inline int64_t nanoseconds_now(void) {
   return now.tv_sec * 1000000000LL + now.tv_nsec;
 }
 
-/* Whether the packet is in the mailbox. If false, it will come by the socket. */
-static inline bool watch_slot(uint32_t* slot, struct Watcher* watcher) {
+/* Notes this side's core, and returns whether the other side was last seen on it too. */
+static inline bool shares_core(int32_t* own, const int32_t* other) {
+  const int32_t core = sched_getcpu();
+  __atomic_store_n(own, core, __ATOMIC_RELAXED);
+  return core == __atomic_load_n(other, __ATOMIC_RELAXED);
+}
+
+/* Whether the packet is in the mailbox. If false, it will come by the socket. Where both sides share a core,
+ * the other can answer only if this one yields. */
+static inline bool watch_slot(uint32_t* slot, struct Watcher* watcher, bool yields) {
   if (!watcher->watching) return false;
   watcher->watching = false;
   const int64_t deadline = nanoseconds_now() + watch_nanoseconds;
-  while (__atomic_load_n(slot, __ATOMIC_ACQUIRE) == slot_open && nanoseconds_now() < deadline) {
+  bool is_late = false;
+  while (__atomic_load_n(slot, __ATOMIC_ACQUIRE) == slot_open && !is_late) {
+    if (yields) sched_yield();
     __builtin_ia32_pause();
+    is_late = nanoseconds_now() >= deadline;
   }
-  if (!change_open_slot(slot, slot_closed)) {
+  const bool has_come = !change_open_slot(slot, slot_closed);
+  if (!is_late) {
     watcher->skip_after_miss = 0;
-    return true;
+    return has_come;
   }
   watcher->waits_to_skip = watcher->skip_after_miss;
   if (watcher->skip_after_miss < most_waits_unwatched)
     watcher->skip_after_miss = 2 * watcher->skip_after_miss + 1;
-  return false;
+  return has_come;
 }

@@ -24,6 +24,8 @@ static inline uint8_t marks_at(uint64_t address) {
 
 /* Clears some marks and then sets others, on every granule that the range touches. */
 void stridelab_mark(uint64_t address, uint64_t length, uint8_t set, uint8_t clear);
+/* Sets mark_absent and mark_unset on memory that has no marks yet. Whole regions take no room for that. */
+void stridelab_mark_untouched(uint64_t address, uint64_t length);
 /* Marks the `length` bytes from `end` on, and the rest of their last granule, as lying past an array. */
 void stridelab_mark_end(uint64_t end, uint64_t length);
 /* Returns the first address of the range whose granule has one of `marks`, or else the range's end. */

@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 /* An executable may outlast the lab that built it, so it names its protocol. Change this with any message. */
-#define STRIDELAB_PROTOCOL "protocol 3"
+#define STRIDELAB_PROTOCOL "protocol 4"
 #define STRIDELAB_PROTOCOL_SECTION ".stridelab.protocol"
 /* The lab's first argument when a program has started it. The executable and the program's argv follow. */
 #define STRIDELAB_STARTED_PROGRAM "--started-program"
@@ -44,7 +44,7 @@ enum HostAccess {
   access_read_outside,  /* The next words are the address and size of the heap block, or zeros. */
   access_write_outside, /* Likewise. */
   access_free_again,
-  access_on_device, /* It touches managed memory that has mark_on_device. */
+  access_absent, /* It touches managed memory that has mark_absent. */
 };
 
 /* The marks that a granule of the program's memory can have. */
@@ -52,7 +52,7 @@ enum Mark {
   mark_bounds = 0x1f,       /* A number: how many bytes at the granule's end lie past an array, or else... */
   mark_before_block = 0x11, /* ...this value, for the granule before a heap block, or... */
   mark_freed = 0x12,        /* ...this one, within a block that has been freed, or... */
-  mark_on_device = 0x13,    /* ...this one, for managed memory that is on the card. */
+  mark_absent = 0x13,       /* ...this one, for managed memory that is on the card or is still untouched. */
   mark_unset = 0x20,        /* The lab is told of a load that finds poison. */
   mark_reads = 0x40,        /* It is told of every load. */
   mark_writes = 0x80,       /* It is told of every store. */
@@ -86,6 +86,7 @@ enum OrderKind {
   order_mark,       /* words: an address, a length, the marks to set and those to clear. */
   order_mark_end,   /* words: the end of an array, and how many bytes after it to mark as out of bounds. */
   order_receive,    /* words: an address and a length, to fill from the mailbox's parcel. */
+  order_mark_lazy,  /* words: the address and length of managed memory that is still untouched. */
   order_call,       /* words: a function of the program's, and three arguments. */
 };
 

@@ -60,6 +60,8 @@ struct LaunchRequest {
   double cycles_per_ns = 1;
   /// Answers the kernel's own CUDA calls. Without it they are unsupported.
   DeviceRuntime* runtime = nullptr;
+  /// How many earlier launches were repeats, which the device never saw. They count towards %gridid.
+  std::uint64_t launches_skipped = 0;
 };
 
 struct LaunchResult {

@@ -2,8 +2,10 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <utility>
 
 #include "support/error.hpp"
@@ -15,6 +17,7 @@ namespace {
 constexpr std::uint64_t mebibyte = std::uint64_t{1} << 20;
 constexpr std::uint64_t gibibyte = std::uint64_t{1} << 30;
 constexpr std::uint64_t page_size = 4096;
+constexpr std::uint64_t huge_page_size = 2 * mebibyte;
 constexpr std::uint64_t widest_gap = 64 * gibibyte;
 
 // Even an empty buffer gets a page, so that it can be told from a freed one.
@@ -45,15 +48,17 @@ Memory::Memory(std::vector<Buffer>& buffers)
 Memory::Memory(const Memory& original, std::vector<Buffer>& buffers) : Memory(buffers) {
   buffers_ = original.buffers_;
   end_of_last_ = original.end_of_last_;
-  for (const Allocation& allocation : original.allocations_) allocations_.push_back(copy_of(allocation));
+  for (const Allocation& allocation : original.allocations_) {
+    original.touch(allocation);
+    allocations_.push_back(copy_of(allocation));
+  }
   for (const Allocation& allocation : original.mirrors_) mirrors_.push_back(copy_of(allocation));
 }
 
 Allocation Memory::copy_of(const Allocation& original) {
   Allocation copy = original;
   if (original.freed()) return copy;
-  copy.data = map_storage(original.space, original.address, original.size);
-  if (copy.data == nullptr) throw_system_error("Cannot copy the device's memory");
+  if (!map_storage(copy)) throw_system_error("Cannot copy the device's memory");
   std::copy_n(original.data, original.size, copy.data);
   return copy;
 }
@@ -70,34 +75,69 @@ std::uint64_t Memory::gap() const {
   return allocations_.size() < 8192 ? gibibyte : 2 * mebibyte;
 }
 
-std::byte* Memory::map_storage(Space space, std::uint64_t address, std::uint64_t size) {
+bool Memory::map_storage(Allocation& allocation) {
   constexpr int access = PROT_READ | PROT_WRITE;
-  const std::uint64_t length = storage_size(size);
-  void* data = is_shared(space, address)
-                   ? ::mmap(nullptr, length, access, MAP_SHARED, shared_file_.get(), file_offset(address))
-                   : ::mmap(nullptr, length, access, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (data == MAP_FAILED) return nullptr;
-  if (length >= 2 * mebibyte) ::madvise(data, length, MADV_HUGEPAGE);
-  std::fill_n(static_cast<std::byte*>(data), size, poison);
-  return static_cast<std::byte*>(data);
+  const std::uint64_t length = storage_size(allocation.size);
+  void* data =
+      is_shared(allocation.space, allocation.address)
+          ? ::mmap(nullptr, length, access, MAP_SHARED, shared_file_.get(), file_offset(allocation.address))
+          : ::mmap(nullptr, length, access, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (data == MAP_FAILED) return false;
+  if (length >= huge_page_size) ::madvise(data, length, MADV_HUGEPAGE);
+  allocation.data = static_cast<std::byte*>(data);
+  if (!allocation.is_lazy()) std::fill_n(allocation.data, allocation.size, poison);
+  return true;
+}
+
+void Memory::poison_untouched(const Allocation& allocation, ByteRange bytes) const {
+  const std::scoped_lock lock(untouched_mutex_);
+  const auto found = untouched_.find(allocation.buffer);
+  if (found == untouched_.end() || allocation.freed()) return;
+  const std::uint64_t end = std::min(bytes.end, allocation.size);
+  for (std::uint64_t page = bytes.begin / huge_page_size; page * huge_page_size < end; ++page) {
+    if (!found->second[page]) continue;
+    found->second[page] = false;
+    const ByteRange range{page * huge_page_size, std::min((page + 1) * huge_page_size, allocation.size)};
+    if (is_shared(allocation.space, allocation.address)) {
+      poison_holes(allocation, range);
+    } else {
+      std::fill_n(allocation.data + range.begin, range.size(), poison);
+    }
+  }
+  if (bytes.begin == 0 && end == allocation.size) untouched_.erase(found);
+}
+
+// Host code announces its first use of lazy memory, but a library function such as fread does not. The pages
+// that one has written are those that the shared file already has, and they must be left alone.
+void Memory::poison_holes(const Allocation& allocation, ByteRange bytes) const {
+  const off_t start = file_offset(allocation.address);
+  for (std::uint64_t at = bytes.begin; at < bytes.end; at += page_size) {
+    const off_t data = ::lseek(shared_file_.get(), start + static_cast<off_t>(at), SEEK_DATA);
+    if (data < 0 && errno != ENXIO) return;
+    const std::uint64_t end = data < 0 ? bytes.end : std::min<std::uint64_t>(data - start, bytes.end);
+    std::fill(allocation.data + at, allocation.data + end, poison);
+    at = end;
+  }
 }
 
 Allocation* Memory::allocate(Buffer buffer) {
   const std::uint64_t address = round_up(end_of_last_ + gap(), 2 * mebibyte);
   if (address >= STRIDELAB_DEVICE_END || buffer.bytes > STRIDELAB_DEVICE_END - address) return nullptr;
   Allocation allocation{.space = buffer.space, .address = address, .size = buffer.bytes};
-  allocation.data = map_storage(buffer.space, address, buffer.bytes);
-  if (allocation.data == nullptr) return nullptr;
+  if (!map_storage(allocation)) return nullptr;
   end_of_last_ = address + buffer.bytes;
   buffer.address = address;
   allocation.buffer = declare(std::move(buffer));
+  if (allocation.is_lazy()) {
+    const std::scoped_lock lock(untouched_mutex_);
+    untouched_[allocation.buffer].assign(round_up(allocation.size, huge_page_size) / huge_page_size, true);
+  }
   return &allocations_.emplace_back(allocation);
 }
 
 Allocation* Memory::mirror(Buffer buffer) {
   Allocation allocation{.space = buffer.space, .address = buffer.address, .size = buffer.bytes};
-  allocation.data = map_storage(buffer.space, buffer.address, buffer.bytes);
-  if (allocation.data == nullptr) return nullptr;
+  if (!map_storage(allocation)) return nullptr;
   allocation.buffer = declare(std::move(buffer));
   return &mirrors_.emplace_back(allocation);
 }

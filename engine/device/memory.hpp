@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <map>
+#include <mutex>
 #include <vector>
 
 #include "device/address_space.h"
@@ -29,6 +31,9 @@ struct Allocation {
   std::byte* data = nullptr;  ///< Where the lab itself can reach the bytes. Null once they are freed.
 
   bool freed() const { return data == nullptr; }
+  /// Whether its bytes are poisoned only on first use, so that a vast allocation costs nothing until then.
+  /// Pinned memory is not, since it is resident on a real machine too.
+  bool is_lazy() const { return size >= (std::uint64_t{128} << 20) && space != Space::pinned; }
   bool holds(std::uint64_t first, std::uint64_t bytes) const {
     return first - address <= size && bytes <= size - (first - address);
   }
@@ -52,6 +57,12 @@ class Memory {
   /// own address. The runtime copies between the two around each launch.
   Allocation* mirror(Buffer buffer);
   void release(Allocation& allocation);
+  /// Call this before using an allocation's `data`, on any thread. It poisons whatever part of `bytes` is
+  /// lazy and has not been used yet.
+  void touch(const Allocation& allocation, ByteRange bytes) const {
+    if (allocation.is_lazy()) poison_untouched(allocation, bytes);
+  }
+  void touch(const Allocation& allocation) const { touch(allocation, {0, allocation.size}); }
   /// Lists a buffer that has no storage here: a shared, local or host array.
   BufferId declare(Buffer buffer);
 
@@ -76,7 +87,9 @@ class Memory {
   int shared_file() const { return shared_file_.get(); }
 
  private:
-  std::byte* map_storage(Space space, std::uint64_t address, std::uint64_t size);
+  bool map_storage(Allocation& allocation);
+  void poison_untouched(const Allocation& allocation, ByteRange bytes) const;
+  void poison_holes(const Allocation& allocation, ByteRange bytes) const;
   Allocation copy_of(const Allocation& original);
   std::uint64_t gap() const;
 
@@ -85,6 +98,8 @@ class Memory {
   std::deque<Allocation> mirrors_;
   std::uint64_t end_of_last_;
   UniqueFd shared_file_;
+  mutable std::mutex untouched_mutex_;
+  mutable std::map<BufferId, std::vector<bool>> untouched_;  ///< By huge page, for lazy allocations.
 };
 
 }  // namespace stridelab

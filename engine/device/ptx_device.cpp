@@ -19,6 +19,7 @@ const Allocation* allocate_zeroed(Memory& memory, const Buffer& buffer, std::uin
                             counted(buffer.bytes, "byte"), buffer.name));
   }
   room -= buffer.bytes;
+  memory.touch(*allocation);
   std::memset(allocation->data, 0, allocation->size);
   return allocation;
 }

@@ -33,6 +33,7 @@ void CardMemory::upload(const Allocation& allocation, bool is_mirror) {
     places_[&allocation] = page + offset;
     if (is_mirror) next_mirror_ += round_up(offset + allocation.size + 1, card_page);
   }
+  memory_.touch(allocation);
   card_.write(places_[&allocation], {allocation.data, allocation.size});
 }
 

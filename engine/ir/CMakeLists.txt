@@ -1,5 +1,5 @@
 stridelab_library(ir
-  decode.cpp flow.cpp module.cpp routine.cpp special_registers.cpp stack_addresses.cpp lower/builder.cpp
+  decode.cpp flow.cpp module.cpp repeatability.cpp routine.cpp special_registers.cpp stack_addresses.cpp lower/builder.cpp
   lower/layout.cpp lower/lower_arithmetic.cpp lower/lower_async.cpp lower/lower_call.cpp lower/lower_function.cpp
   lower/lower_matrix.cpp lower/lower_memory.cpp lower/lower_texture.cpp lower/lower_warp.cpp lower/lowering.cpp
   passes/allocate_registers.cpp passes/analyze_loops.cpp passes/canonicalize_loops.cpp

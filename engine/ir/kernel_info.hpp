@@ -45,7 +45,11 @@ struct KernelInfo {
   /// It has a fence or a store of the kinds with which a kernel tells the host that results are ready.
   bool may_raise_flags = false;
   bool calls_runtime = false;  ///< It calls CUDA's device runtime, and so may launch other kernels.
-  int architecture = 75;       ///< The compute capability that it was compiled for, without its dot.
+  /// What a launch does depends only on its shape, its parameters and memory, and it changes only memory.
+  /// A real GPU never promises that.
+  bool is_repeatable = false;
+  bool polls = false;     ///< It has a loop that may be waiting for another thread, or for the host.
+  int architecture = 75;  ///< The compute capability that it was compiled for, without its dot.
 };
 
 }  // namespace stridelab

@@ -97,20 +97,23 @@ class RealProduct {
         a_(packed(product.a, product.d.rows, tile_rows<T>)),
         b_(packed(product.b.transposed(), product.d.columns, tile_columns)) {}
 
-  void compute(unsigned threads, const std::stop_token& stop) const {
+  void compute(unsigned threads, const std::stop_token& stop,
+               const std::function<void(double)>& progress) const {
     const std::int64_t down = round_up(product_.d.rows, block_rows) / block_rows;
     const std::int64_t blocks = down * (round_up(product_.d.columns, block_columns) / block_columns);
     std::atomic<std::int64_t> next = 0;
-    const auto work = [&] {
-      for (std::int64_t block = next++; block < blocks && !stop.stop_requested(); block = next++)
+    const auto work = [&](bool reports) {
+      for (std::int64_t block = next++; block < blocks && !stop.stop_requested(); block = next++) {
+        if (reports) progress(static_cast<double>(block) / static_cast<double>(blocks));
         compute_block(block % down * block_rows, block / down * block_columns);
+      }
     };
     constexpr std::int64_t blocks_for_a_thread = 4;
     std::vector<std::jthread> helpers;
     if (threads == 0 && blocks > blocks_for_a_thread) threads = std::thread::hardware_concurrency();
     while (std::ssize(helpers) + 1 < std::min<std::int64_t>(threads, blocks / blocks_for_a_thread))
-      helpers.emplace_back(work);
-    work();
+      helpers.emplace_back(work, false);
+    work(static_cast<bool>(progress));
   }
 
  private:
@@ -158,16 +161,17 @@ class RealProduct {
 
 }  // namespace
 
-void multiply(const Product& product, unsigned threads, const std::stop_token& stop) {
+void multiply(const Product& product, unsigned threads, const std::stop_token& stop,
+              const std::function<void(double)>& progress) {
   const Matrix& d = product.d;
   if (is_complex(d.type) && product.alpha != 0.0) {
     const std::vector<Number> sums = complex_product(product.a, product.b);
     for (std::int64_t i = 0; i < std::ssize(sums); ++i)
       finish_element(product, i % d.rows, i / d.rows, sums[i]);
   } else if (product.arithmetic == Arithmetic::f64 || product.arithmetic == Arithmetic::i8_inputs) {
-    RealProduct<double>(product).compute(threads, stop);
+    RealProduct<double>(product).compute(threads, stop, progress);
   } else {
-    RealProduct<float>(product).compute(threads, stop);
+    RealProduct<float>(product).compute(threads, stop, progress);
   }
 }
 

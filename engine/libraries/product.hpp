@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <stop_token>
 
@@ -35,7 +36,8 @@ struct Product {
 };
 
 /// The result does not depend on `threads`, which is 0 for one on each core. It is incomplete after a stop
-/// request.
-void multiply(const Product& product, unsigned threads, const std::stop_token& stop);
+/// request. `progress` is told now and then, on the calling thread, which share of the work has been done.
+void multiply(const Product& product, unsigned threads, const std::stop_token& stop,
+              const std::function<void(double)>& progress = {});
 
 }  // namespace stridelab::libraries

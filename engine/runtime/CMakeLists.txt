@@ -5,6 +5,7 @@ stridelab_library(runtime
   fill_findings.cpp host_accesses.cpp incomplete_output.cpp short_downloads.cpp unset_on_host.cpp
   captures.cpp host_clues.cpp host_flags.cpp polling.cpp api/capture.cpp api/managed.cpp host/references.cpp
   host_values.cpp launch_hook.cpp repairer.cpp
+  forecast.cpp launch_repeat.cpp progress_meter.cpp repeats.cpp
   api/copy.cpp api/device.cpp api/graph.cpp api/kernel.cpp api/lesson.cpp api/memory.cpp api/stream.cpp
   api/texture.cpp
   host/mailbox_end.cpp host/names.cpp host/process.cpp host/program_memory.cpp host/slots.cpp host/symbols.cpp

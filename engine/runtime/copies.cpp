@@ -60,9 +60,12 @@ std::optional<Side> resolve(Runtime& runtime, std::string_view role, Rows rows, 
     side.room = side.allocation->size - std::min(side.allocation->size, side.place.offset);
     return side;
   }
-  if (!runtime.host.read<char>(rows.address)) return std::nullopt;
-  report_if_freed(runtime, rows.address,
-                  fmt::format("{} {}", runtime.caller.call.function, role == "source" ? "reads" : "writes"));
+  if (!is_in_frames(rows.address, runtime.caller.stack)) {
+    if (!runtime.host.read<char>(rows.address)) return std::nullopt;
+    report_if_freed(
+        runtime, rows.address,
+        fmt::format("{} {}", runtime.caller.call.function, role == "source" ? "reads" : "writes"));
+  }
   const HostArray array = runtime.names.host_array(rows.address, reach(rows, extent), runtime.caller.stack);
   side.place = {runtime.names.declare(array), rows.address - array.buffer.address};
   if (array.sized) side.room = array.buffer.bytes - side.place.offset;
@@ -255,11 +258,13 @@ class Copy {
 
   void copy_row(Runtime& runtime, std::uint64_t to, std::uint64_t from, std::uint64_t size,
                 Footprint& footprint) const {
+    const ByteRange read{source_.place.offset + from, source_.place.offset + from + size};
+    const ByteRange written{target_.place.offset + to, target_.place.offset + to + size};
+    if (!source_.is_pageable()) runtime.memory.touch(*source_.allocation, read);
+    if (!target_.is_pageable()) runtime.prepare_write(*target_.allocation, written);
     if (!move_bytes(runtime.host, to, from, size)) {
       refuse(bad_pointer(runtime.caller.call, target_.is_pageable() ? target_.role : source_.role, false));
     }
-    const ByteRange read{source_.place.offset + from, source_.place.offset + from + size};
-    const ByteRange written{target_.place.offset + to, target_.place.offset + to + size};
     if (!source_.is_pageable()) footprint.buffers[source_.place.buffer].read.insert(read);
     if (target_.is_pageable()) return;
     footprint.buffers[target_.place.buffer].written.insert(written);
@@ -381,6 +386,7 @@ Work fill_work(Runtime& runtime, Rows target, std::span<const std::byte> pattern
     Footprint footprint;
     for_each_row(to.rows, to.rows, extent, [&](std::uint64_t at, std::uint64_t, std::uint64_t width) {
       const ByteRange row{to.place.offset + at, to.place.offset + at + width};
+      run.prepare_write(*to.allocation, row);
       fill_row({to.allocation->data + row.begin, width}, bytes);
       if (to.is_registered() &&
           !run.host.write(to.rows.address + at, {to.allocation->data + row.begin, width}))

@@ -122,7 +122,7 @@ void answer_access(Runtime& runtime, const Message& message) {
   const std::uint64_t access = message.words[2];
   if (addresses.end <= addresses.begin) return;
   if (access == access_free_again) return report_second_free(runtime, addresses.begin);
-  if (access == access_on_device) return runtime.clock.host_touches_managed(addresses);
+  if (access == access_absent) return runtime.clock.host_touches_managed(addresses);
   if (access > access_write_outside) throw RunEnded{RunEnded::Cause::nonsense};
   if (access == access_read_outside || access == access_write_outside) {
     return judge_overrun(runtime, addresses, access == access_write_outside,

@@ -16,7 +16,9 @@ void call_launch_hook(Runtime& runtime, const LessonHooks::LaunchHook& hook, con
   }
   for (const auto* all : {&runtime.memory.allocations(), &runtime.memory.mirrors()}) {
     for (const Allocation& allocation : *all) {
-      if (!allocation.freed()) shown.allocations.push_back(&allocation);
+      if (allocation.freed()) continue;
+      runtime.memory.touch(allocation);
+      shown.allocations.push_back(&allocation);
     }
   }
   std::set<const Allocation*> changed;
@@ -26,6 +28,7 @@ void call_launch_hook(Runtime& runtime, const LessonHooks::LaunchHook& hook, con
     if (allocation == nullptr) return;
     std::ranges::copy(bytes, allocation->data + place.offset);
     runtime.analyses.set_bytes(place.buffer).insert({place.offset, place.offset + bytes.size()});
+    runtime.repeats.changed(place.buffer);
     changed.insert(allocation);
   };
   hook(shown);

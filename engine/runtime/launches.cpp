@@ -10,6 +10,7 @@
 #include "runtime/kernel_parameters.hpp"
 #include "runtime/launch_hook.hpp"
 #include "runtime/launch_limits.hpp"
+#include "runtime/launch_repeat.hpp"
 #include "runtime/nested/grid_calls.hpp"
 #include "runtime/nested/grid_observer.hpp"
 #include "runtime/store_hook.hpp"
@@ -188,46 +189,71 @@ class KernelRun {
         kernel_(kernel.id),
         may_raise_flags_(kernel.may_raise_flags),
         calls_runtime_(kernel.calls_runtime),
+        is_repeatable_(kernel.is_repeatable),
+        polls_(kernel.polls),
         parameters_(std::move(parameters)),
         extras_(std::move(extras)) {}
 
   Footprint operator()(Runtime& runtime, CallId call) const {
     const LaunchId id = list_launch(runtime, launch_, call);
     prepare_memory(runtime, call);
-    Observer& analyses = runtime.analyses.begin_launch(id, runtime.work_can_overlap());
+    const LaunchRequest order = request(runtime, id);
+    LaunchRepeat repeat(runtime, id, order, is_repeatable_ && !finds_flags(runtime));
+    if (std::optional<Footprint> footprint = repeat.replay()) {
+      conclude(runtime, id, {}, *footprint, true);
+      return std::move(*footprint);
+    }
+    return run(runtime, id, order, repeat);
+  }
+
+ private:
+  bool finds_flags(const Runtime& runtime) const {
+    return may_raise_flags_ && (runtime.accounts.has_mapped_any || !runtime.accounts.registered.empty());
+  }
+
+  Footprint run(Runtime& runtime, LaunchId id, const LaunchRequest& order, LaunchRepeat& repeat) const {
+    const ProgressMeter::Running running(runtime.progress, id);
+    Observer& analyses = runtime.analyses.begin_launch(id, runtime.work_can_overlap(), repeat.watch());
     StoreHook hooked(analyses, runtime.memory, runtime.options.hooks);
     Observer& observer = runtime.options.hooks.stored ? hooked : analyses;
     HostFlagObserver flags(observer);
-    const bool finds_flags =
-        may_raise_flags_ && (runtime.accounts.has_mapped_any || !runtime.accounts.registered.empty());
     const std::size_t allocations = runtime.memory.allocations().size();
-    const LaunchRequest order = request(runtime, id);
     if (extras_.build) runtime.estimator->before_launch(*extras_.build, order);
-    const LaunchResult result = run_grid(runtime, id, order, finds_flags ? flags : observer);
+    const LaunchResult result = run_grid(runtime, id, order, finds_flags(runtime) ? flags : observer);
     note_heap_use(runtime, result, allocations);
     if (result.refused_malloc && result.error == LaunchResult::Error::illegal_address)
       runtime.report(heap_ran_out(runtime, id, *result.refused_malloc));
     Footprint footprint = runtime.analyses.end_launch();
-    if (finds_flags) {
-      const std::uint32_t stream = runtime.recording.calls[call].stream;
-      runtime.pending.add_flags(stream, call, flags.finish(footprint), runtime.timeline.before_last(stream));
-    }
-    runtime.recording.launches[id].hardware = result.hardware;
-    if (!result.output.empty()) runtime.analyses.data_flow().printed(id);
-    return_registered(runtime, footprint);
-    for (const BufferUse& use : runtime.recording.launches[id].uses) {
-      if (const Allocation* used = allocation_of(runtime, use.buffer)) runtime.snapshots.take(*used, call);
-    }
-    call_launch_hook(runtime, runtime.options.hooks.launched, runtime.recording.launches[id], parameters_,
-                     call);
-    take_result(runtime, result, call);
+    repeat.finish(result, footprint, polls_);
     Launch& listed = runtime.recording.launches[id];
+    if (finds_flags(runtime)) {
+      const std::uint32_t stream = runtime.recording.calls[listed.call].stream;
+      runtime.pending.add_flags(stream, listed.call, flags.finish(footprint),
+                                runtime.timeline.before_last(stream));
+    }
+    listed.hardware = result.hardware;
+    if (!result.output.empty()) runtime.analyses.data_flow().printed(id);
+    conclude(runtime, id, result, footprint, false);
     if (extras_.build)
       listed.estimate = runtime.estimator->after_launch(order, {listed, result.instructions});
+    repeat.estimated();
     return footprint;
   }
 
- private:
+  void conclude(Runtime& runtime, LaunchId id, const LaunchResult& result, const Footprint& footprint,
+                bool is_repeat) const {
+    const Launch& listed = runtime.recording.launches[id];
+    return_registered(runtime, footprint);
+    for (const BufferUse& use : listed.uses) {
+      // What a repeat only reads has had a snapshot since it last changed, unless host code can write it.
+      const Allocation* used = allocation_of(runtime, use.buffer);
+      if (used != nullptr && (!is_repeat || use.writes + use.atomics > 0 || is_host_visible(used->space)))
+        runtime.snapshots.take(*used, listed.call);
+    }
+    call_launch_hook(runtime, runtime.options.hooks.launched, listed, parameters_, listed.call);
+    take_result(runtime, result, listed.call);
+  }
+
   LaunchResult run_grid(Runtime& runtime, LaunchId id, LaunchRequest order, Observer& observer) const {
     if (calls_runtime_ && !runtime.family) runtime.family = std::make_unique<LaunchFamily>(runtime);
     if (!runtime.family) return runtime.device->launch(order, observer);
@@ -250,7 +276,7 @@ class KernelRun {
                      std::max<CallId>(call, 1) - 1);
   }
 
-  LaunchRequest request(const Runtime& runtime, LaunchId id) const {
+  LaunchRequest request(Runtime& runtime, LaunchId id) const {
     LaunchRequest request{kernel_,
                           launch_.grid,
                           launch_.block,
@@ -270,10 +296,9 @@ class KernelRun {
         runtime.clock.start_of(runtime.recording.calls[runtime.recording.launches[id].call]).count();
     request.cycles_per_ns = 1e-6 * runtime.device->properties().clock_kilohertz;
     if (runtime.options.progress) {
-      request.progress = [this, id, &runtime](std::uint64_t done) {
-        runtime.options.progress({launch_.kernel, id, done, launch_.grid.count()});
-      };
+      request.progress = [&runtime](std::uint64_t done) { runtime.progress.blocks_ended(done); };
     }
+    request.launches_skipped = runtime.repeats.launches_skipped;
     return request;
   }
 
@@ -301,6 +326,8 @@ class KernelRun {
   KernelId kernel_;
   bool may_raise_flags_;
   bool calls_runtime_;
+  bool is_repeatable_;
+  bool polls_;
   std::vector<std::byte> parameters_;
   Extras extras_;
 };

@@ -79,6 +79,27 @@ const Allocation* allocation_near(const Runtime& runtime, std::uint64_t address)
                                                                                           : nullptr;
 }
 
+void add_to_key(const Matrix& matrix, WorkKey& key) {
+  key.add(matrix.type, matrix.rows, matrix.columns, matrix.row_step, matrix.column_step, matrix.stored,
+          matrix.is_symmetric, matrix.has_unit_diagonal, matrix.is_conjugated, matrix.memory.data(),
+          matrix.offset);
+}
+
+void add_to_key(const libraries::Product& product, WorkKey& key) {
+  key.add(product.arithmetic, product.alpha.real(), product.alpha.imag(), product.beta.real(),
+          product.beta.imag(), product.activation, product.bias.has_value());
+  for (const Matrix& matrix : {product.a, product.b, product.c, product.d, product.bias.value_or(Matrix{})})
+    add_to_key(matrix, key);
+}
+
+/// About how many instructions the simulator would run in the time that a product takes.
+std::uint64_t cost_in_instructions(const libraries::Product& product) {
+  constexpr std::uint64_t terms_for_an_instruction = 64;
+  const std::uint64_t results = product.d.rows * product.d.columns;
+  return results + product.a.rows * product.a.columns + product.b.rows * product.b.columns +
+         results * product.a.columns / terms_for_an_instruction;
+}
+
 }  // namespace
 
 // Every matrix of a batch may have the same fault.
@@ -149,6 +170,7 @@ Matrix LibraryRun::locate(Touched& touched, std::uint64_t address, std::int64_t 
   }
   if (place == 0 && operand.form != Operand::Form::number)
     listed_.operands.push_back(as_recorded(operand, *allocation, address, touched.use));
+  runtime_.memory.touch(*allocation);
   matrix.memory = {allocation->data, allocation->size};
   matrix.offset += static_cast<std::int64_t>(address - allocation->address);
   const auto [first, last] =
@@ -246,26 +268,62 @@ void LibraryRun::compute(std::string formula, libraries::Workload workload,
   listed_.estimate = runtime_.clock.library_call_ended(workload);
 }
 
-void LibraryRun::multiply(const libraries::Product& product) const {
-  libraries::multiply(product, runtime_.options.threads, runtime_.stop);
+void LibraryRun::multiply(std::size_t count, const std::function<libraries::Product(std::size_t)>& product) {
+  constexpr std::size_t largest_remembered_batch = 4096;
+  const Footprint used = footprint();
+  Repeats::Attempt::Effects effects{.footprint = used,
+                                    .instructions = count * cost_in_instructions(product(0))};
+  std::optional<Repeats::Attempt> attempt;
+  if (runtime_.options.skips_repeats && count <= largest_remembered_batch) {
+    WorkKey key;
+    key.add('p', count);
+    for (std::size_t i = 0; i < count; ++i) add_to_key(product(i), key);
+    // Storage can be reused once it has been freed, and a buffer's number cannot.
+    for (const auto& [buffer, use] : used.buffers) key.add(buffer);
+    if (attempt.emplace(runtime_.repeats, std::move(key)).replay()) {
+      if (runtime_.options.skipped) runtime_.options.skipped(listed_.call);
+      return;
+    }
+    attempt->watch();
+  }
+  const ProgressMeter::Running running(runtime_.progress, runtime_.recording.calls[listed_.call].function);
+  for (std::size_t i = 0; i < count; ++i) {
+    libraries::multiply(product(i), runtime_.options.threads, runtime_.stop, [&](double share) {
+      runtime_.progress.share_done((static_cast<double>(i) + share) / static_cast<double>(count));
+    });
+  }
+  for (const auto& [buffer, use] : used.buffers) {
+    if ((effects.is_written[buffer] = !use.written.empty())) runtime_.repeats.changed(buffer);
+  }
+  if (attempt && !runtime_.stop.stop_requested()) attempt->finish(effects);
 }
 
-Footprint LibraryRun::finish() {
+Footprint LibraryRun::footprint() const {
   Footprint footprint;
   for (const Touched& touched : touched_) {
     for (const auto& [allocation, bytes] : touched.bytes) {
       Footprint::Use& use = footprint.buffers[allocation->buffer];
-      const bool has_written = is_written(touched.use) && !has_failed_;
       for (const ByteRange range : bytes.ranges()) {
         if (is_read(touched.use)) use.read.insert(range);
-        if (!has_written) continue;
-        use.written.insert(range);
+        if (is_written(touched.use) && !has_failed_) use.written.insert(range);
+      }
+    }
+  }
+  return footprint;
+}
+
+Footprint LibraryRun::finish() {
+  for (const Touched& touched : touched_) {
+    if (!is_written(touched.use) || has_failed_) continue;
+    for (const auto& [allocation, bytes] : touched.bytes) {
+      runtime_.repeats.changed(allocation->buffer);
+      for (const ByteRange range : bytes.ranges()) {
         runtime_.analyses.set_bytes(allocation->buffer).insert(range);
         if (is_mirror(*allocation) && !runtime_.host.write(allocation->address + range.begin,
                                                            {allocation->data + range.begin, range.size()}))
           break;
       }
-      if (has_written) runtime_.snapshots.take(*allocation, listed_.call);
+      runtime_.snapshots.take(*allocation, listed_.call);
     }
   }
   for (Finding& finding : findings_) {
@@ -278,7 +336,7 @@ Footprint LibraryRun::finish() {
     runtime_.report(std::move(finding));
   }
   runtime_.recording.library_calls.push_back(std::move(listed_));
-  return footprint;
+  return footprint();
 }
 
 void submit_library_work(Runtime& runtime, Handle stream, std::function<void(LibraryRun&)> routine,

@@ -32,7 +32,8 @@ class LibraryRun {
 
   /// Calls `arithmetic`, unless an operand has made the work fail. It is the last thing that a routine does.
   void compute(std::string formula, libraries::Workload workload, const std::function<void()>& arithmetic);
-  void multiply(const libraries::Product& product) const;
+  /// Computes a batch of products, unless they repeat earlier ones.
+  void multiply(std::size_t count, const std::function<libraries::Product(std::size_t)>& product);
 
   /// Adds the work to the Recording.
   Footprint finish();
@@ -52,6 +53,7 @@ class LibraryRun {
   const Allocation* usable_allocation(const Touched& touched, std::uint64_t address);
   void check_is_set(const Touched& touched, const Allocation& allocation, const ByteSet& bytes);
   void report(Finding finding);
+  Footprint footprint() const;
   void fault(cudaError_t error);
 
   Runtime& runtime_;

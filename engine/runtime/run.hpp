@@ -38,8 +38,9 @@ struct LimitOptions {
 struct Limits {
   /// Warp instructions for one launch. By default it is stopped only once its blocks have stopped ending.
   std::uint64_t instructions = UINT64_MAX;
-  /// Processor time that the host code may use. Waiting for the device or for input does not count.
-  std::chrono::milliseconds host_time{60'000};
+  /// Processor time that the host code may use. Waiting for the device or for input does not count. The
+  /// default leaves room for checking a product of 2048 × 2048 matrices with a plain loop.
+  std::chrono::milliseconds host_time{900'000};
   /// Where output is captured: how long the host code may be idle, and how much it may print.
   std::chrono::milliseconds host_idle_time{60'000};
   std::uint64_t output_bytes = std::uint64_t{4} << 20;
@@ -85,10 +86,13 @@ struct LessonHooks {
 };
 
 struct Progress {
-  std::string_view kernel;
+  std::string_view kernel;  ///< Or a library's function. It is empty while neither is running.
   std::uint64_t launch = 0;
   std::uint64_t blocks_done = 0;
   std::uint64_t blocks = 0;
+  /// Once the run has turned out to be long: how long it is estimated to take, and what would be quick.
+  std::string_view forecast;
+  bool is_news = false;  ///< The forecast says more than the earlier ones did, so it is worth printing.
 };
 
 struct RunOptions {
@@ -102,6 +106,9 @@ struct RunOptions {
   bool estimates = false;
   std::uint64_t seed = 0;
   unsigned threads = 0;  ///< For the simulator; 0 for one on each core. No result depends on it.
+  /// Whether work that repeats earlier work is given that work's results. The Recording is the same either
+  /// way.
+  bool skips_repeats = true;
   std::map<std::string, std::int64_t> parameters;  ///< For lab::param.
   ShapeOverride shape;
 
@@ -121,6 +128,7 @@ struct RunOptions {
   const Repairs* repairs = nullptr;
   LessonHooks hooks;
   std::function<void(const Progress&)> progress;  ///< Called now and then, on the calling thread.
+  std::function<void(CallId)> skipped;            ///< Called for each repeat that is not run again.
 };
 
 /// Runs a program to its end. Whatever the program does, this returns its Recording; it throws an Error only

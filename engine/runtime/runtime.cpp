@@ -55,7 +55,7 @@ Runtime::Runtime(const Program& compiled, const RunOptions& chosen, const std::s
       analyses(recording, memory, options.detail,
                [this](std::uint64_t address) { return identify_host_object(*this, address); },
                {options.limits.options.instructions, options.make_device ? options.limits.instructions : 0}),
-      snapshots(recording, analyses, host, options.detail),
+      snapshots(recording, analyses, memory, host, options.detail),
       device(make_device(*this)),
       kernels(*this),
       guard(pending, [this](std::uint64_t address, std::uint64_t bytes, int protection) {
@@ -64,6 +64,7 @@ Runtime::Runtime(const Program& compiled, const RunOptions& chosen, const std::s
   recording.device = card() != nullptr ? DeviceProperties{}.name : device->properties().name;
   if (card() != nullptr) recording.card = card()->summary();
   if (estimates()) estimator.emplace(*card(), device_context(*this), recording);
+  if (options.progress) process.on_check = [this](HostActivity now) { progress.between_work(now); };
   // A non-blocking stream can overlap work that was issued before it was created. Remembering what every
   // launch touched would slow down all programs, so it is done from the start only if the program can create
   // one.

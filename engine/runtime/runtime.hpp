@@ -12,7 +12,9 @@
 #include "runtime/memory_accounts.hpp"
 #include "runtime/objects.hpp"
 #include "runtime/polling.hpp"
+#include "runtime/progress_meter.hpp"
 #include "runtime/repairer.hpp"
+#include "runtime/repeats.hpp"
 #include "runtime/short_downloads.hpp"
 #include "runtime/snapshots.hpp"
 #include "runtime/time/run_clock.hpp"
@@ -102,6 +104,12 @@ struct Runtime {
   /// there is only the default stream, and no memory that both sides can reach.
   bool work_can_overlap() const;
 
+  /// Call this before the lab itself writes to an allocation.
+  void prepare_write(const Allocation& allocation, ByteRange bytes) {
+    memory.touch(allocation, bytes);
+    repeats.changed(allocation.buffer);
+  }
+
   /// Sends an order, with the time by which the program's clock has to advance.
   void send(Order order);
   /// Has the client carry out an order, and serves whatever it sends meanwhile. Gives its errno.
@@ -136,6 +144,8 @@ struct Runtime {
   ShortDownloads short_downloads{*this};
   std::vector<SuspectFill> suspect_fills;
   Repairer repairer{*this};
+  Repeats repeats{*this};
+  ProgressMeter progress{options, recording};
   /// Present while the lab runs a launch whose kernel can make CUDA calls, and that launch's descendants.
   std::unique_ptr<LaunchFamily> family;
 

@@ -51,6 +51,7 @@ void ShortDownloads::fetched(CallId call, const Allocation& source, ByteRange fi
   }
 
   const ByteRange rest{filled.end, filled.begin + bytes};
+  runtime_.memory.touch(source, {filled.size(), bytes});
   std::string old_values = digest_of(runtime_.host, rest);
   if (old_values == digest_of({source.data + filled.size(), rest.size()})) return;
   runtime_.command({order_mark, {rest.begin, rest.size(), mark_reads | mark_writes, 0}});

@@ -48,6 +48,7 @@ void Snapshots::keep(Snapshot snapshot) {
 void Snapshots::take(const Allocation& allocation, CallId after) {
   const std::size_t size = allocation.freed() ? 0 : room_for(allocation.size);
   if (size == 0) return;
+  memory_.touch(allocation, {0, size});
   Snapshot snapshot{allocation.buffer, after, {allocation.data, allocation.data + size}, {}};
   snapshot.set.assign(0, analyses_.set_bytes(allocation.buffer), 0, size);
   if (is_host_visible(allocation.space))

@@ -10,8 +10,9 @@ namespace stridelab::runtime {
 /// Keeps what buffers held after each call, within the budget. A snapshot that equals the last is dropped.
 class Snapshots {
  public:
-  Snapshots(Recording& recording, Analyses& analyses, const ProgramMemory& host, DetailBudget budget)
-      : recording_(recording), analyses_(analyses), host_(host), budget_(budget) {}
+  Snapshots(Recording& recording, Analyses& analyses, const Memory& memory, const ProgramMemory& host,
+            DetailBudget budget)
+      : recording_(recording), analyses_(analyses), memory_(memory), host_(host), budget_(budget) {}
 
   void take(const Allocation& allocation, CallId after);
   /// For a buffer in ordinary host memory.
@@ -25,6 +26,7 @@ class Snapshots {
 
   Recording& recording_;
   Analyses& analyses_;
+  const Memory& memory_;
   const ProgramMemory& host_;
   DetailBudget budget_;
   std::map<BufferId, std::size_t> latest_;

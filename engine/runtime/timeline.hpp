@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <optional>
 #include <vector>
 
 #include "recording/ids.hpp"
@@ -9,19 +11,33 @@ namespace stridelab::runtime {
 
 /// A vector clock over the streams. It says, for each stream, up to which call its work is known to have
 /// ended.
+///
+/// Every stream and event has a clock, and each differs from some other in a few places. A clock is therefore
+/// a persistent trie, which shares its unchanged nodes. With plain vectors, n streams would take n² space.
 class VectorClock {
  public:
-  bool covers(std::uint32_t stream, CallId call) const {
-    return stream < ends_.size() && ends_[stream] > call;
-  }
-  bool covers(const VectorClock& other) const;
+  struct Entry {
+    std::uint32_t stream = 0;
+    CallId call = 0;
+  };
+
+  bool covers(std::uint32_t stream, CallId call) const;
+  bool covers(const VectorClock& other) const { return other.beyond(*this).empty(); }
   void advance(std::uint32_t stream, CallId call);
-  void join(const VectorClock& other);
-  /// The last call of each stream that has one.
-  std::vector<CallId> last_calls() const;
+  void join(const VectorClock& other) { root_ = joined(root_, other.root_); }
+  /// The last call of each stream that has one which `known` does not cover, in order of the streams.
+  std::vector<Entry> beyond(const VectorClock& known) const;
 
  private:
-  std::vector<CallId> ends_;  ///< For each stream, one more than that call's id, or 0 if there is none.
+  struct Node;
+  using Link = std::shared_ptr<const Node>;
+
+  static Link advanced(const Link& node, std::uint32_t path, std::uint32_t place, CallId end);
+  static Link joined(const Link& one, const Link& other);
+  static void collect(const Node* node, const Node* known, std::uint32_t number, std::uint32_t weight,
+                      std::vector<Entry>& entries);
+
+  Link root_;
 };
 
 /// The order that CUDA promises between the host and the streams. The lab does each piece of work as soon as
@@ -51,6 +67,12 @@ class Timeline {
   void stream_waits(std::uint32_t stream, const VectorClock& clock) { streams_[stream].clock.join(clock); }
   void host_waits(const VectorClock& clock) { host_.join(clock); }
 
+  /// What Call::follows holds for a call that waits for `clock`: the last call of each stream. In a program
+  /// with many streams it leaves out work that the host has waited for, or that another listed call follows.
+  std::vector<CallId> last_calls(const VectorClock& clock) const;
+  /// The last call of each stream in `clock`, unless the host has waited for it.
+  std::vector<CallId> pending_calls(const VectorClock& clock) const;
+
   bool may_have_several_streams() const { return expects_streams || streams_.size() > 1; }
   const VectorClock& host() const { return host_; }
   const VectorClock& everything() const { return everything_; }
@@ -62,6 +84,7 @@ class Timeline {
     bool blocking;
     VectorClock clock;
     VectorClock before_last;
+    std::optional<CallId> last;
   };
 
   std::vector<Stream> streams_;

@@ -48,8 +48,13 @@ UnsetOnHost::Region UnsetOnHost::region_of(const Allocation& allocation) {
 }
 
 void UnsetOnHost::allocated(const Allocation& allocation) {
+  // The last granule may hold the mark that catches an overrun, and then it cannot be marked as absent too.
+  const std::uint64_t lazy = allocation.is_lazy() ? allocation.size / granule_bytes * granule_bytes : 0;
+  if (lazy != 0) runtime_.command({order_mark_lazy, {allocation.address, lazy}});
+  if (lazy == allocation.size) return;
+  runtime_.memory.touch(allocation, {lazy, allocation.size});
   if (!runtime_.memory.buffer(allocation.buffer).in_library)
-    runtime_.command({order_mark, {allocation.address, allocation.size, mark_unset, 0}});
+    runtime_.command({order_mark, {allocation.address + lazy, allocation.size - lazy, mark_unset, 0}});
 }
 
 void UnsetOnHost::fetched(CallId call, const Allocation& source, Rows from, Rows to, Extent extent) {

@@ -43,8 +43,8 @@ void print_finished_text(Runtime& runtime) {
 }
 
 void learn_ended(Runtime& runtime, const VectorClock& clock) {
-  runtime.timeline.host_waits(clock);
   runtime.clock.wait_for(clock);
+  runtime.timeline.host_waits(clock);
   runtime.pending.retire(runtime.timeline.host());
   runtime.guard.update();
 }
@@ -62,7 +62,7 @@ VectorClock perform_alone(Runtime& runtime, std::uint32_t stream, const Work& wo
   const VectorClock before = runtime.timeline.before_next(stream);
   Call call = work.call;
   call.stream = stream;
-  if (!call.origin) call.follows = before.last_calls();
+  if (!call.origin) call.follows = runtime.timeline.last_calls(before);
   const CallId id = runtime.record(std::move(call));
   VectorClock after = runtime.timeline.issue(stream, id);
   if (work.host_waits) wait_for(runtime, after);

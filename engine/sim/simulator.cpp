@@ -7,6 +7,7 @@
 
 #include "device/ptx_device.hpp"
 #include "ir/decode.hpp"
+#include "ir/repeatability.hpp"
 #include "sim/heap.hpp"
 #include "sim/idle_blocks.hpp"
 #include "sim/scheduler.hpp"
@@ -29,8 +30,12 @@ class Simulator final : public PtxDevice {
 
   LaunchResult launch(const LaunchRequest& request, Observer& observer) override {
     ir::DecodedKernel& decoded = kernels_.at(request.kernel);
-    simt::LaunchState launch{context_, decoded.kernel, request,
-                             observer, ++launches_,    properties_.multiprocessors};
+    simt::LaunchState launch{context_,
+                             decoded.kernel,
+                             request,
+                             observer,
+                             ++launches_ + request.launches_skipped,
+                             properties_.multiprocessors};
     sim::run_launch(launch, decoded, heap_, options_);
     return std::move(launch.result);
   }
@@ -39,6 +44,7 @@ class Simulator final : public PtxDevice {
   KernelInfo add_kernel(ir::Module& module, std::uint32_t function) override {
     ir::DecodedKernel& decoded = kernels_.emplace_back(ir::decode_kernel(module, function));
     sim::keep_effect_free_blocks(decoded.entry);
+    ir::judge_repeatability(decoded.kernel);
     return decoded.kernel.info;
   }
 

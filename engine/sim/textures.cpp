@@ -31,6 +31,7 @@ void for_each_texture(simt::LaunchState& launch, const ir::Action& action, const
 std::span<const std::byte> texels_of(const simt::LaunchState& launch, const Texture& texture) {
   const Allocation* allocation = launch.device.memory.holding(texture.address, 0);
   if (allocation == nullptr) return {};
+  launch.device.memory.touch(*allocation);
   if (launch.speculation != nullptr) launch.speculation->require_unwritten(*allocation);
   return std::span(allocation->data, allocation->size).subspan(texture.address - allocation->address);
 }

@@ -111,6 +111,7 @@ TrialResult run_trial(const DeviceContext& context, ir::Kernel& kernel, const La
     if (request.stop.stop_requested() || launch.result.instructions >= request.instruction_budget ||
         launch.result.error != LaunchResult::Error::none)
       throw simt::LaunchEnded{};
+    if (request.progress) request.progress(0);
     return next_poll_after(launch.result.instructions);
   });
   runner.interpreter().report_paths_to(observer);

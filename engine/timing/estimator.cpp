@@ -76,6 +76,11 @@ struct KnownLaunch {
   }
 };
 
+struct Basis {
+  Profile profile;
+  LaunchEstimate last;
+};
+
 /// The launches of one kernel with one shape.
 struct Series {
   MachineKernel* kernel = nullptr;
@@ -111,11 +116,22 @@ class Estimator::State {
       add_profile(request, take_sample(context_, *current_->kernel, request, shape_of(request)));
     KnownLaunch& known = current_->known.front();
     if (known.instructions == 0) settle(known, outcome);
+    last_instructions_ = outcome.instructions;
     if (known.instructions == outcome.instructions)
       return known.last = estimate(known.profile, outcome.launch, known.last);
-    Profile scaled = known.profile;
-    scaled.scale_blocks(static_cast<double>(outcome.instructions) / known.instructions);
-    return estimate(scaled, outcome.launch, known.last);
+    return estimate(last_basis().profile, outcome.launch, known.last);
+  }
+
+  Basis last_basis() const {
+    const KnownLaunch& known = current_->known.front();
+    Basis basis{known.profile, known.last};
+    if (known.instructions != last_instructions_)
+      basis.profile.scale_blocks(static_cast<double>(last_instructions_) / known.instructions);
+    return basis;
+  }
+
+  LaunchEstimate repeat_launch(Basis& basis, const Launch& launch) {
+    return basis.last = estimate(basis.profile, launch, basis.last);
   }
 
   void after_transfer(const Call& call) {
@@ -235,6 +251,7 @@ class Estimator::State {
   std::map<KernelId, MachineKernel> kernels_;
   std::map<std::array<std::uint64_t, 8>, Series> series_;
   Series* current_ = nullptr;  ///< That of the launch that is running.
+  std::uint64_t last_instructions_ = 0;
   /// The running launch's sample. It comes last, so that its trial has ended before the kernels are
   /// destroyed.
   std::future<Sample> sample_;
@@ -252,6 +269,12 @@ void Estimator::before_launch(const KernelBuild& build, const LaunchRequest& req
 std::optional<LaunchEstimate> Estimator::after_launch(const LaunchRequest& request,
                                                       const LaunchOutcome& outcome) {
   return state_->after_launch(request, outcome);
+}
+
+std::shared_ptr<Basis> Estimator::last_basis() const { return std::make_shared<Basis>(state_->last_basis()); }
+
+LaunchEstimate Estimator::repeat_launch(Basis& basis, const Launch& launch) {
+  return state_->repeat_launch(basis, launch);
 }
 
 void Estimator::after_transfer(const Call& call) { state_->after_transfer(call); }

@@ -33,6 +33,9 @@ struct LaunchOutcome {
   std::uint64_t instructions = 0;
 };
 
+/// What a launch's estimate was made from.
+struct Basis;
+
 /// It changes nothing in the run, and gives the same answers on every machine.
 class Estimator {
  public:
@@ -44,6 +47,10 @@ class Estimator {
   void before_launch(const KernelBuild& build, const LaunchRequest& request);
   /// Call this afterwards, with the same request. There is no estimate if the build has no such kernel.
   std::optional<LaunchEstimate> after_launch(const LaunchRequest& request, const LaunchOutcome& outcome);
+  /// Returns the basis of the estimate that `after_launch` has just given.
+  std::shared_ptr<Basis> last_basis() const;
+  /// Estimates a launch that does just what the basis's did. Only what it finds in L2 may differ.
+  LaunchEstimate repeat_launch(Basis& basis, const Launch& launch);
   /// Notes what a copy or a fill leaves in L2.
   void after_transfer(const Call& call);
 

@@ -205,6 +205,7 @@ struct LaunchSnapshot {
         parameters(launch.parameters.begin(), launch.parameters.end()),
         request(launch) {
     request.parameters = parameters;
+    request.progress = {};
   }
 
   std::vector<Buffer> buffers;

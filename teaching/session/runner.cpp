@@ -111,19 +111,20 @@ RunOptions Runner::run_options() const {
   return options;
 }
 
-void Runner::report(std::string words, std::optional<float> share) {
+void Runner::report(std::string words, std::optional<float> share, std::string_view forecast) {
   const std::lock_guard lock(progress_mutex_);
-  progress_ = {std::move(words), share};
+  progress_ = {.words = std::move(words), .share = share, .forecast = std::string(forecast)};
 }
 
 void Runner::start_run(SessionClock::duration grace_period) {
   RunOptions options = run_options();
   options.make_device = make_device_;
   options.progress = [this](const Progress& progress) {
+    if (progress.blocks == 0) return report("Running…", std::nullopt, progress.forecast);
     const std::string launch = progress.launch > 0 ? ", launch " + grouped(progress.launch + 1) : "";
     report(fmt::format("Running {}{}: {} of {} done", progress.kernel, launch, grouped(progress.blocks_done),
                        counted(progress.blocks, "block")),
-           static_cast<float>(progress.blocks_done) / std::max<std::uint64_t>(progress.blocks, 1));
+           static_cast<float>(progress.blocks_done) / progress.blocks, progress.forecast);
   };
   run_started_ = SessionClock::now();
   runner_.submit(
@@ -169,7 +170,7 @@ Activity Runner::activity() const {
   if (compiler_.busy()) return {"Compiling…"};
   if (!runner_.busy()) return {};
   const std::lock_guard lock(progress_mutex_);
-  return {progress_.words, progress_.share, SessionClock::now() - run_started_};
+  return {progress_.words, progress_.share, SessionClock::now() - run_started_, progress_.forecast};
 }
 
 }  // namespace stridelab::session

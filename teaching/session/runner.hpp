@@ -45,7 +45,7 @@ class Runner {
 
  private:
   void adopt(const RunSettings& settings);
-  void report(std::string words, std::optional<float> share = {});
+  void report(std::string words, std::optional<float> share = {}, std::string_view forecast = {});
   void start_run(SessionClock::duration grace_period);
   Worker::Finish finish_with(Recording recording, const Worker::Signals& signals);
 

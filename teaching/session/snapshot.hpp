@@ -63,6 +63,7 @@ struct Activity {
   std::string words;                              ///< The status text; empty when idle.
   std::optional<float> share;                     ///< The fraction that is done, if known.
   std::chrono::steady_clock::duration running{};  ///< How long the current run has taken so far.
+  std::string forecast;  ///< For a long run, some sentences on how long it will take. Otherwise it is empty.
 
   bool busy() const { return !words.empty(); }
 };

@@ -79,8 +79,13 @@ void draw_comparison(Frame& frame, const Rect& area) {
 /// Draws a run's progress in a box in the middle of `area`.
 void draw_progress(Frame& frame, const Activity& activity, const Rect& area) {
   Ui& ui = frame.ui;
-  const float width = std::min(area.width, std::max(300.0F, ui.width(activity.words, 13.5F) + 32));
+  const float least = activity.forecast.empty() ? 300 : 440;
+  const float width = std::min(area.width, std::max(least, ui.width(activity.words, 13.5F) + 32));
   Rect card{area.center().x - width / 2, area.center().y - 40, width, 76};
+  if (!activity.forecast.empty()) {
+    Rect below{card.x, card.bottom() + 6, width, area.height};
+    ui.card(below, ui.theme().raised, [&](Rect& inside) { ui.write(inside, activity.forecast, ui.plain()); });
+  }
   ui.cover(card);
   ui.paint(views::Box{card, ui.theme().raised, 8, ui.theme().border});
   card = card.inset(16, 8);

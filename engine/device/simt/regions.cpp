@@ -36,6 +36,7 @@ Region Regions::find(std::uint64_t address) const {
   }
   if (ir::local_address::is_local(address)) return find_local(address);
   if (const Allocation* nearest = launch_.device.memory.nearest(address)) {
+    launch_.device.memory.touch(*nearest);
     return {Region::Kind::allocation, nearest->space, true,   nearest->buffer,
             nearest->address,         nearest->size,  nearest};
   }

@@ -66,7 +66,7 @@ void destroy_context(Runtime& runtime, Handle handle) {
   if (runtime.errors.sticky != cudaSuccess) return;
   const VectorClock everything = runtime.timeline.everything();
   runtime.caller.call.kind = CallKind::synchronize;
-  runtime.caller.call.follows = everything.last_calls();
+  runtime.caller.call.follows = runtime.timeline.last_calls(everything);
   runtime.record();
   try {
     wait_for(runtime, everything);

@@ -305,13 +305,13 @@ void ProductCall::operator()(LibraryRun& run) const {
   };
   run.compute(formula_of(*this, product.alpha, product.beta),
               workload_of(*this, lefts.front(), results.front(), product.alpha != 0.0), [&] {
-                for (std::size_t i = 0; i < results.size(); ++i) {
+                run.multiply(results.size(), [&](std::size_t i) {
                   product.a = at(lefts, i);
                   product.b = at(rights, i);
                   product.c = at(olds, i);
                   product.d = results[i];
-                  run.multiply(product);
-                }
+                  return product;
+                });
               });
 }
 

@@ -128,6 +128,7 @@ void reset_device(Runtime& runtime) {
   runtime.errors.last.clear();
   wait_for(runtime, runtime.timeline.everything());
   runtime.device->reset();
+  runtime.repeats.forget_all();
   for (const Allocation& allocation : runtime.memory.allocations()) {
     if (runtime.memory.buffer(allocation.buffer).allocated_by) {
       if (allocation.freed()) continue;

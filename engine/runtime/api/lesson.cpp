@@ -106,6 +106,7 @@ void input(Runtime& runtime, Remote<char> name, Address address, std::uint64_t c
   LessonArray shown = read_array(runtime, name, address, count, size, kind);
   let_hook_change(runtime, runtime.options.hooks.input, shown);
   if (shown.allocation != nullptr) {
+    runtime.repeats.changed(shown.place.buffer);
     runtime.analyses.set_bytes(shown.place.buffer)
         .insert({shown.place.offset, shown.place.offset + shown.bytes.size()});
   }

@@ -51,7 +51,7 @@ void get_priority_range(Runtime& runtime, Remote<int> least, Remote<int> greates
 }
 
 void synchronize(Runtime& runtime, const VectorClock& clock) {
-  runtime.caller.call.follows = clock.last_calls();
+  runtime.caller.call.follows = runtime.timeline.last_calls(clock);
   runtime.record();
   wait_for(runtime, clock);
 }
@@ -60,7 +60,7 @@ void synchronize(Runtime& runtime, const VectorClock& clock) {
 /// it.
 bool has_ended(Runtime& runtime, const VectorClock& clock) {
   if (runtime.timeline.host().covers(clock)) return true;
-  const Polling::Answer answer = runtime.polling.ask(clock.last_calls());
+  const Polling::Answer answer = runtime.polling.ask(runtime.timeline.last_calls(clock));
   if (answer == Polling::Answer::not_ready) {
     Call call = runtime.caller.call;
     call.kind = CallKind::other;

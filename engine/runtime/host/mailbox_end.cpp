@@ -25,7 +25,8 @@ bool MailboxEnd::post(const Order& order) {
 }
 
 std::optional<Message> MailboxEnd::collect() {
-  if (!watch_slot(&mailbox_->message_slot, &watcher_)) return std::nullopt;
+  const bool yields = shares_core(&mailbox_->lab_core, &mailbox_->program_core);
+  if (!watch_slot(&mailbox_->message_slot, &watcher_, yields)) return std::nullopt;
   Message message;
   std::memcpy(&message, &mailbox_->message, offsetof(Message, frames));
   std::copy_n(mailbox_->message.frames, std::min<std::uint64_t>(message.frame_count, client_most_frames),

@@ -4,6 +4,7 @@
 
 #include <climits>
 #include <ranges>
+#include <utility>
 
 namespace stridelab::runtime {
 namespace {
@@ -25,11 +26,12 @@ void take_type(Buffer& buffer, const Slot& slot) {
 
 std::vector<Names::Candidate> Names::candidates(Stack stack) {
   std::vector<Candidate> found;
+  block_address_.reset();
   int depth = 0;
   const auto add = [&](const std::vector<Slot>& slots, const Frame& frame) {
     for (const Slot& slot : slots) {
       std::uint64_t address = Slot::address_of(slot.origin, frame) + slot.offset;
-      if (slot.member) address = host_.read<std::uint64_t>(address).value_or(0) + *slot.member;
+      if (slot.member) address = word_at(address) + *slot.member;
       found.push_back({&slot, address, depth});
     }
     ++depth;
@@ -42,9 +44,19 @@ std::vector<Names::Candidate> Names::candidates(Stack stack) {
   return found;
 }
 
-std::uint64_t Names::pointer_in(const Candidate& candidate) const {
-  if (candidate.slot->kind == Slot::Kind::storage) return 0;
-  return host_.read<std::uint64_t>(candidate.address).value_or(0);
+// A block lies within one page, so it can be read if any word of it can.
+std::uint64_t Names::word_at(std::uint64_t address) {
+  if (address % sizeof address != 0 || is_device_address(address))
+    return host_.read<std::uint64_t>(address).value_or(0);
+  const std::uint64_t start = address / sizeof block_ * sizeof block_;
+  if (std::exchange(block_address_, start) != start &&
+      !host_.read(start, std::as_writable_bytes(std::span(block_))))
+    block_ = {};
+  return block_[(address - start) / sizeof address];
+}
+
+std::uint64_t Names::pointer_in(const Candidate& candidate) {
+  return candidate.slot->kind == Slot::Kind::storage ? 0 : word_at(candidate.address);
 }
 
 void Names::name(const Allocation& allocation, Stack stack, std::uint64_t stored_at) {
@@ -100,14 +112,17 @@ HostArray Names::host_array(std::uint64_t address, std::uint64_t bytes, Stack st
   }
   if (best != nullptr) return array_of(*best->slot, best->address, best->slot->bytes);
 
+  const auto size_of_block = [&, may_be_in_heap = !is_in_frames(address, stack)](std::uint64_t start) {
+    return may_be_in_heap ? host_.heap_block_size(start) : std::nullopt;
+  };
   for (const Candidate& candidate : all) {
     const std::uint64_t pointer = candidate.slot->kind == Slot::Kind::pointer ? pointer_in(candidate) : 0;
     if (pointer == 0 || pointer > address) continue;
-    const std::optional<std::uint64_t> size = host_.heap_block_size(pointer);
+    const std::optional<std::uint64_t> size = size_of_block(pointer);
     if (pointer == address || address - pointer < size.value_or(0))
       return array_of(*candidate.slot, pointer, size);
   }
-  const std::optional<std::uint64_t> size = host_.heap_block_size(address);
+  const std::optional<std::uint64_t> size = size_of_block(address);
   return {{.name = "host memory", .space = Space::host, .bytes = size.value_or(bytes), .address = address},
           false,
           size.has_value()};

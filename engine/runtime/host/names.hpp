@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <optional>
 #include <string>
@@ -51,12 +52,17 @@ class Names {
   };
 
   std::vector<Candidate> candidates(Stack stack);
-  std::uint64_t pointer_in(const Candidate& candidate) const;
+  std::uint64_t word_at(std::uint64_t address);
+  std::uint64_t pointer_in(const Candidate& candidate);
   void match(const Allocation& allocation, Stack stack, std::uint64_t stored_at);
 
   HostSymbols& symbols_;
   const ProgramMemory& host_;
   Memory& memory_;
+  /// The last block that was read since the candidates were listed. A frame's variables lie close together,
+  /// and a system call for each would take most of the time of a small copy.
+  std::optional<std::uint64_t> block_address_;
+  std::array<std::uint64_t, 128> block_{};
   std::map<BufferId, Attempt> attempts_;
   std::map<std::uint64_t, BufferId> host_buffers_;
 };

@@ -25,6 +25,9 @@ struct RunEnded {
   Cause cause;
 };
 
+/// What the program has been doing since its limits were last checked.
+enum class HostActivity : std::uint8_t { calling, computing, waiting };
+
 /// The student's program as a child process: its channel, its output and its limits.
 class ProgramProcess {
  public:
@@ -40,6 +43,8 @@ class ProgramProcess {
 
   /// Kills the program if it is still running, and fills in how it ended and what it printed.
   void finish(RunEnded::Cause cause, Recording& recording);
+
+  std::function<void(HostActivity)> on_check;  ///< If this is set, `receive` calls it every 20 ms or so.
 
  private:
   using SteadyClock = std::chrono::steady_clock;
@@ -58,7 +63,7 @@ class ProgramProcess {
   std::optional<Subprocess> child_;
   pid_t program_pid_ = 0;
   std::string output_;
-  SteadyClock::time_point next_check_;
+  SteadyClock::time_point last_check_;
   SteadyClock::time_point last_busy_;
   std::chrono::nanoseconds used_at_last_check_{};
 };

@@ -69,7 +69,9 @@ bool ProgramMemory::transfer(Direction direction, std::uint64_t address, std::by
   if (is_device_address(address)) {
     const Allocation* shared = memory_.holding(address, size);
     if (shared == nullptr || !is_host_visible(shared->space)) return false;
-    std::byte* data = shared->data + (address - shared->address);
+    const std::uint64_t offset = address - shared->address;
+    memory_.touch(*shared, {offset, offset + size});
+    std::byte* data = shared->data + offset;
     std::memmove(reading ? bytes : data, reading ? data : bytes, size);
     return true;
   }

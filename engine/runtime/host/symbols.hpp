@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -15,6 +16,14 @@
 namespace stridelab::runtime {
 
 using Stack = std::span<const Frame>;
+
+/// Whether an address lies among the frames of a stack. It is then valid, and in no block of the heap.
+inline bool is_in_frames(std::uint64_t address, Stack stack) {
+  // The outermost frame may have no base.
+  return stack.size() > 2 && address >= stack.front().base && address < stack[stack.size() - 2].base &&
+         std::ranges::is_sorted(stack.first(stack.size() - 1), {}, &Frame::base) &&
+         stack[stack.size() - 2].base - stack.front().base < (std::uint64_t{1} << 20);
+}
 
 /// The debug information of the program's host code.
 class HostSymbols {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/round_up.hpp"
+
 namespace stridelab::runtime {
 namespace {
 
@@ -13,7 +15,8 @@ constexpr std::uint64_t migration_bytes = 256 << 10;
 // The granule at the allocation's end may hold the mark that catches an overrun, so it is left alone.
 void ManagedPages::mark(const Allocation& allocation, ByteRange bytes, bool on_device) const {
   const std::uint64_t length = bytes.size() / granule_bytes * granule_bytes;
-  const std::uint64_t set = on_device ? mark_on_device : 0;
+  const std::uint64_t set = on_device ? mark_absent : 0;
+  if (!on_device) memory_.touch(allocation, bytes);
   if (length > 0) command_({order_mark, {allocation.address + bytes.begin, length, set, mark_bounds}});
 }
 
@@ -38,6 +41,18 @@ std::uint64_t ManagedPages::move_if(const Allocation& allocation, ByteRange byte
 
 std::uint64_t ManagedPages::move(const Allocation& allocation, ByteRange bytes, bool to_device) {
   return move_if(allocation, bytes, to_device, [](ByteRange) { return true; });
+}
+
+std::uint64_t ManagedPages::touch_on_host(const Allocation& allocation, ByteRange bytes) {
+  const std::uint64_t moved = move(allocation, bytes, false);
+  // Lazy pages that nothing has used are absent too, but have nothing to bring along.
+  if (allocation.is_lazy()) {
+    mark(allocation,
+         {bytes.begin / migration_bytes * migration_bytes,
+          std::min(round_up(std::min(bytes.end, allocation.size), migration_bytes), allocation.size)},
+         false);
+  }
+  return moved;
 }
 
 std::uint64_t ManagedPages::touch_on_device(const Footprint& footprint) {

@@ -20,6 +20,7 @@ class ManagedPages {
 
   /// Each of these returns how many bytes had to move.
   std::uint64_t touch_on_device(const Footprint& footprint);
+  std::uint64_t touch_on_host(const Allocation& allocation, ByteRange bytes);
   std::uint64_t move(const Allocation& allocation, ByteRange bytes, bool to_device);
 
   bool is_on_device(BufferId buffer, std::uint64_t offset) const;

@@ -174,7 +174,7 @@ void RunClock::wait_for(std::span<const CallId> calls) {
 
 void RunClock::wait_for(const VectorClock& ended) {
   if (!is_running()) return;
-  wait_for(ended.last_calls());
+  wait_for(runtime_.timeline.pending_calls(ended));
   if (!runtime_.estimates() || !runtime_.caller.recorded) return;
   Call& call = runtime_.recording.calls[*runtime_.caller.recorded];
   const double issued = as_milliseconds(recorded().call_time());
@@ -204,14 +204,16 @@ void RunClock::prefetch(const Allocation& allocation, ByteRange bytes, bool to_d
   if (moved == 0) return;
   const Job job = to_device ? copy_job(*card_, Location::pinned, Location::device, moved)
                             : copy_job(*card_, Location::device, Location::pinned, moved);
-  for (Schedule& schedule : schedules_) schedule.wait_until(schedule.place(job, after.last_calls(), {}).end);
+  const std::vector<CallId> follows = runtime_.timeline.last_calls(after);
+  for (Schedule& schedule : schedules_) schedule.wait_until(schedule.place(job, follows, {}).end);
 }
 
 void RunClock::host_touches_managed(ByteRange addresses) {
   const Allocation* allocation = runtime_.memory.holding(addresses.begin);
-  if (!runtime_.estimates() || allocation == nullptr || allocation->space != Space::managed) return;
+  if (allocation == nullptr || allocation->space != Space::managed) return;
   const ByteRange bytes{addresses.begin - allocation->address, addresses.end - allocation->address};
-  spend(transfer_time(managed_.move(*allocation, bytes, false), card_->rates->fault_download_gb_per_s));
+  const std::uint64_t moved = managed_.touch_on_host(*allocation, bytes);
+  if (runtime_.estimates()) spend(transfer_time(moved, card_->rates->fault_download_gb_per_s));
 }
 
 Nanoseconds RunClock::stamp_of(CallId call) const {

@@ -46,6 +46,7 @@ class RunClock {
   void place(const Work& work, CallId call, const Footprint& footprint);
   /// From now on, work that follows `call` also waits for `others`.
   void extend(CallId call, std::span<const CallId> others);
+  /// Call this before the Timeline learns of the wait.
   void wait_for(const VectorClock& ended);
   void allocate(const Allocation& allocation);
   void free(const Allocation& allocation);

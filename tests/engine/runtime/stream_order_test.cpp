@@ -106,3 +106,52 @@ TEST_CASE("conflicts between streams agree with a plain reference") {
   CHECK(conflicts > 100);
   CHECK(conflicts < static_cast<int>(seeds * calls) - 100);
 }
+
+TEST_CASE("with many streams, the calls that work follows still imply all that it must wait for") {
+  constexpr std::uint32_t many = 300;
+  std::mt19937 random(1);
+  Timeline timeline;
+  while (timeline.add_stream(random() % 4 != 0) < many - 1) continue;
+  std::vector<std::uint32_t> stream_of;
+  std::vector<VectorClock> ended;
+  std::vector<std::vector<bool>> implied;
+  for (CallId id = 0; id < 600; ++id) {
+    const std::uint32_t stream = random() % 40 == 0 ? Timeline::default_stream : random() % many;
+    if (id > 0 && random() % 3 == 0) timeline.stream_waits(stream, ended[random() % id]);
+    if (id > 0 && random() % 50 == 0) timeline.host_waits(ended[random() % id]);
+    const VectorClock before = timeline.before_next(stream);
+    std::vector<bool> earlier(id);
+    for (const CallId call : timeline.last_calls(before)) {
+      earlier[call] = true;
+      for (CallId other = 0; other < call; ++other) earlier[other] = earlier[other] || implied[call][other];
+    }
+    int wrong = 0;
+    for (CallId call = 0; call < id; ++call) {
+      const bool is_known = earlier[call] || timeline.host().covers(stream_of[call], call);
+      wrong += is_known != before.covers(stream_of[call], call) ? 1 : 0;
+    }
+    REQUIRE(wrong == 0);
+    implied.push_back(std::move(earlier));
+    stream_of.push_back(stream);
+    ended.push_back(timeline.issue(stream, id));
+  }
+}
+
+TEST_CASE("a stream for each step does not make the lists of earlier calls grow") {
+  Timeline timeline;
+  std::size_t longest = 0;
+  VectorClock last;
+  for (CallId id = 0; id < 3000; ++id) {
+    // The steps are ordered in turn by the host, by an event, and by the default stream.
+    const std::uint32_t stream =
+        id >= 2000 && id % 2 == 0 ? Timeline::default_stream : timeline.add_stream(true);
+    if (id < 1000) timeline.host_waits(last);
+    if (id >= 1000 && id <= 2000) timeline.stream_waits(stream, last);
+    if (id > 100) longest = std::max(longest, timeline.last_calls(timeline.before_next(stream)).size());
+    last = timeline.issue(stream, id);
+    REQUIRE(last.covers(stream, id));
+    REQUIRE(!last.covers(stream, id + 1));
+  }
+  CHECK(longest == 1);
+  CHECK(last.beyond({}).size() == 2501);
+}

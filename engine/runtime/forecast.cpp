@@ -1,0 +1,140 @@
+#include "runtime/forecast.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <vector>
+
+#include "support/words.hpp"
+
+namespace stridelab::runtime {
+namespace {
+
+constexpr Seconds first_forecast{1.5};
+constexpr Seconds quick_time{2};
+/// One piece of work that takes this long is forecast by itself.
+constexpr Seconds long_work_time{3};
+/// How long something must have gone on before anything is said of it.
+constexpr Seconds shortest_observation{0.4};
+constexpr Seconds shortest_silence{1};
+
+/// Rounds to two significant digits.
+std::uint64_t round_figure(double number) {
+  const double unit = std::pow(10, std::max(0.0, std::floor(std::log10(std::max(number, 1.0))) - 1));
+  return static_cast<std::uint64_t>(std::clamp(std::round(number / unit) * unit, 1.0, 1e18));
+}
+
+std::string rough_time(Seconds time) {
+  constexpr double minute = 60;
+  constexpr double hour = 60 * minute;
+  constexpr double day = 24 * hour;
+  const double seconds = time.count();
+  if (seconds < 2 * minute) return counted(round_figure(seconds), "second");
+  if (seconds < 2 * hour) return counted(round_figure(seconds / minute), "minute");
+  return seconds < 2 * day ? counted(round_figure(seconds / hour), "hour")
+                           : counted(round_figure(seconds / day), "day");
+}
+
+/// Describes a grid with about `share` of the launch's blocks, or returns nothing if it has too few for that.
+std::optional<std::string> smaller_grid(const Launch& launch, double share) {
+  const std::array<std::uint64_t, 3> grid = {launch.grid.x, launch.grid.y, launch.grid.z};
+  const std::array<std::uint64_t, 3> block = {launch.block.x, launch.block.y, launch.block.z};
+  const double wanted = share * static_cast<double>(launch.grid.count());
+  if (wanted < 1) return std::nullopt;
+  std::array<std::uint64_t, 3> smaller = grid;
+  while (static_cast<double>(smaller[0] * smaller[1] * smaller[2]) > wanted) {
+    for (std::uint64_t& extent : smaller) extent = std::max<std::uint64_t>(1, std::bit_ceil(extent) / 2);
+  }
+  const auto threads = [&](const std::array<std::uint64_t, 3>& blocks) {
+    std::vector<std::string> extents;
+    for (std::size_t axis = 0; axis < grid.size(); ++axis) {
+      if (grid[axis] * block[axis] > 1) extents.push_back(grouped(blocks[axis] * block[axis]));
+    }
+    return fmt::format("{}", fmt::join(extents, " × "));
+  };
+  return fmt::format("a problem for {} threads in place of {}", threads(smaller), threads(grid));
+}
+
+Forecast forecast_long_work(const RunStanding::Work& work, Seconds total) {
+  const double factor = std::ceil(total / quick_time);
+  const std::optional<std::string> example =
+      work.launch != nullptr
+          ? smaller_grid(*work.launch, 1 / factor)
+          : fmt::format("matrices whose sides are 1/{} as long", std::ceil(std::cbrt(factor)));
+  return {
+      Forecast::Kind::long_work,
+      fmt::format("{} is estimated to take about {} in the lab. With 1/{} of the work it would be quick{}.",
+                  work.launch != nullptr ? spelling(*work.launch) : work.function, rough_time(total),
+                  grouped(round_figure(factor)), example ? ": try " + *example : ""),
+      total};
+}
+
+Forecast forecast_long_blocks(const Launch& launch) {
+  return {Forecast::Kind::long_blocks,
+          fmt::format("{} may take long, and the lab has no estimate until a block ends. One block is taking "
+                      "more than a second. To be quick, each thread needs less work.",
+                      spelling(launch))};
+}
+
+std::optional<Forecast> forecast_count(const RunStanding::Count& count, std::string_view noun) {
+  const std::optional<double> pace = count.pace.per_second(shortest_observation);
+  if (!pace) return std::nullopt;
+  const double example = std::pow(10, std::ceil(std::log10(10.0 * static_cast<double>(count.so_far))));
+  return Forecast{
+      Forecast::Kind::many_calls,
+      fmt::format(
+          "The program has made {} so far, and the lab cannot know how many will follow. At this pace, "
+          "{} are estimated to take about {}. Up to about {} would be quick.",
+          counted(count.so_far, noun), grouped(round_figure(example)), rough_time(Seconds(example / *pace)),
+          grouped(round_figure(*pace * quick_time.count())))};
+}
+
+Forecast forecast_host_code(const RunStanding& run) {
+  std::string text = fmt::format(
+      "The host code has been computing for {}, and the lab cannot see how far it has to go. As a rough "
+      "estimate, a loop with the lab's checks makes 100 million passes in a second or two. A reference "
+      "product "
+      "of 512 × 512 matrices is therefore quick, and one of 2048 × 2048 takes minutes.",
+      rough_time(run.host_stretch));
+  if (run.host_limit < std::chrono::days(1))
+    text += fmt::format(" The lab stops host code after {}.", rough_time(run.host_limit));
+  return {Forecast::Kind::host_code, std::move(text)};
+}
+
+}  // namespace
+
+void Pace::add(Seconds time, double amount) {
+  if (!points_.empty() && points_.back().amount == amount) return;
+  points_.push_back({time, amount});
+  while (points_.size() > 2 && points_[1].time <= time / 2) points_.pop_front();
+}
+
+std::optional<double> Pace::per_second(Seconds shortest) const {
+  if (points_.empty() || points_.back().time - points_.front().time < shortest) return std::nullopt;
+  const double growth = points_.back().amount - points_.front().amount;
+  if (growth <= 0) return std::nullopt;
+  return growth / (points_.back().time - points_.front().time).count();
+}
+
+std::optional<Forecast> forecast(const RunStanding& run) {
+  if (run.time < first_forecast) return std::nullopt;
+  if (run.host_stretch >= shortest_silence) return forecast_host_code(run);
+  if (const std::optional<RunStanding::Work>& work = run.work) {
+    if (const std::optional<double> pace = work->pace.per_second(shortest_observation)) {
+      const Seconds total = work->time + Seconds((1 - work->share) / *pace);
+      if (total >= long_work_time) return forecast_long_work(*work, total);
+    } else if (work->launch != nullptr && work->time >= first_forecast) {
+      return forecast_long_blocks(*work->launch);
+    }
+  }
+  constexpr std::uint64_t most_calls_for_a_launch = 20;
+  return run.launches.so_far * most_calls_for_a_launch >= run.calls.so_far
+             ? forecast_count(run.launches, "launch")
+             : forecast_count(run.calls, "CUDA call");
+}
+
+}  // namespace stridelab::runtime
