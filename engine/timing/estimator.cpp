@@ -108,7 +108,8 @@ class Estimator::State {
   std::optional<LaunchEstimate> after_launch(const LaunchRequest& request, const LaunchOutcome& outcome) {
     if (current_->kernel == nullptr) return std::nullopt;
     if (sample_.valid()) add_profile(request, sample_.get());
-    current_->allowance += allowed_share * (outcome.instructions + cost_of_a_launch);
+    if (!is_routine(request, outcome))
+      current_->allowance += allowed_share * (outcome.instructions + cost_of_a_launch);
     // If a reused profile turns out not to fit, the memory that the launch has left must do for a new one.
     const KnownLaunch& guess = current_->known.front();
     if (guess.instructions != 0 && std::max(guess.instructions, outcome.instructions) >= small_launch &&
@@ -180,6 +181,15 @@ class Estimator::State {
     if (function == nullptr || !function->is_kernel || !function->is_defined) return nullptr;
     return &kernels_.emplace(id, make_machine_kernel(*module, function - syntax.functions.data(), card_))
                 .first->second;
+  }
+
+  /// Whether a launch had the very parameters and counts of one that has been sampled. Such launches are no
+  /// reason to sample again.
+  bool is_routine(const LaunchRequest& request, const LaunchOutcome& outcome) const {
+    return std::ranges::any_of(current_->known, [&](const KnownLaunch& known) {
+      return known.instructions == outcome.instructions && known.counters == outcome.launch.counters &&
+             std::ranges::equal(known.parameters, request.parameters);
+    });
   }
 
   /// Brings the profile that is to be reused to the front, if there is one.
