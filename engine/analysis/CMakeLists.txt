@@ -1,6 +1,6 @@
 set(accesses access_counter.cpp access_sets.cpp alias_check.cpp analyses.cpp checks_fork.cpp
-  copy_check.cpp  deferred_accesses.cpp event_log.cpp happens_before.cpp knowledge.cpp lane_pattern.cpp memory_costs.cpp
-  race_check.cpp shadow.cpp shadow_plane.cpp touched_bytes.cpp tracer.cpp unset_check.cpp)
+  copy_check.cpp deferred_accesses.cpp event_log.cpp happens_before.cpp knowledge.cpp known_forms.cpp lane_pattern.cpp
+  memory_costs.cpp race_check.cpp shadow.cpp shadow_plane.cpp touched_bytes.cpp tracer.cpp unset_check.cpp)
 set(flow data_flow.cpp dropped_values.cpp tree_check.cpp unused_data.cpp)
 set(wording address_check.cpp coverage_gap.cpp fault_check.cpp finding_log.cpp launch_scope.cpp matrix_call.cpp
   phrases.cpp  race.cpp speed_notes.cpp stray_access.cpp texture_check.cpp)

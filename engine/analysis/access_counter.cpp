@@ -71,6 +71,17 @@ void AccessCounter::update_cost(SiteCost& site, const ResolvedAccess& resolved, 
   if (site.worst.is_outranked_by(cost.actual, resolved.access.warp)) keep_example(site.worst, resolved, cost);
 }
 
+void AccessCounter::add_repeats(const Site& site, const PlacedPattern& place, std::uint64_t count) {
+  SiteCost& total = sites_[site.id];
+  total.requests += count;
+  total.lanes += count * place.pattern->lane_count;
+  total.gapped_requests += place.pattern->has_gaps ? count : 0;
+  if (!total.has_cost) return;
+  const RequestCost cost = cached_cost(total, place, site.op);
+  total.cost += count * cost.actual;
+  total.least += count * cost.least;
+}
+
 void AccessCounter::take_from(AccessCounter& fork, std::span<const SiteId> own_sites) {
   for (SiteId id = 0; id < fork.sites_.size(); ++id) {
     SiteCost& more = fork.sites_[id];

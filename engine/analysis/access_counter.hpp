@@ -47,6 +47,8 @@ class AccessCounter {
   /// Counts one request. Its pattern must include the lanes that are out of bounds, since a GPU serves those
   /// too.
   void accessed(const ResolvedAccess& resolved);
+  /// Counts more requests like one that `accessed` has had, at the same offset within a sector.
+  void add_repeats(const Site& site, const PlacedPattern& place, std::uint64_t count);
   /// Moves a fork's counts here. `own_sites` gives this counter's site for each of the fork's.
   void take_from(AccessCounter& fork, std::span<const SiteId> own_sites);
   /// Fills in the launch's counters, lines and uses.
@@ -57,6 +59,12 @@ class AccessCounter {
 
  private:
   void open(SiteCost& site, const Access& access) const;
+  static RequestCost& cached_cost(const SiteCost& site, const PlacedPattern& place, Op op) {
+    const std::uint64_t address = site.address + place.start;
+    return site.space == Space::shared
+               ? place.pattern->shared_costs[static_cast<std::size_t>(op)][address % bank_bytes]
+               : place.pattern->global_costs[address % sector_bytes];
+  }
   /// Computes the pattern's cost if that is not known yet, and keeps the request if it is the site's worst.
   static void update_cost(SiteCost& site, const ResolvedAccess& resolved, RequestCost& cost);
 
@@ -79,10 +87,7 @@ constexpr bool is_global(Space space) {
   site.gapped_requests += pattern.has_gaps ? 1 : 0;
   if (access.outside != 0) site.outside += std::popcount(access.outside);
   if (!site.has_cost) return;
-  const std::uint64_t address = site.address + resolved.place.start;
-  RequestCost& cost = site.space == Space::shared
-                          ? pattern.shared_costs[static_cast<std::size_t>(access.op)][address % bank_bytes]
-                          : pattern.global_costs[address % sector_bytes];
+  RequestCost& cost = cached_cost(site, resolved.place, access.op);
   if (cost.actual == 0 || site.worst.is_outranked_by(cost.actual, access.warp))
     update_cost(site, resolved, cost);
   site.cost += cost.actual;

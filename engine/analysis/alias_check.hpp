@@ -21,9 +21,9 @@ class AliasCheck {
   void block_started(std::uint32_t slot) {
     if (slot < blocks_.size()) blocks_[slot].clear();
   }
+  bool minds(const Access& access) const { return access.extern_name != nullptr || access.buffer == buffer_; }
   void accessed(const ResolvedAccess& resolved) {
-    const Access& access = resolved.access;
-    if (access.extern_name != nullptr || access.buffer == buffer_) check(resolved);
+    if (minds(resolved.access)) check(resolved);
   }
   /// Merges in what a fork has learned, if it found no mistake.
   void learn_from(const AliasCheck& fork) { names_read_ |= fork.names_read_; }

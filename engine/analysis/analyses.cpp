@@ -78,18 +78,7 @@ class LaunchObserver final : public ForkingObserver {
   }
 
   void accessed(const Access& access) override {
-    if (access.lanes == 0) return;
-    const Site& site = checks_.scope.site_of(access);
-    ResolvedAccess resolved{access, site, run_.patterns.find(access, access.lanes)};
-    tracer_.accessed(access);
-    checks_.counter.accessed(resolved);
-    addresses_.accessed(access, site);
-    if (const LaneMask bad = access.outside | access.misaligned; bad != 0) {
-      if (bad == access.lanes) return;
-      resolved.place = run_.patterns.find(access, access.lanes & ~bad);
-    }
-    checks_.check(resolved);
-    flow_.accessed(resolved);
+    if (flow_.wants_everything() || !checks_.take_expected(access)) examine(access);
   }
 
   void fetched(const SuspectFetch& fetch) override { checks_.textures.fetched(fetch); }
@@ -127,11 +116,13 @@ class LaunchObserver final : public ForkingObserver {
   }
   bool wants_passes() const override { return tracer_.wants_passes(); }
   bool wants_assignments() const override { return tracer_.wants_assignments(); }
+  bool wants_all_offsets() const override { return tracer_.keeps_accesses(); }
   HistoryRecorder* history() override { return tracer_.start_history(); }
 
   Footprint finish() {
     Launch& launch = run_.recording.launches[checks_.scope.launch_id()];
     launch.trace = tracer_.finish();
+    checks_.forms.settle();
     checks_.counter.finish(activity_, launch);
     LaunchFlow flow = flow_of(checks_.scope, flow_);
     run_.data_flow.launched(checks_.scope.launch_id(), flow);
@@ -156,6 +147,20 @@ class LaunchObserver final : public ForkingObserver {
   }
 
  private:
+  [[gnu::noinline]] void examine(const Access& access) {
+    if (access.lanes == 0) return;
+    ResolvedAccess resolved = checks_.forms.resolve_and_count(access, run_.patterns);
+    tracer_.accessed(access);
+    addresses_.accessed(access, resolved.site);
+    if (const LaneMask bad = access.outside | access.misaligned; bad != 0) {
+      if (bad == access.lanes) return;
+      resolved.place = run_.patterns.find(access, access.lanes & ~bad);
+    }
+    checks_.check(resolved);
+    flow_.accessed(resolved);
+    if (is_plain_read_in_form(access) && flow_.ignores_reads(resolved)) checks_.expect_more(resolved);
+  }
+
   RunState& run_;
   bool wants_report_;
   LaunchChecks checks_;

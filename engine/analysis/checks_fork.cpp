@@ -21,9 +21,8 @@ class ChecksFork final : public ObserverFork {
     const std::vector<BufferId>& used = main.scope.used_buffers();
     for (UseId use = 0; use < used.size(); ++use) {
       if (!outlives_launch(main.scope.buffer(used[use]).space)) continue;
-      needs_of_buffers_[used[use]] = {
-          .reads = main.footprint || main.unset.checks_reads(use) || main.races.checks_reads(use),
-          .values = main.unset.needs_values(used[use])};
+      needs_of_buffers_[used[use]] = {.reads = main.checks_reads(use),
+                                      .values = main.unset.needs_values(used[use])};
     }
   }
 
@@ -39,15 +38,7 @@ class ChecksFork final : public ObserverFork {
   }
 
   void accessed(const Access& access) override {
-    const ResolvedAccess resolved{access, own_.scope.site_of(access), patterns_.find(access, access.lanes)};
-    own_.counter.accessed(resolved);
-    flow_.accessed(resolved);
-    must_abort_ |= access.ordering > Ordering::relaxed;
-    if (outlives_launch(access.space)) {
-      defer(resolved);
-    } else {
-      own_.check(resolved);
-    }
+    if (flow_.wants_everything() || !own_.take_expected(access)) examine(access);
   }
 
   void fetched(const SuspectFetch& fetch) override { log_.add(fetch); }
@@ -76,22 +67,25 @@ class ChecksFork final : public ObserverFork {
   }
   void faulted(const Fault& /*fault*/) override { must_abort_ = true; }
 
+  bool wants_all_offsets() const override { return false; }
+
   bool can_commit() const override {
     return !must_abort_ && !own_.scope.has_seen_anything() && log_.bytes() <= most_logged_bytes;
   }
 
-  void commit() override {
+  void commit(std::span<const LaneMask> unchanged) override {
     // New sites are added in the order of their first accesses, so they get the numbers that a serial run
     // would give them.
     for (const Site& site : std::span(own_.scope.sites()).subspan(main_sites_.size())) {
       main_sites_.push_back(main_.scope.site_at(site.line, site.buffer, site.op).id);
     }
+    own_.forms.settle();
     main_.counter.take_from(own_.counter, main_sites_);
     main_.unset.learn_from(own_.unset, main_sites_);
     main_.races.learn_from(own_.races, main_sites_);
     main_flow_.take_from(flow_);
     main_.aliases.learn_from(own_.aliases);
-    log_.play(main_, main_sites_);
+    log_.play(main_, main_sites_, unchanged);
   }
 
  private:
@@ -101,16 +95,31 @@ class ChecksFork final : public ObserverFork {
     bool values = true;
   };
 
-  void defer(const ResolvedAccess& resolved) {
+  [[gnu::noinline]] void examine(const Access& access) {
+    const ResolvedAccess resolved = own_.forms.resolve_and_count(access, patterns_);
+    flow_.accessed(resolved);
+    must_abort_ |= access.ordering > Ordering::relaxed;
+    const bool may_expect_more = is_plain_read_in_form(access) && flow_.ignores_reads(resolved);
+    if (!outlives_launch(access.space)) {
+      own_.check(resolved);
+      if (may_expect_more) own_.expect_more(resolved);
+    } else if (!defer(resolved) && may_expect_more) {
+      own_.forms.find(access)->is_only_counted = true;
+    }
+  }
+
+  /// Logs an access to an allocation, and returns true, unless the launch's own checks have no use for it.
+  bool defer(const ResolvedAccess& resolved) {
     const Access& access = resolved.access;
     std::optional<Needs>& needs = grown_to(needs_, resolved.site.use);
     if (!needs) needs = needs_of_buffers_[access.buffer];
-    if (access.op == Op::read && access.ordering == Ordering::weak && !needs->reads) return;
+    if (access.op == Op::read && access.ordering == Ordering::weak && !needs->reads) return false;
     // The log keeps no values, so the fork gives up where they would matter: where several lanes write one
     // address, and where a lane may have read poison.
     must_abort_ |= access.op == Op::write && resolved.place.pattern->repeats != 0;
     must_abort_ |= needs->values && UnsetCheck::may_have_found_poison(access);
     log_.add(resolved);
+    return true;
   }
 
   LaunchChecks& main_;

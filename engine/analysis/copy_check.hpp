@@ -22,9 +22,11 @@ class CopyCheck {
   void block_started(std::uint32_t slot) {
     if (slot < blocks_.size()) blocks_[slot] = {};
   }
+  bool minds(const Access& access) const {
+    return access.space == Space::shared && (access.is_asynchronous || !blocks_.empty());
+  }
   void accessed(const ResolvedAccess& resolved) {
-    const Access& access = resolved.access;
-    if (access.space == Space::shared && (access.is_asynchronous || !blocks_.empty())) check(resolved);
+    if (minds(resolved.access)) check(resolved);
   }
   void progressed(const CopyProgress& progress);
   void finish();

@@ -4,8 +4,7 @@
 
 namespace stridelab::analysis {
 
-void DeferredAccesses::add(const TimedAccess& timed, const PlacedPattern& place) {
-  const LanePattern& pattern = *place.pattern;
+void DeferredAccesses::choose_shape(const LanePattern& pattern) {
   constexpr std::size_t looked_at = 4;
   const std::size_t oldest = shapes_.size() - std::min(shapes_.size(), looked_at);
   std::size_t end = shapes_.size();
@@ -16,7 +15,7 @@ void DeferredAccesses::add(const TimedAccess& timed, const PlacedPattern& place)
     std::ranges::copy(pattern.deltas, shape.deltas.begin());
     end = shapes_.size();
   }
-  entries_.push_back({.timed = timed, .start = place.start, .shape = static_cast<std::uint32_t>(end - 1)});
+  last_shape_ = end - 1;
   last_fingerprint_ = pattern.fingerprint;
 }
 

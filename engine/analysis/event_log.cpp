@@ -12,7 +12,8 @@ void EventLog::add(const ResolvedAccess& resolved) {
   const Access& access = resolved.access;
   events_.emplace_back(Accessed{access.warp, resolved.place.start, access.slot, resolved.site.id,
                                 keep(*resolved.place.pattern), access.unchanged, access.space,
-                                access.ordering, access.scope, access.atomic, access.use});
+                                access.ordering, access.scope, access.atomic, access.use,
+                                access.is_deferred});
 }
 
 std::uint32_t EventLog::keep(const LanePattern& pattern) {
@@ -24,27 +25,31 @@ std::uint32_t EventLog::keep(const LanePattern& pattern) {
   return place;
 }
 
-void EventLog::play(const Accessed& event, const Site& site, LaunchChecks& checks) const {
+void EventLog::play(const Accessed& event, const Site& site, LaunchChecks& checks) {
   const LanePattern& pattern = patterns_[event.pattern];
-  const Access access{.warp = event.warp,
-                      .slot = event.slot,
-                      .line = site.line,
-                      .buffer = site.buffer,
-                      .space = event.space,
-                      .op = site.op,
-                      .ordering = event.ordering,
-                      .scope = event.scope,
-                      .atomic = event.atomic,
-                      .use = event.use,
-                      .width = static_cast<std::uint8_t>(pattern.width),
-                      .lanes = pattern.lanes,
-                      .unchanged = event.unchanged};
-  checks.check({access, site, {&pattern, event.start}});
+  played_.warp = event.warp;
+  played_.slot = event.slot;
+  played_.line = site.line;
+  played_.buffer = site.buffer;
+  played_.space = event.space;
+  played_.op = site.op;
+  played_.ordering = event.ordering;
+  played_.scope = event.scope;
+  played_.atomic = event.atomic;
+  played_.use = event.use;
+  played_.width = pattern.width;
+  played_.lanes = pattern.lanes;
+  checks.check({played_, site, {&pattern, event.start}});
 }
 
-void EventLog::play(LaunchChecks& checks, std::span<const SiteId> sites) {
+void EventLog::play(LaunchChecks& checks, std::span<const SiteId> sites,
+                    std::span<const LaneMask> unchanged) {
+  auto next_unchanged = unchanged.begin();
   const Overloaded visitor{
-      [&](const Accessed& event) { play(event, checks.scope.sites()[sites[event.site]], checks); },
+      [&](const Accessed& event) {
+        played_.unchanged = event.is_deferred ? *next_unchanged++ : event.unchanged;
+        play(event, checks.scope.sites()[sites[event.site]], checks);
+      },
       [&](const Barrier& event) {
         checks.races.barrier_passed(event.slot, event.line,
                                     std::span(masks_).subspan(event.first_mask, event.warps));

@@ -39,8 +39,8 @@ class EventLog {
     return events_.size() * sizeof(Event) + patterns_.size() * sizeof(LanePattern);
   }
   /// Hands all the events to `checks`, and empties the log. `sites` maps the sites that were logged to those
-  /// of `checks`.
-  void play(LaunchChecks& checks, std::span<const SiteId> sites);
+  /// of `checks`, and `unchanged` is as for ObserverFork::commit.
+  void play(LaunchChecks& checks, std::span<const SiteId> sites, std::span<const LaneMask> unchanged);
 
  private:
   struct Barrier {
@@ -61,12 +61,14 @@ class EventLog {
     Scope scope = Scope::device;
     AtomicKind atomic = AtomicKind::other;
     ValueUse use = ValueUse::other;
+    bool is_deferred = false;
   };
   using Event = std::variant<Accessed, Barrier, WarpSynced, BlockStarted, BlockEnded, SuspectFetch>;
 
   std::uint32_t keep(const LanePattern& pattern);
-  void play(const Accessed& event, const Site& site, LaunchChecks& checks) const;
+  void play(const Accessed& event, const Site& site, LaunchChecks& checks);
 
+  Access played_;  ///< It is reused, since few of its fields are logged.
   std::vector<Event> events_;
   std::vector<LaneMask> masks_;
   std::vector<LanePattern> patterns_;

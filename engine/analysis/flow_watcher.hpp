@@ -33,6 +33,12 @@ class FlowWatcher {
     if (resolved.access.space != Space::shared) touched_.accessed(resolved);
     trees_.accessed(resolved);
   }
+  /// Whether every access must be shown to `accessed`, for the present.
+  bool wants_everything() const { return trees_.is_following(); }
+  /// Whether, apart from those times, the reads of a buffer that has just been read are of no use here.
+  bool ignores_reads(const ResolvedAccess& resolved) const {
+    return resolved.access.space == Space::shared || touched_.ignores_reads(resolved.site.use);
+  }
   void barrier_passed(std::uint32_t slot, std::span<const LaneMask> lanes) {
     has_synchronized_ = true;
     trees_.barrier_passed(slot, lanes);

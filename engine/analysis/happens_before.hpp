@@ -40,6 +40,8 @@ class HappensBefore {
     return has_lane(graph_.known_lanes(known, warp, time, LaneMask{1} << lane), lane);
   }
 
+  /// Rises whenever any threads synchronise, so no warp's time changes while this stays the same.
+  Time clock() const { return clock_; }
   /// The time of the warp's present accesses.
   Time time(std::uint32_t slot, std::uint32_t warp) const { return blocks_[slot].warps[warp].time; }
   /// The time of the block's last barrier.

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <optional>
 
+#include "device/lane_vectors.hpp"
 #include "support/vectorized.hpp"
 
 namespace stridelab::analysis {
@@ -40,6 +42,38 @@ bool fits(const LanePattern& pattern, const PerLane<std::int64_t>& offsets, std:
   return misfit == 0;
 }
 
+/// Compares every pair of lanes, as numbers of 32 bits. Gives nothing if the keys are too far apart for that.
+STRIDELAB_VECTORIZED std::optional<LaneMask> repeated_near_keys(const PerLane<std::int64_t>& keys,
+                                                                LaneMask lanes) {
+  using namespace simd;
+  constexpr std::uint32_t reach = 1U << 30;
+  const std::uint64_t origin = static_cast<std::uint64_t>(keys[first_lane(lanes) % warp_size]) - reach;
+  // Idle lanes, and the padding before lane 0, get numbers that no key has.
+  alignas(32) std::array<std::uint32_t, 8 + warp_size> padded;
+  auto* const narrow = reinterpret_cast<Octet*>(padded.data());
+  narrow[0] = ~Octet{};
+  Quad all_bits{};
+#pragma GCC unroll 4
+  for (std::size_t octet = 0; octet < octets; ++octet) {
+    const Quad low = quad_at(keys.data(), 2 * octet) - origin;
+    const Quad high = quad_at(keys.data(), 2 * octet + 1) - origin;
+    all_bits |= (low & selection(lanes, 2 * octet)) | (high & selection(lanes, 2 * octet + 1));
+    narrow[octet + 1] = __builtin_shufflevector(Octet(low), Octet(high), 0, 2, 4, 6, 8, 10, 12, 14) |
+                        Octet((octet_at(own_bits.data(), octet) & lanes) == 0);
+  }
+  if (union_of(all_bits) >= 2 * std::uint64_t{reach}) return std::nullopt;
+  Octet repeated{};
+#pragma GCC unroll 4
+  for (std::size_t octet = 0; octet < octets; ++octet) {
+    Octet same{};
+#pragma GCC unroll 32
+    for (std::size_t lower = 1; lower < 8 * octet + 8; ++lower)
+      same |= Octet(narrow[octet + 1] == octet_at(&padded[lower], 0));
+    repeated |= same & octet_at(own_bits.data(), octet);
+  }
+  return union_of(repeated) & lanes;
+}
+
 void find_runs(LanePattern& pattern) {
   const LaneMask lanes = pattern.lanes & ~pattern.repeats;
   LaneMask following = 0;
@@ -50,18 +84,6 @@ void find_runs(LanePattern& pattern) {
   following &= lanes & lanes << 1;
   pattern.run_starts = lanes & ~following;
   pattern.run_ends = lanes & ~(following >> 1);
-}
-
-/// Visits ranges that together hold just the bytes that are touched, until `visit` gives false.
-template <class Visit>
-bool all_ranges(const PlacedPattern& place, Visit visit) {
-  if (place.pattern->dense) return visit(place.span());
-  LaneMask ends = place.pattern->run_ends;
-  for (LaneMask starts = place.pattern->run_starts; starts != 0; starts &= starts - 1, ends &= ends - 1) {
-    if (!visit(ByteRange{place.bytes(first_lane(starts)).begin, place.bytes(first_lane(ends)).end}))
-      return false;
-  }
-  return true;
 }
 
 [[gnu::noinline]] void measure(LanePattern& pattern, const Access& access, LaneMask lanes,
@@ -101,7 +123,7 @@ bool all_ranges(const PlacedPattern& place, Visit visit) {
 }  // namespace
 
 void PlacedPattern::insert_into(ByteSet& set) const {
-  all_ranges(*this, [&](ByteRange range) {
+  all_ranges([&](ByteRange range) {
     set.insert(range);
     return true;
   });
@@ -110,22 +132,15 @@ void PlacedPattern::insert_into(ByteSet& set) const {
 bool PlacedPattern::lies_in(const ByteSet& set) const {
   constexpr std::uint64_t widest_quick_span = 4096;
   if (!pattern->dense && span().size() <= widest_quick_span && set.contains_all(span())) return true;
-  return all_ranges(*this, [&](ByteRange range) { return set.contains_all(range); });
+  return all_ranges([&](ByteRange range) { return set.contains_all(range); });
 }
 
 LaneMask repeated_lanes(const PerLane<std::int64_t>& keys, LaneMask lanes) {
-  std::array<std::uint8_t, 256> table{};  // Open addressing. An entry is a lane plus 1.
-  LaneMask repeated = 0;
-  for_each_lane(lanes, [&](std::uint32_t lane) {
-    auto at = static_cast<std::uint8_t>(static_cast<std::uint64_t>(keys[lane]) * golden_ratio >> 56);
-    while (table[at] != 0 && keys[table[at] - 1] != keys[lane]) ++at;
-    if (table[at] != 0) {
-      repeated |= LaneMask{1} << lane;
-    } else {
-      table[at] = lane + 1;
-    }
+  if (const std::optional<LaneMask> repeated = repeated_near_keys(keys, lanes)) return *repeated;
+  return lanes_where(lanes, [&](std::uint32_t lane) {
+    const auto is_same = [&](std::uint32_t lower) { return keys[lower] == keys[lane]; };
+    return lanes_where(lanes & ((1U << lane) - 1), is_same) != 0;
   });
-  return repeated;
 }
 
 PlacedPattern PatternCache::find(const Access& access, LaneMask lanes) {

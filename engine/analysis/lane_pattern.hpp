@@ -50,6 +50,16 @@ struct PlacedPattern {
     const auto begin = static_cast<std::uint64_t>(offset(lane));
     return {begin, begin + pattern->width};
   }
+  /// Visits ranges that together hold just the bytes that are touched, until `visit` gives false.
+  template <class Visit>
+  bool all_ranges(Visit visit) const {
+    if (pattern->dense) return visit(span());
+    LaneMask ends = pattern->run_ends;
+    for (LaneMask starts = pattern->run_starts; starts != 0; starts &= starts - 1, ends &= ends - 1) {
+      if (!visit(ByteRange{bytes(first_lane(starts)).begin, bytes(first_lane(ends)).end})) return false;
+    }
+    return true;
+  }
   void insert_into(ByteSet& set) const;
   bool lies_in(const ByteSet& set) const;
 };

@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "analysis/happens_before.hpp"
@@ -16,6 +17,18 @@ namespace stridelab::analysis {
 /// Finds two threads of a launch that touch one byte, one of them writing, with nothing to order them.
 class RaceCheck {
  public:
+  /// One warp's loop over a buffer, whose reads only lengthen the last entry among the deferred accesses. Any
+  /// other access to the buffer ends it, and so does any synchronisation.
+  struct Walk {
+    static constexpr std::int64_t ended = -1;
+
+    std::int64_t next = ended;  ///< Where its next access will start.
+    std::int64_t step = 0;
+    WarpId warp;
+    Time clock = 0;
+    std::uint32_t* count = nullptr;  ///< That of the entry.
+  };
+
   explicit RaceCheck(LaunchScope& scope);
 
   /// Says which allocations the kernel can write. Reads of any other cannot race, and so need not be
@@ -27,6 +40,17 @@ class RaceCheck {
   void block_ended(std::uint32_t slot) { order_.block_ended(slot); }
   /// The lanes of the access must be in bounds and aligned.
   void accessed(const ResolvedAccess& resolved);
+  /// Makes the last access, which was a plain read with a form, a step of `walk` if it can be. No other check
+  /// may need to see the later steps. The walk must last as long as this check.
+  void expect_walk(const ResolvedAccess& resolved, Walk& walk);
+  /// Takes an access of the walk's form in place of `accessed`, if it is the next step. Returns whether it
+  /// is.
+  [[gnu::always_inline]] bool continue_walk(const Access& access, Walk& walk) const {
+    if (walk.next != access.start || walk.warp != access.warp || walk.clock != order_.clock()) return false;
+    walk.next += walk.step;
+    *walk.count += walk.step != 0 ? 1 : 0;
+    return true;
+  }
   void barrier_passed(std::uint32_t slot, SourceLine line, std::span<const LaneMask> lanes);
   /// After a mismatch, every barrier counts as one that the whole block passed. The threads that miss it have
   /// exited or have been reported already.
@@ -58,6 +82,8 @@ class RaceCheck {
     void reset();
   };
   struct BufferState {
+    DeferredAccesses::Entry* deferred = nullptr;  ///< The entry of the buffer's last access, if it has one.
+    Walk* walk = nullptr;                         ///< The walk that lengthens that entry, if any.
     bool opened = false;
     bool watches_reads = false;
     bool watches_writes = false;
@@ -86,6 +112,7 @@ class RaceCheck {
   }
   bool is_weak_volatile(const Access& access) const;
   AccessKind kind_of(const Access& access) const;
+  TimedAccess timed_access(const ResolvedAccess& resolved) const;
   void open(BufferState& state, const Access& access) const;
   void check(const ResolvedAccess& resolved, const TimedAccess& timed, Region& region, Shadow& shadow);
   bool is_ordered_tile(const Query& query) const;
@@ -125,21 +152,45 @@ inline AccessKind RaceCheck::kind_of(const Access& access) const {
   return is_weak ? AccessKind::write : AccessKind::strong_write;
 }
 
+[[gnu::always_inline]] inline TimedAccess RaceCheck::timed_access(const ResolvedAccess& resolved) const {
+  const Access& access = resolved.access;
+  return {{access.warp.block, order_.time(access.slot, access.warp.warp), resolved.site.id, access.warp.warp},
+          order_.barrier_time(access.slot),
+          kind_of(access)};
+}
+
 [[gnu::always_inline]] inline void RaceCheck::accessed(const ResolvedAccess& resolved) {
   const Access& access = resolved.access;
   BufferState& state = grown_to(buffers_, resolved.site.use);
   if (!state.opened) open(state, access);
+  if (state.walk != nullptr) std::exchange(state.walk, nullptr)->next = Walk::ended;
+  state.deferred = nullptr;
   if (access.op == Op::read ? state.watches_reads : state.watches_writes) {
     Region& region = access.space == Space::shared ? shared_[access.slot] : global_;
     grown_to(clues_.sites, resolved.site.id).add(access);
     Shadow& shadow = grown_to(region.shadows, resolved.site.use);
-    const TimedAccess timed{
-        {access.warp.block, order_.time(access.slot, access.warp.warp), resolved.site.id, access.warp.warp},
-        order_.barrier_time(access.slot),
-        kind_of(access)};
-    if (!shadow.defer(timed, resolved.place)) check(resolved, timed, region, shadow);
+    // The access is timed twice so that it can stay in registers in the common case.
+    if (shadow.defer(timed_access(resolved), resolved.place)) {
+      state.deferred = &shadow.last_deferred();
+    } else {
+      check(resolved, timed_access(resolved), region, shadow);
+    }
   }
   if (!is_plain(access) && access.space != Space::local) order_.synchronized(resolved);
+}
+
+inline void RaceCheck::expect_walk(const ResolvedAccess& resolved, Walk& walk) {
+  BufferState& state = buffers_[resolved.site.use];
+  DeferredAccesses::Entry* const entry = state.deferred;
+  if (entry == nullptr || (entry->count > 1 && entry->warp_step != 0)) return;
+  // A walk that has only just begun is likely to have the step of the one before it.
+  if (entry->count == 1) {
+    entry->step = walk.step;
+    entry->warp_step = 0;
+  }
+  walk = {resolved.place.start + entry->step, entry->step, resolved.access.warp, order_.clock(),
+          &entry->count};
+  state.walk = &walk;
 }
 
 }  // namespace stridelab::analysis

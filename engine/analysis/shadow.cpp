@@ -2,14 +2,27 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace stridelab::analysis {
 
-bool Shadow::add_deferred(const TimedAccess& timed, const PlacedPattern& place) {
-  if (deferred_.bytes() > most_deferred_bytes || !DeferredAccesses::can_hold(*place.pattern)) return false;
-  kinds_ |= bit_of(timed.kind);
-  deferred_.add(timed, place);
-  return true;
+bool Shadow::claim(const PlacedPattern& place) {
+  constexpr std::uint64_t word = 4;
+  constexpr std::uint64_t bits = 64;
+  if ((kinds_ & ~bit_of(AccessKind::write)) != 0 || shift_ != no_granules || place.pattern->repeats != 0)
+    return false;
+  const std::size_t needed = place.span().end / word / bits + 1;
+  if (needed > claimed_.size()) claimed_.resize(needed + needed / 4);
+  return place.all_ranges([&](ByteRange range) {
+    const std::uint64_t last = (range.end - 1) / word;
+    std::uint64_t taken = 0;
+    std::uint64_t mask = UINT64_MAX << range.begin / word % bits;
+    for (std::uint64_t at = range.begin / word / bits; at <= last / bits; ++at, mask = UINT64_MAX) {
+      if (at == last / bits) mask &= UINT64_MAX >> (bits - 1 - last % bits);
+      taken |= std::exchange(claimed_[at], claimed_[at] | mask) & mask;
+    }
+    return taken == 0;
+  });
 }
 
 void Shadow::flush_deferred(AccessSets& sets, const HappensBefore& order, AccessKind next) {
@@ -77,9 +90,9 @@ void Shadow::add(const TimedAccess& timed, const PlacedPattern& place, LaneMask 
 
 void Shadow::reset() {
   if (kinds_ == 0) return;
+  if (has(AccessKind::write)) std::ranges::fill(claimed_, 0);
   kinds_ = 0;
   deferred_.clear();
-
   if (shift_ == no_granules) return;
   shift_ = no_granules;
   for (ShadowPlane& plane : planes_) plane.reset();

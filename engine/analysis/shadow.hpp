@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <vector>
 
 #include "analysis/access_sets.hpp"
 #include "analysis/deferred_accesses.hpp"
@@ -70,18 +71,24 @@ void for_each_granule(const PlacedPattern& place, LaneMask lanes, std::uint32_t 
 /// Shadow memory for one copy of a buffer: the earlier accesses that a later one could race with. They are
 /// kept for each granule, which is the largest power of two of bytes that no access so far has split.
 ///
-/// Most buffers are only read, or only updated by atomics, between one barrier and the next. Such accesses
-/// cannot race with one another, so they are deferred in a list, which is usually thrown away unread.
+/// Between one barrier and the next, most buffers are only read, or only updated by atomics, or have each
+/// word written at most once. Such accesses cannot race with one another, so they are deferred in a list,
+/// which is usually thrown away unread.
 class Shadow {
  public:
   bool may_conflict(AccessKind kind) const { return (kinds_ & conflicting_kinds(kind)) != 0; }
   bool has(AccessKind kind) const { return (kinds_ & bit_of(kind)) != 0; }
 
   /// Defers an access. Returns false if it must be checked now, or if the list is too long.
-  bool defer(const TimedAccess& timed, const PlacedPattern& place) {
-    if (timed.kind == AccessKind::write || may_conflict(timed.kind)) return false;
-    return deferred_.extend(timed, place) || add_deferred(timed, place);
+  [[gnu::always_inline]] bool defer(const TimedAccess& timed, const PlacedPattern& place) {
+    if (timed.kind == AccessKind::write ? !claim(place) : may_conflict(timed.kind)) return false;
+    if (deferred_.extend(timed, place)) return true;
+    if (deferred_.bytes() > most_deferred_bytes || !DeferredAccesses::can_hold(*place.pattern)) return false;
+    kinds_ |= bit_of(timed.kind);
+    deferred_.add(timed, place);
+    return true;
   }
+  DeferredAccesses::Entry& last_deferred() { return deferred_.last(); }
   /// Moves the deferred accesses into the planes, before an access of the kind `next` is checked against
   /// them.
   void flush_deferred(AccessSets& sets, const HappensBefore& order, AccessKind next);
@@ -93,7 +100,8 @@ class Shadow {
     return place.pattern->in_order && place.pattern->width == 1U << shift_ &&
            place.start % (std::int64_t{warp_size} << shift_) == 0;
   }
-  /// Records some lanes of an access. It must have been through `fit`, and must not be a plain write.
+  /// Records some lanes of an access. It must have been through `fit`. If it is a plain write, it must be the
+  /// first access to its bytes.
   void add(const TimedAccess& timed, const PlacedPattern& place, LaneMask lanes, AccessSets& sets,
            const HappensBefore& order);
 
@@ -104,12 +112,14 @@ class Shadow {
   static constexpr std::uint32_t no_granules = 8;
   static constexpr std::size_t most_deferred_bytes = 16 << 20;
 
-  bool add_deferred(const TimedAccess& timed, const PlacedPattern& place);
+  /// Marks the words of a write. Returns whether it is the first access to each, and so can be deferred.
+  bool claim(const PlacedPattern& place);
   bool add_tile(const TimedAccess& timed, std::uint64_t tile, AccessSets& sets, const HappensBefore& order);
 
   unsigned kinds_ = 0;
   std::uint32_t shift_ = no_granules;
   DeferredAccesses deferred_;
+  std::vector<std::uint64_t> claimed_;  ///< A bit for each word of 4 bytes that a deferred write has touched.
   std::array<ShadowPlane, access_kinds.size()> planes_;
 };
 

@@ -51,11 +51,13 @@ void TouchedBytes::start_walk(Track& track, const ResolvedAccess& resolved) {
   if (!track.buffer) open(track, resolved.access.buffer, resolved.access.op);
   end_walk(track);
   Walk& walk = track.walk;
+  const LanePattern& pattern = *resolved.place.pattern;
   // The targets of atomics, such as a histogram's bins, nearly always depend on data.
-  if (resolved.access.op == Op::atomic || !lay_out_runs(walk, *resolved.place.pattern, track.element_bytes))
-    track.given_up = true;
+  track.given_up |= resolved.access.op == Op::atomic;
+  if (std::exchange(walk.laid_out_for, pattern.fingerprint) != pattern.fingerprint)
+    track.given_up |= !lay_out_runs(walk, pattern, track.element_bytes);
   if (track.given_up) return;
-  walk.fingerprint = resolved.place.pattern->fingerprint;
+  walk.fingerprint = pattern.fingerprint;
   walk.first = walk.last = resolved.place.start;
   walk.longest_step = INT32_MAX;
   for (const Run run : walk.runs)

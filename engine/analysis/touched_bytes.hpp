@@ -31,6 +31,8 @@ class TouchedBytes {
       start_walk(track, resolved);
     }
   }
+  /// Whether no more reads are wanted of a buffer that has been read.
+  bool ignores_reads(UseId use) const { return tracks_[2 * std::size_t{use}].given_up; }
   /// Ends the walks, so that none spans two blocks that another run would put in different forks.
   void block_ended();
   /// Moves a fork's bytes here. Its blocks must have ended.
@@ -54,6 +56,7 @@ class TouchedBytes {
     std::int64_t last = 0;
     std::int64_t longest_step = 0;
     std::vector<Run> runs;
+    std::uint64_t laid_out_for = 0;  ///< The fingerprint that `runs` belong to. They outlast the walk.
   };
   struct Track {
     bool given_up = false;

@@ -33,6 +33,7 @@ class Tracer final : private HistoryRecorder {
   }
   void assigned(const Assignment& assignment);
 
+  bool keeps_accesses() const { return trace_.has_all_accesses; }
   bool wants_passes() const { return trace_.has_all_accesses && allowance_.bytes.accesses > 0; }
   bool wants_assignments() const { return trace_.has_all_assignments && allowance_.bytes.assignments > 0; }
   /// Whether the budget is spent, so that only an out-of-bounds access can still be added.

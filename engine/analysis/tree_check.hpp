@@ -27,8 +27,10 @@ class TreeCheck {
 
   void block_started(std::uint64_t block, std::uint32_t slot);
   void block_ended(std::uint32_t slot);
+  /// Whether one of the running blocks is being followed.
+  bool is_following() const { return !blocks_.empty(); }
   void accessed(const ResolvedAccess& resolved) {
-    if (!blocks_.empty()) list(resolved);
+    if (is_following()) list(resolved);
   }
   void barrier_passed(std::uint32_t slot, std::span<const LaneMask> lanes);
   void warp_synced(WarpId warp, std::uint32_t slot);

@@ -36,6 +36,12 @@ class UnsetCheck {
 
   /// Whether reads of an allocation that the launch has used can still change anything here.
   bool checks_reads(UseId use) const { return use >= persistent_.size() || !persistent_[use].complete; }
+  /// Whether the copy of a buffer that this access has just reached needs no more checks.
+  bool is_complete(const ResolvedAccess& resolved) const {
+    const Access& access = resolved.access;
+    return (access.space == Space::shared ? blocks_[access.slot].shared : persistent_)[resolved.site.use]
+        .complete;
+  }
   /// Whether the values that are read are needed to tell if an allocation is unset. They are for memory that
   /// the host writes directly.
   bool needs_values(BufferId buffer) const;

@@ -52,7 +52,13 @@ struct Access {
   /// The buffer has been freed, or is local to a function that has returned. All of `lanes` are `outside`.
   bool freed = false;
 
-  /// In bytes from the start of the buffer. Always filled for `lanes`.
+  /// Accesses of a launch that have the same form, other than 0, come from the same instruction, buffer and
+  /// lanes. They are in bounds and aligned, and each lane's offset lies at the same distance from `start`.
+  /// Only the first of them has `offsets` and `base`. See Observer::wants_all_offsets.
+  std::uint32_t form = 0;
+  std::int64_t start = 0;  ///< The first lane's offset, if the access has a form.
+
+  /// In bytes from the start of the buffer, for `lanes`.
   const PerLane<std::int64_t>* offsets = nullptr;
   /// If this is set, lane k's offset equals `base + k * stride`, which lets an observer handle the whole warp
   /// at once. If it is false, the lanes may or may not be evenly spaced.
@@ -73,6 +79,8 @@ struct Access {
   const IndexOverflow* overflow = nullptr;
   const FragmentPart* fragment = nullptr;  ///< If it is one of the accesses of a matrix instruction.
   bool is_asynchronous = false;            ///< It is the load or the store of an asynchronous copy.
+  /// It is a speculative store that has not been made yet, so `unchanged` comes with ObserverFork::commit.
+  bool is_deferred = false;
 };
 
 /// Some lanes took a step in waiting for asynchronous copies.
@@ -254,6 +262,9 @@ class Observer {
   /// produce. The device asks before each block. Once an answer is false, it stays false.
   virtual bool wants_passes() const { return false; }
   virtual bool wants_assignments() const { return false; }
+  /// The same for the offsets of every access. An observer that wants neither those nor passes may be sent
+  /// accesses that have a form, which is much quicker.
+  virtual bool wants_all_offsets() const { return true; }
   /// Where to record the launch's history, or null if none is wanted. A device that can record one asks once,
   /// before any event.
   virtual HistoryRecorder* history() { return nullptr; }

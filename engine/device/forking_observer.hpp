@@ -20,8 +20,8 @@ class ObserverFork : public Observer {
   virtual bool can_commit() const = 0;
   /// Brings the original observer to the state that it would have if it had watched these blocks itself, and
   /// empties the fork for reuse. These blocks and all earlier ones must have ended. Only one fork commits at
-  /// a time.
-  virtual void commit() = 0;
+  /// a time. `unchanged` has that field's value for each of the deferred stores, in order.
+  virtual void commit(std::span<const LaneMask> unchanged) = 0;
 };
 
 /// An observer that supports two of the simulator's optimisations. Neither changes what it finds.

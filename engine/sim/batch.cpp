@@ -45,7 +45,7 @@ bool Batch::commit() {
   simt::LaunchState& launch = common_.launch;
   if (launch.result.instructions + instructions() >= launch.request.instruction_budget || !writes_.commit())
     return false;
-  fork_->commit();
+  fork_->commit(writes_.unchanged());
   launch.result.instructions += instructions();
   ++launch.changes;
   common_.runner.interpreter().take_tallies(runner_.interpreter());

@@ -24,6 +24,11 @@ struct Choice {
 };
 
 Choice take_furthest_behind(simt::Warp& warp) {
+  if (warp.paths.size() == 1 && warp.paths[0].state == simt::Path::State::ready) {
+    const Choice only{warp.paths[0]};
+    warp.paths.clear();
+    return only;
+  }
   Choice choice{{.step = ir::none}};
   for (const simt::Path& path : warp.paths) {
     if (path.state != simt::Path::State::ready || path.step == choice.path.step) continue;
@@ -120,7 +125,10 @@ void choose_target(const ir::Action& action, const simt::Lanes& lanes) {
 }  // namespace
 
 Interpreter::Interpreter(simt::LaunchState& launch, Heap& heap)
-    : launch_(launch), heap_(heap), memory_(launch), tallies_(launch.kernel.straight_runs.size()) {
+    : launch_(launch), heap_(heap), memory_(launch) {
+  runs_.reserve(launch.kernel.straight_runs.size());
+  for (const ir::StraightLineRun& run : launch.kernel.straight_runs)
+    runs_.push_back({run.weight, run.next, run.taken, run.condition, run.loop});
   if (HistoryRecorder* recorder = launch.observer.history())
     history_ = std::make_unique<simt::HistoryTracker>(launch, *recorder);
   launch.history = history_.get();
@@ -129,13 +137,13 @@ Interpreter::Interpreter(simt::LaunchState& launch, Heap& heap)
 Interpreter::Turn Interpreter::run(simt::Block& block, simt::Warp& warp, Allowance allowance) {
   allowance_ = allowance;
   while (true) {
+    if (warp.paths.empty()) return Turn::blocked;
     const Choice choice = take_furthest_behind(warp);
     if (choice.path.lanes == 0) return wake_yielded(warp) ? Turn::waiting : Turn::blocked;
-    const simt::Lanes lanes{block, warp, choice.path.lanes};
-    if (history_ && history_->is_open()) [[unlikely]] {
-      follow<true>(lanes, choice.path.step, choice.next_ready);
+    if (keeps_history() || paths_ != nullptr || allowance_.accesses != UINT64_MAX) [[unlikely]] {
+      follow<true>(block, warp, choice.path.lanes, choice.path.step, choice.next_ready);
     } else {
-      follow<false>(lanes, choice.path.step, choice.next_ready);
+      follow<false>(block, warp, choice.path.lanes, choice.path.step, choice.next_ready);
     }
     if (launch_.result.instructions >= allowance_.until_instruction || allowance_.accesses == 0) {
       return Turn::interrupted;
@@ -143,69 +151,71 @@ Interpreter::Turn Interpreter::run(simt::Block& block, simt::Warp& warp, Allowan
   }
 }
 
-template <bool KeepsHistory>
-void Interpreter::follow(simt::Lanes lanes, std::uint32_t step, std::uint32_t next_ready) {
-  ir::Kernel& kernel = launch_.kernel;
-  simt::Warp& warp = lanes.warp;
-  simt::RegisterFile& file = warp.registers();
-  std::byte* const registers = file.data();
+template <bool IsWatched>
+void Interpreter::follow(simt::Block& block, simt::Warp& warp, LaneMask mask, std::uint32_t step,
+                         std::uint32_t next_ready) {
+  using Kind = ir::KernelStep::Kind;
+  const ir::Kernel& kernel = launch_.kernel;
+  simt::Lanes lanes{block, warp, mask};
+  std::byte* const registers = warp.registers().data();
   const ir::KernelStep* const steps = kernel.steps.data();
-  const std::uint32_t launched = std::popcount(warp.launched);
-  std::uint32_t active = std::popcount(lanes.mask);
+  const bool records = IsWatched && keeps_history();
+  const bool reports_paths = IsWatched && paths_ != nullptr;
 
-  while (true) {
-    const ir::KernelStep* current = &steps[step];
-    for (; current->run != nullptr; ++current) {
-      if constexpr (KeepsHistory) history_->compute(*current, lanes);
-      current->run(registers, current->slots, lanes.mask, current->mode);
+  for (const ir::KernelStep* next = &steps[step];;) {
+    for (; next->run != nullptr; ++next) {
+      if (records) history_->compute(*next, lanes);
+      next->run(registers, next->slots, lanes.mask, next->mode);
     }
-    step = current - steps + 1;
-    if constexpr (KeepsHistory) history_->begin(*current, lanes);
+    const ir::KernelStep& current = *next++;
+    const Kind kind = current.kind;
+    if (records) history_->begin(current, lanes);
 
-    if (current->kind == ir::KernelStep::Kind::access) {
-      if (paths_ != nullptr && !paths_->wants_access(warp.id.warp, current->index)) continue;
-      memory_.access(current->index, lanes);
-      if constexpr (KeepsHistory) history_->end_access(kernel.actions[current->index], lanes);
-      if (--allowance_.accesses == 0) break;
+    if (kind == Kind::access) {
+      if (reports_paths && !paths_->wants_access(warp.id.warp, current.index)) continue;
+      memory_.access(current.index, lanes, registers);
+      if (records) history_->end_access(kernel.actions[current.index], lanes);
+      if (IsWatched && --allowance_.accesses == 0) return warp.add_ready(next - steps, lanes.mask);
       continue;
     }
-    if (current->kind == ir::KernelStep::Kind::assign) {
-      if (lanes.block.reports_assignments) launch_.assigned(kernel.actions[current->index], lanes);
+    if (kind == Kind::assign) {
+      if (block.reports_assignments) launch_.assigned(kernel.actions[current.index], lanes);
       continue;
     }
-    if (current->kind == ir::KernelStep::Kind::other) {
-      if (!perform(lanes, step - 1)) return;
+    if (kind == Kind::other) {
+      if (!perform(kernel.actions[current.index], lanes, &current - steps)) return;
       continue;
     }
 
-    const ir::StraightLineRun& run = kernel.straight_runs[current->index];
-    tallies_[current->index].add(1, active, launched);
-    if (paths_ != nullptr) [[unlikely]]
-      paths_->ran(warp.id.warp, current->index, active);
-    launch_.result.instructions += run.weight;
-    if (current->kind == ir::KernelStep::Kind::leave) continue;
+    RunState& run = runs_[current.index];
+    run.count(lanes);
+    if (reports_paths) paths_->ran(warp.id.warp, current.index, std::popcount(lanes.mask));
+    const std::uint64_t instructions = launch_.result.instructions += run.weight;
     step = run.next;
-    if (current->kind == ir::KernelStep::Kind::branch) {
-      const LaneMask taken = file.predicate(run.condition) & lanes.mask;
+    if (kind == Kind::branch) {
+      const LaneMask taken = *reinterpret_cast<const LaneMask*>(registers + run.condition) & lanes.mask;
       if (taken == lanes.mask) {
         step = run.taken;
-      } else if (taken != 0) {
+      } else if (taken != 0) [[unlikely]] {
         const bool taken_first = run.taken < run.next;
         const std::uint32_t later = std::max(run.taken, run.next);
         warp.add_ready(later, taken_first ? lanes.mask & ~taken : taken);
         next_ready = std::min(next_ready, later);
         step = std::min(run.taken, run.next);
         lanes.mask &= taken_first ? taken : ~taken;
-        active = std::popcount(lanes.mask);
       }
-    } else if (current->kind == ir::KernelStep::Kind::enter_loop) {
+    } else if (kind == Kind::repeat) {
+      if (repeat_loop(lanes, run.loop))
+        return warp.paths.push_back({step, lanes.mask, simt::Path::State::yielded});
+    } else if (kind == Kind::leave) {
+      continue;
+    } else if (kind == Kind::enter_loop) {
       enter_loop(lanes, run.loop);
-    } else if (current->kind == ir::KernelStep::Kind::repeat && repeat_loop(lanes, run.loop)) {
-      return warp.paths.push_back({step, lanes.mask, simt::Path::State::yielded});
     }
-    if (step >= next_ready || launch_.result.instructions >= allowance_.until_instruction) break;
+    if (step >= next_ready || instructions >= allowance_.until_instruction)
+      return warp.add_ready(step, lanes.mask);
+    next = &steps[step];
   }
-  warp.add_ready(step, lanes.mask);
 }
 
 void Interpreter::enter_loop(const simt::Lanes& lanes, std::uint32_t loop) const {
@@ -232,12 +242,22 @@ inline bool Interpreter::repeat_loop(const simt::Lanes& lanes, std::uint32_t loo
   return is_due_for_check(facts, state) && check_loop(launch_, lanes, loop);
 }
 
-bool Interpreter::perform(const simt::Lanes& lanes, std::uint32_t step) {
+inline bool Interpreter::perform(const ir::Action& action, const simt::Lanes& lanes, std::uint32_t step) {
+  if (std::holds_alternative<action::Exit>(action.what)) {
+    exit(lanes);
+  } else if (std::holds_alternative<action::Barrier>(action.what)) {
+    arrive_at_barrier(launch_, lanes, step);
+  } else {
+    return perform_rare(action, lanes, step);
+  }
+  return false;
+}
+
+bool Interpreter::perform_rare(const ir::Action& action, const simt::Lanes& lanes, std::uint32_t step) {
   using namespace action;
-  const ir::Action& action = launch_.action_at(step);
-  // Lanes do not simply go on to the next step after a barrier, a call, or the end of a basic block.
-  bool continues = std::visit(
-      []<class What>(const What&) { return !Terminator<What> && !OneOf<What, Barrier, Call>; }, action.what);
+  // Lanes do not simply go on to the next step after a call, or the end of a basic block.
+  bool continues = std::visit([]<class What>(const What&) { return !Terminator<What> && !OneOf<What, Call>; },
+                              action.what);
   const Overloaded visitor{
       [&](const Exchange&) { continues = exchange(launch_, lanes, step); },
       [&](const MultiplyMatrices& multiply) { multiply_matrices(launch_, multiply.product, action, lanes); },
@@ -260,18 +280,15 @@ bool Interpreter::perform(const simt::Lanes& lanes, std::uint32_t step) {
       [&](const Unsupported& unsupported) { launch_.unsupported(action, lanes, unsupported.what); },
       // No time passes in the simulator. Sleeping only marks a loop as one that polls.
       [](const Sleep&) {},
-      [&](const Barrier&) { arrive_at_barrier(launch_, lanes, step); },
       [&](const Call&) { call(launch_, lanes, step); },
       [&](const Return&) { return_from_call(launch_, lanes); },
       [&](const Switch&) { choose_target(action, lanes); },
-      [&](const Exit&) { exit(lanes); },
       [&](const Fail&) {
         report_failure(launch_, regions(), action, lanes);
         exit(lanes);
       },
-      [](const OneOf<Compute, Move, Receive, MemoryAccess, Assign, Jump, Branch, EnterLoop, Repeat> auto&) {
-        throw std::logic_error("This action has a kind of step of its own");
-      },
+      [](const OneOf<Compute, Move, Receive, MemoryAccess, Assign, Jump, Branch, EnterLoop, Repeat, Barrier,
+                     Exit> auto&) { throw std::logic_error("This action has a path of its own"); },
   };
   std::visit(visitor, action.what);
   return continues;
@@ -280,20 +297,40 @@ bool Interpreter::perform(const simt::Lanes& lanes, std::uint32_t step) {
 void Interpreter::exit(const simt::Lanes& lanes) {
   lanes.warp.live &= ~lanes.mask;
   lanes.block.live_threads -= std::popcount(lanes.mask);
-  complete_exchanges(launch_, lanes.block, lanes.warp);
-  if (lanes.block.live_threads != 0) open_full_barriers(launch_, lanes.block);
+  if (!lanes.warp.paths.empty()) complete_exchanges(launch_, lanes.block, lanes.warp);
+  if (lanes.block.live_threads != 0 && lanes.block.barriers_in_use != 0)
+    open_full_barriers(launch_, lanes.block);
+}
+
+inline void Interpreter::RunState::count(const simt::Lanes& lanes) {
+  if (lanes.mask == all_lanes) [[likely]] {
+    ++whole_warps;
+  } else {
+    partial_warps.add(1, std::popcount(lanes.mask), std::popcount(lanes.warp.launched));
+  }
+}
+
+std::vector<LineActivity> Interpreter::tallies() const {
+  std::vector<LineActivity> tallies;
+  tallies.reserve(runs_.size());
+  for (const RunState& run : runs_) {
+    const std::uint64_t lanes = run.whole_warps * warp_size;
+    tallies.emplace_back(run.partial_warps).add(run.whole_warps, lanes, lanes);
+  }
+  return tallies;
 }
 
 void Interpreter::take_tallies(Interpreter& other) {
-  for (std::size_t i = 0; i < tallies_.size(); ++i) {
-    const LineActivity more = std::exchange(other.tallies_[i], {});
-    tallies_[i].add(more.warp_steps, more.active_lanes, more.live_lanes);
+  for (std::size_t i = 0; i < runs_.size(); ++i) {
+    const LineActivity more = std::exchange(other.runs_[i].partial_warps, {});
+    runs_[i].partial_warps.add(more.warp_steps, more.active_lanes, more.live_lanes);
+    runs_[i].whole_warps += std::exchange(other.runs_[i].whole_warps, 0);
   }
 }
 
 void Interpreter::count_as_run(std::uint32_t run, std::uint64_t warps, std::uint64_t threads) {
-  tallies_[run].add(warps, threads, threads);
-  launch_.result.instructions += warps * launch_.kernel.straight_runs[run].weight;
+  runs_[run].partial_warps.add(warps, threads, threads);
+  launch_.result.instructions += warps * runs_[run].weight;
 }
 
 }  // namespace stridelab::sim

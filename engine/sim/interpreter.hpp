@@ -52,26 +52,44 @@ class Interpreter {
   /// running them.
   void count_as_run(std::uint32_t run, std::uint64_t warps, std::uint64_t threads);
   /// The counts for each straight-line run.
-  const std::vector<LineActivity>& tallies() const { return tallies_; }
+  std::vector<LineActivity> tallies() const;
 
  private:
+  /// All that the end of a straight-line run needs, in one cache line.
+  struct alignas(64) RunState {
+    // These are copied from its ir::StraightLineRun.
+    std::uint32_t weight = 0;
+    std::uint32_t next = 0;
+    std::uint32_t taken = 0;
+    std::uint32_t condition = 0;
+    std::uint32_t loop = 0;
+    std::uint64_t whole_warps = 0;  ///< How many times all 32 lanes have run it together.
+    LineActivity partial_warps;     ///< The other times.
+
+    void count(const simt::Lanes& lanes);
+  };
+
+  bool keeps_history() const { return history_ && history_->is_open(); }
   /// Runs until the lanes exit or wait, reach `next_ready`, or use up the allowance. It is compiled twice, so
-  /// that a launch with no history pays nothing for it.
-  template <bool KeepsHistory>
-  void follow(simt::Lanes lanes, std::uint32_t step, std::uint32_t next_ready);
+  /// that a launch with no history, no PathObserver and no limit on its accesses pays nothing for them.
+  template <bool IsWatched>
+  void follow(simt::Block& block, simt::Warp& warp, LaneMask mask, std::uint32_t step,
+              std::uint32_t next_ready);
   void enter_loop(const simt::Lanes& lanes, std::uint32_t loop) const;
   /// Counts an iteration. Returns whether the lanes should yield to other threads.
   bool repeat_loop(const simt::Lanes& lanes, std::uint32_t loop);
 
   /// Carries out an action. Returns whether the lanes go straight on to the next step. If not, they have
   /// exited or joined the warp's paths.
-  bool perform(const simt::Lanes& lanes, std::uint32_t step);
+  bool perform(const ir::Action& action, const simt::Lanes& lanes, std::uint32_t step);
+  /// The same for all but exits and barriers, which are too common to pay for setting up its visitor.
+  bool perform_rare(const ir::Action& action, const simt::Lanes& lanes, std::uint32_t step);
   void exit(const simt::Lanes& lanes);
 
   simt::LaunchState& launch_;
   Heap& heap_;
   simt::MemoryUnit memory_;
-  std::vector<LineActivity> tallies_;  ///< One for each straight-line run.
+  std::vector<RunState> runs_;
   Allowance allowance_;
   PathObserver* paths_ = nullptr;
   std::unique_ptr<simt::HistoryTracker> history_;

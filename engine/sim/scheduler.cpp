@@ -19,8 +19,8 @@ constexpr std::uint64_t rounds_before_admitting = 1024;
 // These are counts of instructions.
 constexpr std::uint64_t stall_budget_after_an_error = 20'000'000;
 constexpr std::uint64_t first_progress = 1 << 16;
-constexpr std::uint64_t shortest_serial_period = instructions_in_a_batch / 4;
-constexpr std::uint64_t least_work_for_a_thread = 2 * instructions_in_a_batch;
+constexpr std::uint64_t shortest_serial_period = 1 << 13;
+constexpr std::uint64_t least_work_for_a_thread = 1 << 16;
 
 void tell_what_may_be_written(const simt::LaunchState& launch, const ir::StoreRoots& roots,
                               ForkingObserver& observer) {
@@ -50,11 +50,12 @@ bool may_count_idle_blocks(const simt::LaunchState& launch) {
 /// handed to a pool of worker threads for as long as speculation succeeds.
 class Scheduler {
  public:
-  Scheduler(simt::LaunchState& launch, const ir::DecodedKernel& decoded, Heap& heap,
+  Scheduler(simt::LaunchState& launch, const ir::DecodedKernel& decoded, Heap& heap, WorkerThreads& threads,
             const SimulatorOptions& options)
       : launch_(launch),
         request_(launch.request),
         options_(options),
+        threads_(threads),
         forking_(dynamic_cast<ForkingObserver*>(&launch.observer)),
         runner_(launch, heap, [this](const simt::Warp& warp) { return poll(warp); }),
         idle_(may_count_idle_blocks(launch) ? find_idle_blocks(launch, decoded) : std::nullopt),
@@ -95,8 +96,9 @@ class Scheduler {
         std::min<std::uint64_t>(options_.threads, (blocks_ - ended_) / blocks_for_a_thread));
     if (threads > 1) {
       const std::uint64_t longest_block = std::min(16 * (each + instructions_in_a_batch), stall_budget());
-      const ParallelResult report =
-          run_in_parallel(launch_, runner_, *forking_, {threads, ended_, blocks_, each, longest_block});
+      const auto progress = [this](std::uint64_t ended) { report_progress(ended); };
+      const ParallelResult report = run_in_parallel(
+          launch_, runner_, *forking_, threads_, {threads, ended_, blocks_, each, longest_block, progress});
       started_ = ended_ = report.next_block;
       end_of_failed_batch_ = report.end_of_failed_batch;
       last_ending_ = launch_.result.instructions;
@@ -145,8 +147,13 @@ class Scheduler {
       if (launch_.result.error != LaunchResult::Error::none) throw simt::LaunchEnded{};
       time_out(launch_, warp, *std::ranges::min_element(warp.paths, {}, &simt::Path::step), false);
     }
-    if (request_.progress && instructions >= first_progress) request_.progress(ended_);
+    if (instructions >= first_progress) report_progress(ended_);
     return std::min(next_poll_after(instructions), deadline);
+  }
+
+  /// The idle blocks count as ended, since they will take no time.
+  void report_progress(std::uint64_t ended) const {
+    if (request_.progress) request_.progress(ended + request_.grid.count() - blocks_);
   }
 
   /// How many instructions may go by with no block ending.
@@ -160,6 +167,7 @@ class Scheduler {
   simt::LaunchState& launch_;
   const LaunchRequest& request_;
   const SimulatorOptions& options_;
+  WorkerThreads& threads_;
   ForkingObserver* forking_;
   BlockRunner runner_;
   std::optional<IdleBlocks> idle_;
@@ -180,8 +188,8 @@ class Scheduler {
 }  // namespace
 
 void run_launch(simt::LaunchState& launch, const ir::DecodedKernel& decoded, Heap& heap,
-                const SimulatorOptions& options) {
-  Scheduler(launch, decoded, heap, options).run();
+                WorkerThreads& threads, const SimulatorOptions& options) {
+  Scheduler(launch, decoded, heap, threads, options).run();
 }
 
 }  // namespace stridelab::sim

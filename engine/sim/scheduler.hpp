@@ -4,12 +4,13 @@
 #include "ir/decode.hpp"
 #include "sim/heap.hpp"
 #include "sim/simulator.hpp"
+#include "sim/worker_threads.hpp"
 
 namespace stridelab::sim {
 
 /// Runs all of a launch's blocks, and leaves the outcome in `launch.result`.
 /// `options.threads` is not 0.
 void run_launch(simt::LaunchState& launch, const ir::DecodedKernel& decoded, Heap& heap,
-                const SimulatorOptions& options);
+                WorkerThreads& threads, const SimulatorOptions& options);
 
 }  // namespace stridelab::sim

@@ -36,7 +36,7 @@ class Simulator final : public PtxDevice {
                              observer,
                              ++launches_ + request.launches_skipped,
                              properties_.multiprocessors};
-    sim::run_launch(launch, decoded, heap_, options_);
+    sim::run_launch(launch, decoded, heap_, threads_, options_);
     return std::move(launch.result);
   }
 
@@ -54,6 +54,7 @@ class Simulator final : public PtxDevice {
   sim::Heap heap_;
   std::deque<ir::DecodedKernel> kernels_;
   std::uint64_t launches_ = 0;
+  sim::WorkerThreads threads_;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <utility>
 
 #include "device/simt/launch_state.hpp"
 
@@ -11,14 +12,19 @@ namespace {
 
 // Each of these limits comes to about 64 MiB.
 constexpr std::size_t most_copied_pages = 1 << 15;
-constexpr std::size_t most_deferred_atomics = 1 << 21;
+constexpr std::size_t most_saved_bytes = 64 << 20;
 
 template <class T>
-void update_in_place(std::byte* place, isa::AtomicFunction update, std::uint64_t operand) {
-  T value;
-  std::memcpy(&value, place, sizeof value);
-  value = update(value, operand, operand);
-  std::memcpy(place, &value, sizeof value);
+void reduce(std::byte* data, const simt::Offsets& offsets, LaneMask lanes, isa::AtomicFunction update,
+            const std::byte* operands) {
+  for_each_lane(lanes, [&](std::uint32_t lane) {
+    T value;
+    T operand;
+    std::memcpy(&value, data + offsets[lane], sizeof value);
+    std::memcpy(&operand, operands + lane * sizeof operand, sizeof operand);
+    value = update(value, operand, operand);
+    std::memcpy(data + offsets[lane], &value, sizeof value);
+  });
 }
 
 }  // namespace
@@ -72,8 +78,7 @@ SpeculativeWrites::Strategy SpeculativeWrites::strategy_for(const Allocation& al
   const auto bit = static_cast<unsigned>(usage);
   const auto known = usages_.find(&allocation);
   if (known == usages_.end() || (known->second & bit) == 0) throw simt::SpeculationFailed{};
-  if (known->second == bit && usage != simt::Usage::update)
-    return {.defers = usage == simt::Usage::reduction};
+  if (known->second == bit && usage != simt::Usage::update) return {.defers = usage != simt::Usage::read};
   PageTable& table = tables_[&allocation];
   table.resize(allocation.size / page_bytes + 1);
   return {.pages = &table};
@@ -114,13 +119,45 @@ std::byte* SpeculativeWrites::redirect(PageTable& table, std::byte* data, LaneMa
   return reinterpret_cast<std::byte*>(pages_.data());
 }
 
+inline void SpeculativeWrites::save(const void* bytes, std::size_t count) {
+  if (saved_.size() > most_saved_bytes) throw simt::SpeculationFailed{};
+  const auto* const begin = static_cast<const std::byte*>(bytes);
+  saved_.insert(saved_.end(), begin, begin + count);
+}
+
 void SpeculativeWrites::defer(const action::MemoryAccess& access, std::byte* data,
-                              const simt::Offsets& offsets, const simt::Lanes& lanes, ir::Slot operand) {
-  for_each_lane(lanes.mask, [&](std::uint32_t lane) {
-    if (deferred_.size() == most_deferred_atomics) throw simt::SpeculationFailed{};
-    deferred_.push_back(
-        {data + offsets[lane], access.update, lanes.registers().get(operand, lane), access.width()});
-  });
+                              const simt::Offsets& offsets, LaneMask lanes, const std::byte* values) {
+  deferred_.push_back(
+      {data, nullptr, access.op == Op::atomic ? access.update : nullptr, lanes, access.width()});
+  save(values, std::size_t{access.width()} * warp_size);
+  save(offsets.data(), sizeof offsets);
+}
+
+void SpeculativeWrites::defer_store(std::byte* first, const simt::AccessForm& form, const std::byte* values) {
+  deferred_.push_back({first, &form, nullptr, form.lanes(), form.width()});
+  save(values, std::size_t{form.width()} * warp_size);
+}
+
+// No thread reads these allocations while the pool runs, so this needs no locks.
+void SpeculativeWrites::apply_deferred() {
+  unchanged_.clear();
+  const std::byte* next = saved_.data();
+  for (const auto& [origin, form, update, lanes, width] : deferred_) {
+    const std::byte* const values = std::exchange(next, next + std::size_t{width} * warp_size);
+    if (form != nullptr) {
+      unchanged_.push_back(form->store(origin, values));
+      continue;
+    }
+    simt::Offsets offsets;
+    std::memcpy(offsets.data(), std::exchange(next, next + sizeof offsets), sizeof offsets);
+    if (update == nullptr) {
+      unchanged_.push_back(simt::scatter(origin, offsets, {}, lanes, width, values));
+    } else {
+      (width == 4 ? reduce<std::uint32_t> : reduce<std::uint64_t>)(origin, offsets, lanes, update, values);
+    }
+  }
+  deferred_.clear();
+  saved_.clear();
 }
 
 bool SpeculativeWrites::commit() {
@@ -131,11 +168,8 @@ bool SpeculativeWrites::commit() {
     page.write_back();
     *page.entry = 0;
   }
-  for (const auto& [place, update, operand, bytes] : deferred_) {
-    (bytes == 4 ? update_in_place<std::uint32_t> : update_in_place<std::uint64_t>)(place, update, operand);
-  }
   pages_.clear();
-  deferred_.clear();
+  apply_deferred();
   return true;
 }
 

@@ -17,7 +17,9 @@ class ScratchMemory final : public simt::Speculation {
   }
   void require_unwritten(const Allocation& /*allocation*/) const override {}
   void defer(const action::MemoryAccess& /*access*/, std::byte* /*data*/, const simt::Offsets& /*offsets*/,
-             const simt::Lanes& /*lanes*/, ir::Slot /*operand*/) override {}
+             LaneMask /*lanes*/, const std::byte* /*values*/) override {}
+  void defer_store(std::byte* /*first*/, const simt::AccessForm& /*form*/,
+                   const std::byte* /*values*/) override {}
 
   std::byte* redirect(PageTable& table, std::byte* data, LaneMask lanes, std::uint32_t /*width*/,
                       simt::Offsets& offsets, simt::AddressPattern& pattern) override {

@@ -7,7 +7,6 @@
 #include <exception>
 #include <map>
 #include <mutex>
-#include <system_error>
 #include <thread>
 
 #include "sim/batch.hpp"
@@ -17,13 +16,19 @@ namespace {
 
 /// Each thread has spare batches, so that it can start another while its last one waits to commit.
 constexpr std::size_t batches_for_each_thread = 3;
+/// A thread waits this long for its batch's turn before it takes a spare one, whose caches are cold.
+constexpr std::chrono::microseconds longest_wait_for_turn{150};
+/// A shorter launch has shorter batches, so that its threads finish at nearly the same time.
+constexpr std::uint64_t fewest_turns_for_each_thread = 12;
 
 class WorkerPool {
  public:
   WorkerPool(simt::LaunchState& launch, BlockRunner& runner, const ParallelRequest& request)
       : common_{launch, runner, request.longest_block,
                 [this](const Batch& batch) { return is_still_wanted(batch); }},
-        threads_(request.threads),
+        request_(request),
+        most_blocks_(
+            (request.end_block - request.first_block) / (request.threads * fewest_turns_for_each_thread) + 1),
         next_(request.first_block),
         ended_(request.first_block),
         limit_(request.end_block),
@@ -31,20 +36,13 @@ class WorkerPool {
     size_batches(1, request.instructions_in_a_block);
   }
 
-  ParallelResult run(ForkingObserver& observer) {
-    while (batches_.size() < batches_for_each_thread * threads_) {
+  ParallelResult run(ForkingObserver& observer, WorkerThreads& threads) {
+    while (batches_.size() < batches_for_each_thread * request_.threads) {
       std::unique_ptr<ObserverFork> fork = observer.fork();
       if (!fork) return {next_, next_};
       spare_.push_back(&batches_.emplace_back(common_, std::move(fork)));
     }
-    {
-      std::vector<std::jthread> others;
-      try {
-        while (others.size() + 1 < threads_) others.emplace_back([this] { work(); });
-      } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer threads do the same work
-      }
-      work();
-    }
+    threads.run(request_.threads - 1, [this] { work(); });
     if (failure_) std::rethrow_exception(failure_);
     return {ended_, end_of_failed_batch_};
   }
@@ -57,6 +55,8 @@ class WorkerPool {
     while (Batch* batch = take(lock)) {
       lock.unlock();
       const bool has_run = batch->run_speculatively();
+      const auto has_turn = [&] { return batch->first_block == ended_ || batch->first_block >= limit_; };
+      if (has_run) spin_until(has_turn, longest_wait_for_turn);
       lock.lock();
       if (!has_run) return give_up(*batch);
       finished_[batch->first_block] = batch;
@@ -109,17 +109,18 @@ class WorkerPool {
   }
 
   void size_batches(std::uint64_t blocks, std::uint64_t instructions) {
-    batch_blocks_ = std::max<std::uint64_t>(1, instructions_in_a_batch * blocks / instructions);
+    batch_blocks_ =
+        std::clamp<std::uint64_t>(instructions_in_a_batch * blocks / instructions, 1, most_blocks_);
   }
 
   bool is_still_wanted(const Batch& batch) const {
-    const LaunchRequest& request = common_.launch.request;
-    if (request.progress && std::this_thread::get_id() == caller_) request.progress(ended_);
-    return batch.first_block < limit_ && !request.stop.stop_requested();
+    if (std::this_thread::get_id() == caller_) request_.progress(ended_);
+    return batch.first_block < limit_ && !common_.launch.request.stop.stop_requested();
   }
 
   Batch::Common common_;
-  unsigned threads_;
+  const ParallelRequest& request_;
+  std::uint64_t most_blocks_;  ///< In one batch.
   std::thread::id caller_ = std::this_thread::get_id();
   std::deque<Batch> batches_;
   /// An exception from a commit, to be thrown again on the calling thread.
@@ -140,8 +141,8 @@ class WorkerPool {
 }  // namespace
 
 ParallelResult run_in_parallel(simt::LaunchState& launch, BlockRunner& runner, ForkingObserver& observer,
-                               const ParallelRequest& request) {
-  return WorkerPool(launch, runner, request).run(observer);
+                               WorkerThreads& threads, const ParallelRequest& request) {
+  return WorkerPool(launch, runner, request).run(observer, threads);
 }
 
 }  // namespace stridelab::sim

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 
 #include "device/forking_observer.hpp"
 #include "sim/block_runner.hpp"
+#include "sim/worker_threads.hpp"
 
 // Runs blocks on several threads, with exactly the outcome that they would have had one after another.
 //
@@ -13,7 +15,7 @@
 // then thrown away with all those after it, and the pool stops.
 namespace stridelab::sim {
 
-/// The intended length of a batch, which takes a millisecond or two.
+/// The intended length of a batch in a large launch, which takes about a millisecond.
 inline constexpr std::uint64_t instructions_in_a_batch = 1 << 18;
 
 struct ParallelRequest {
@@ -22,6 +24,8 @@ struct ParallelRequest {
   std::uint64_t end_block = 0;
   std::uint64_t instructions_in_a_block = 0;  ///< The average over the blocks that have ended.
   std::uint64_t longest_block = 0;            ///< See Batch::Common.
+  /// Is called now and then on the calling thread, with the number of blocks that have ended.
+  std::function<void(std::uint64_t)> progress;
 };
 
 struct ParallelResult {
@@ -33,6 +37,6 @@ struct ParallelResult {
 /// Runs blocks in parallel until they are all done or a batch fails. No block may be running, and the launch
 /// must have no seed. `runner` and `observer` are the launch's own.
 ParallelResult run_in_parallel(simt::LaunchState& launch, BlockRunner& runner, ForkingObserver& observer,
-                               const ParallelRequest& request);
+                               WorkerThreads& threads, const ParallelRequest& request);
 
 }  // namespace stridelab::sim

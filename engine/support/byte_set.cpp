@@ -91,6 +91,7 @@ void ByteSet::change_chunk(Chunk& chunk, std::uint32_t begin, std::uint32_t end,
   Bitmap& bitmap = bitmaps_[chunk.bitmap];
   for (std::uint32_t word = begin / 64; word * 64 < end; ++word) {
     const std::uint64_t flipped = (member ? ~bitmap[word] : bitmap[word]) & word_mask(word, begin, end);
+    if (flipped == 0) continue;
     const std::uint32_t count = std::popcount(flipped);
     bitmap[word] ^= flipped;
     chunk.members = member ? chunk.members + count : chunk.members - count;

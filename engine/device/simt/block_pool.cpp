@@ -15,6 +15,8 @@ BlockPool::BlockPool(LaunchState& launch, const Regions& regions)
              .shared_bytes = static_cast<std::uint32_t>(regions.shared_bytes()),
              .multiprocessors = launch.multiprocessors},
       thread_indices_((facts_.block.count() + warp_size - 1) / warp_size) {
+  for (const auto& [constant, slot] : launch.kernel.warp_constants)
+    warp_constants_.emplace_back(&ir::special_register(constant.value), slot.offset);
   Index3 index;
   for (auto& [xs, ys, zs] : thread_indices_) {
     for (std::uint32_t lane = 0; lane < warp_size; ++lane) {
@@ -59,6 +61,7 @@ Block& BlockPool::start_block(std::uint64_t number) {
   }
   block.counts_passes = launch_.observer.wants_passes();
   block.reports_assignments = launch_.observer.wants_assignments();
+  block.reports_forms = !block.counts_passes && !launch_.observer.wants_all_offsets();
   launch_.observer.block_started(block.index, block.slot);
   return block;
 }
@@ -75,7 +78,8 @@ void BlockPool::start_warp(const Block& block, Warp& warp) {
   facts_.warp = warp.id;
   facts_.block_index = block.coordinates;
   facts_.thread_indices = &thread_indices_[warp.id.warp];
-  fill(launch_.kernel.warp_constants, warp.registers());
+  for (const auto& [special, offset] : warp_constants_)
+    special->fill(facts_, warp.registers().lanes<std::uint32_t>(offset));
 }
 
 void BlockPool::end_warp(Warp& warp) {
@@ -94,12 +98,12 @@ WarpContext* BlockPool::make_context() {
   WarpContext& context = *contexts_.emplace_back(std::make_unique<WarpContext>());
   context.registers.resize(launch_.kernel.register_file_bytes);
   context.loops.resize(launch_.kernel.loops.size());
-  fill(launch_.kernel.launch_constants, context.registers);
+  fill_launch_constants(context.registers);
   return &context;
 }
 
-void BlockPool::fill(const std::vector<ir::PlacedConstant>& constants, RegisterFile& registers) const {
-  for (const auto& [constant, slot] : constants) {
+void BlockPool::fill_launch_constants(RegisterFile& registers) const {
+  for (const auto& [constant, slot] : launch_.kernel.launch_constants) {
     if (constant.kind == ir::Constant::Kind::special) {
       ir::special_register(constant.value).fill(facts_, registers.lanes<std::uint32_t>(slot.offset));
     } else {

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "device/simt/regions.hpp"
@@ -26,11 +27,13 @@ class BlockPool {
 
  private:
   WarpContext* make_context();
-  void fill(const std::vector<ir::PlacedConstant>& constants, RegisterFile& registers) const;
+  void fill_launch_constants(RegisterFile& registers) const;
 
   LaunchState& launch_;
   ir::WarpFacts facts_;
   std::vector<std::array<PerLane<std::uint32_t>, 3>> thread_indices_;  ///< For each warp.
+  /// The registers that are filled for each warp, with their offsets.
+  std::vector<std::pair<const ir::SpecialRegister*, std::uint32_t>> warp_constants_;
   std::vector<std::unique_ptr<Block>> blocks_;
   std::vector<Block*> idle_blocks_;
   std::vector<std::unique_ptr<WarpContext>> contexts_;

@@ -1,36 +1,16 @@
 #include "device/simt/lane_loops.hpp"
 
-#include <array>
 #include <bit>
 #include <cstring>
 
+#include "device/lane_vectors.hpp"
 #include "support/vectorized.hpp"
 
 namespace stridelab::simt {
+
+using namespace simd;
+
 namespace {
-
-// The values of four lanes, as one vector. They are unsigned so that arithmetic on a wild address wraps
-// round.
-using Quad [[gnu::vector_size(32), gnu::aligned(8)]] = std::uint64_t;
-using NarrowQuad [[gnu::vector_size(16), gnu::aligned(4)]] = std::uint32_t;
-constexpr std::size_t quads = warp_size / 4;
-
-/// Expands four bits of a lane mask into four words, which are all ones for the lanes that are selected.
-alignas(32) constexpr auto selections = [] {
-  std::array<std::array<std::uint64_t, 4>, 16> table{};
-  for (std::uint32_t bits = 0; bits < table.size(); ++bits) {
-    for (std::uint32_t lane = 0; lane < 4; ++lane) table[bits][lane] = has_lane(bits, lane) ? UINT64_MAX : 0;
-  }
-  return table;
-}();
-
-[[gnu::always_inline]] inline const Quad& selection(LaneMask lanes, std::size_t quad) {
-  return *reinterpret_cast<const Quad*>(selections[(lanes >> 4 * quad) % 16].data());
-}
-
-[[gnu::always_inline]] inline std::uint64_t union_of(const Quad& quad) {
-  return quad[0] | quad[1] | quad[2] | quad[3];
-}
 
 /// Finds out whether the lanes are evenly spaced. It takes the stride from the first two lanes and tests the
 /// last lane next, which rejects most uneven accesses before all the lanes are compared.

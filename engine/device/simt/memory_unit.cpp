@@ -70,19 +70,22 @@ bool gpu_would_notice(const Region& region, std::int64_t offset) {
   return offset < -on_chip || offset >= static_cast<std::int64_t>(region.size) + on_chip;
 }
 
-/// Prefetches where this instruction is likely to go two iterations from now. A warp runs its whole loop
-/// before the next warp begins, so a grid-stride loop jumps further than the host's own prefetcher follows.
-inline void prefetch_ahead(const std::byte* data, std::int64_t base, std::int64_t previous_base) {
-  const std::uintptr_t ahead = reinterpret_cast<std::uintptr_t>(data) + base + 2 * (base - previous_base);
-  __builtin_prefetch(reinterpret_cast<const void*>(ahead));
-  __builtin_prefetch(reinterpret_cast<const void*>(ahead + 64));
-}
-
 Usage usage_of(const action::MemoryAccess& access) {
   if (access.op == Op::read) return Usage::read;
-  const bool is_reduction = access.op == Op::atomic && !access.is_result_used &&
-                            access.atomic != AtomicKind::compare && access.width() >= 4;
+  if (access.op == Op::write) return Usage::store;
+  const bool is_reduction =
+      !access.is_result_used && access.atomic != AtomicKind::compare && access.width() >= 4;
   return is_reduction ? Usage::reduction : Usage::update;
+}
+
+bool polls_host(const action::MemoryAccess& access, const Region& region) {
+  return region.space == Space::pinned && access.ordering != Ordering::weak;
+}
+
+/// Whether the access is a load or store that does no more than copy its lanes' values and raise an event.
+bool is_simple(const action::MemoryAccess& access, const Region& region) {
+  return (region.kind == Region::Kind::allocation || region.kind == Region::Kind::shared) &&
+         access.op != Op::atomic && !access.fragment && !polls_host(access, region);
 }
 
 bool has_buffer(const Region& region) {
@@ -123,10 +126,13 @@ void pack_values(const action::MemoryAccess& access, std::span<const ir::Slot> s
 }
 
 MemoryUnit::MemoryUnit(LaunchState& launch)
-    : launch_(launch), regions_(launch), caches_(launch.kernel.actions.size()) {}
+    : launch_(launch),
+      observer_(launch.observer),
+      regions_(launch),
+      caches_(launch.kernel.actions.size()),
+      forms_(launch.kernel.actions.size()) {}
 
-void MemoryUnit::access(std::uint32_t action, const Lanes& lanes) {
-  InlineCache& cache = caches_[action];
+void MemoryUnit::access_anew(InlineCache& cache, std::uint32_t action, const Lanes& lanes) {
   if (cache.action == nullptr) prepare(cache, launch_.kernel.actions[action]);
   if (cache.variable.start != ir::none && access_variable(cache, lanes)) return;
   const action::MemoryAccess& access = *cache.access;
@@ -135,12 +141,15 @@ void MemoryUnit::access(std::uint32_t action, const Lanes& lanes) {
   if (!in_place && access.op == Op::write) {
     pack_values(access, value_slots(*cache.action, Op::write), lanes, values);
   }
-  locate(cache, lanes, lanes.mask);
-  if (pattern_.fits && cache.is_open && !cache.region.freed()) [[likely]] {
-    const LaneMask unchanged = transfer(cache, lanes, lanes.mask, values);
-    if (cache.region.observed) report(cache, lanes, {lanes.mask}, unchanged, values);
-  } else {
-    access_by_parts(cache, lanes, values);
+  if (!cache.may_have_form || !lanes.block.reports_forms || !access_by_form(cache, lanes, values)) {
+    if (cache.form != nullptr) set_form(cache, nullptr);
+    locate(cache, lanes, lanes.mask);
+    if (pattern_.fits && cache.is_open && !cache.region.freed()) [[likely]] {
+      const LaneMask unchanged = transfer(cache, lanes, lanes.mask, values);
+      if (cache.region.observed) report(cache, lanes, {lanes.mask}, unchanged, values);
+    } else {
+      access_by_parts(cache, lanes, values);
+    }
   }
   if (!in_place && access.op != Op::write && access.is_result_used) {
     unpack(access, cache.action->results, lanes, access.op == Op::atomic ? previous_.data() : values);
@@ -149,7 +158,12 @@ void MemoryUnit::access(std::uint32_t action, const Lanes& lanes) {
 
 [[gnu::noinline]] void MemoryUnit::prepare(InlineCache& cache, const ir::Action& action) {
   const auto& access = std::get<action::MemoryAccess>(action.what);
-  cache = {&action, &access, action.sources[0].offset, action.sources[1].offset};
+  cache = {&action, &access, {&access, action.sources[0].offset, action.sources[1].offset}};
+  cache.target.has_constant_base =
+      std::ranges::any_of(launch_.kernel.launch_constants, [&](const ir::PlacedConstant& placed) {
+        return placed.slot.offset == cache.target.bases &&
+               placed.constant.kind != ir::Constant::Kind::special;
+      });
   const std::span<const ir::Slot> slots = value_slots(action, access.op);
   const auto is_filled = [&](ir::Slot slot) {
     return register_bytes(slot.width) == access.element_bytes * warp_size;
@@ -178,7 +192,7 @@ inline bool MemoryUnit::access_variable(const InlineCache& cache, const Lanes& l
   std::byte* const registers = lanes.registers().data();
   std::uint64_t start = cache.variable.start;
   if (start + access.width() > local.size() ||
-      !all_hold(registers + cache.bases, lanes.mask, cache.variable.base))
+      !all_hold(registers + cache.target.bases, lanes.mask, cache.variable.base))
     return false;
   for (const ir::Slot slot : value_slots(*cache.action, access.op)) {
     if (access.op == Op::read) {
@@ -189,6 +203,71 @@ inline bool MemoryUnit::access_variable(const InlineCache& cache, const Lanes& l
     start += access.element_bytes;
   }
   return true;
+}
+
+[[gnu::noinline]] bool MemoryUnit::find_form(InlineCache& cache, const Lanes& lanes) {
+  const std::byte* const registers = lanes.registers().data();
+  FormTable::Entry* const entry = forms_.look_up(cache.target, registers, lanes.mask);
+  if (entry == nullptr) return false;
+  const AccessForm* form = nullptr;
+  if (entry->form != 0) {
+    form = &forms_.form(*entry);
+    if (form == cache.form || form->lanes() != lanes.mask || !form->belongs_to(cache.target)) return false;
+  } else {
+    // This also leaves the offsets that the form's first event must have.
+    locate(cache, lanes, lanes.mask);
+    if (pattern_.fits) form = forms_.add(*entry, cache.target, registers, lanes.mask, offsets_, pattern_);
+    if (form == nullptr) return false;
+    cache.event.base = pattern_.base;
+  }
+  set_form(cache, form);
+  return true;
+}
+
+[[gnu::always_inline]] inline bool MemoryUnit::access_by_form(InlineCache& cache, const Lanes& lanes,
+                                                              std::byte* values) {
+  if (cache.region.freed()) return false;
+  if (cache.form != nullptr && cache.form->lanes() == lanes.mask && access_in_form(cache, lanes, values))
+    return true;
+  return find_form(cache, lanes) && access_in_form(cache, lanes, values);
+}
+
+[[gnu::always_inline]] inline bool MemoryUnit::access_in_form(InlineCache& cache, const Lanes& lanes,
+                                                              std::byte* values) {
+  const AccessForm& form = *cache.form;
+  if (cache.access->op == Op::read && cache.strategy.pages == nullptr)
+    return load_in_form(cache, lanes, lanes.registers().data(), values);
+  const std::int64_t start = form.place(lanes.registers().data());
+  if (start == AccessForm::misfit) return false;
+  std::byte* const data = regions_.data(cache.region, lanes.block);
+  if (cache.strategy.pages != nullptr) {
+    form.expand(start, offsets_, pattern_);
+    cache.event.unchanged = transfer_speculatively(cache, lanes, lanes.mask, values);
+  } else if (cache.strategy.defers) {
+    launch_.speculation->defer_store(data + start, form, values);
+  } else {
+    if (cache.region.allocation != nullptr) prefetch_ahead(cache, data, start, form.last_delta());
+    cache.event.unchanged = form.store(data + start, values);
+    if (cache.event.unchanged != lanes.mask) ++launch_.changes;
+  }
+  report_in_form(cache, lanes, start, values);
+  return true;
+}
+
+void MemoryUnit::set_form(InlineCache& cache, const AccessForm* form) {
+  Access& event = cache.event;
+  cache.form = form;
+  cache.load_lanes = event.form = 0;
+  if (form == nullptr) return;
+  if (event.op == Op::read && cache.values != ir::none && cache.strategy.pages == nullptr)
+    cache.load_lanes = form->lanes();
+  event.form = form->number();
+  event.lanes = form->lanes();
+  event.outside = event.misaligned = event.unchanged = 0;
+  event.continues_request = event.freed = false;
+  event.evenly_spaced = form->pattern().evenly_spaced;
+  event.stride = form->pattern().stride;
+  event.passes = nullptr;
 }
 
 void MemoryUnit::retarget(InlineCache& cache, std::uint64_t address) {
@@ -209,12 +288,17 @@ void MemoryUnit::retarget(InlineCache& cache, std::uint64_t address) {
   }
   cache.event.previous =
       cache.access->op == Op::atomic && !cache.strategy.defers ? previous_.data() : nullptr;
+  cache.event.is_deferred = cache.access->op == Op::write && cache.strategy.defers;
+  cache.target.origin = cache.region.address;
+  cache.target.size = cache.region.size;
+  const bool has_one_line = cache.action->line.known() || !launch_.kernel.calls_lack_lines;
+  cache.may_have_form = cache.is_open && has_one_line && is_simple(*cache.access, cache.region);
 }
 
 inline void MemoryUnit::locate(const InlineCache& cache, const Lanes& lanes, LaneMask mask) {
   const std::byte* const registers = lanes.registers().data();
-  compute_offsets(*cache.access, registers + cache.bases, registers + cache.indices, cache.region.address,
-                  cache.region.size, mask, offsets_, pattern_);
+  compute_offsets(*cache.access, registers + cache.target.bases, registers + cache.target.indices,
+                  cache.region.address, cache.region.size, mask, offsets_, pattern_);
 }
 
 [[gnu::noinline]] void MemoryUnit::access_by_parts(InlineCache& cache, const Lanes& lanes,
@@ -294,9 +378,8 @@ void MemoryUnit::suppress(const InlineCache& cache, const Lanes& lanes, LaneMask
   if (cache.strategy.pages != nullptr || cache.strategy.defers)
     return transfer_speculatively(cache, lanes, mask, values);
   std::byte* const data = regions_.data(region, lanes.block);
-  if (region.kind == Region::Kind::allocation && pattern_.evenly_spaced) {
-    prefetch_ahead(data, pattern_.base, std::exchange(cache.previous_base, pattern_.base));
-  }
+  if (region.kind == Region::Kind::allocation && pattern_.evenly_spaced)
+    prefetch_ahead(cache, data, pattern_.base, (warp_size - 1) * pattern_.stride);
   return move(cache, lanes, mask, data, offsets_, pattern_, values);
 }
 
@@ -305,9 +388,16 @@ void MemoryUnit::suppress(const InlineCache& cache, const Lanes& lanes, LaneMask
   const action::MemoryAccess& access = *cache.access;
   std::byte* const data = cache.region.allocation->data;
   if (cache.strategy.defers) {
-    const ir::Slot operand = cache.action->sources[first_value];
-    launch_.speculation->defer(access, data, offsets_, {lanes.block, lanes.warp, mask}, operand);
-    // A deferred atomic is reported as changing nothing. At worst that makes a loop seem to wait, and a
+    if (access.op == Op::atomic) {
+      const ir::Slot operand = cache.action->sources[first_value];
+      if (register_bytes(operand.width) == access.width() * warp_size) {
+        values = lanes.registers().data() + operand.offset;
+      } else {
+        pack_values(access, {&operand, 1}, lanes, values);
+      }
+    }
+    launch_.speculation->defer(access, data, offsets_, mask, values);
+    // A deferred access is reported as changing nothing. At worst that makes a loop seem to wait, and a
     // speculative block that waits is run again in order.
     return mask;
   }
@@ -327,7 +417,7 @@ void MemoryUnit::suppress(const InlineCache& cache, const Lanes& lanes, LaneMask
     gather(data, offsets, pattern, mask, access.width(), values);
     // A poll of pinned memory counts as a change, since the host may be about to write what the thread waits
     // for.
-    if (cache.region.space == Space::pinned && access.ordering != Ordering::weak) ++launch_.changes;
+    if (polls_host(access, cache.region)) ++launch_.changes;
     return 0;
   }
   const LaneMask unchanged = access.op == Op::write
@@ -416,7 +506,7 @@ void MemoryUnit::transfer_local(InlineCache& cache, const Lanes& lanes, LaneMask
   event.passes = lanes.block.counts_passes ? launch_.passes_of(*cache.action, lanes) : nullptr;
   if (event.fragment != nullptr) [[unlikely]]
     describe_fragment(cache, lanes);
-  launch_.observer.accessed(event);
+  observer_.accessed(event);
 }
 
 [[gnu::noinline]] void MemoryUnit::describe_fragment(InlineCache& cache, const Lanes& lanes) {

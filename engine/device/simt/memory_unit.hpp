@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "device/simt/regions.hpp"
@@ -23,7 +24,12 @@ class MemoryUnit {
   const Regions& regions() const { return regions_; }
   const Usages& usages() const { return usages_; }
   /// Carries out the access that is number `action` among the kernel's actions.
-  void access(std::uint32_t action, const Lanes& lanes);
+  void access(std::uint32_t action, const Lanes& lanes) { access(action, lanes, lanes.registers().data()); }
+  [[gnu::always_inline]] void access(std::uint32_t action, const Lanes& lanes, std::byte* registers) {
+    InlineCache& cache = caches_[action];
+    if (cache.load_lanes != lanes.mask || !load_in_form(cache, lanes, registers, registers + cache.values))
+      access_anew(cache, action, lanes);
+  }
   void create_local(const ir::Action& action, const Lanes& lanes);
 
  private:
@@ -39,8 +45,13 @@ class MemoryUnit {
   struct InlineCache {
     const ir::Action* action = nullptr;
     const action::MemoryAccess* access = nullptr;
-    std::uint32_t bases = 0;
-    std::uint32_t indices = 0;
+    AccessTarget target;
+    /// The form of the last access, if it had one. `event` is then ready for another of that form.
+    const AccessForm* form = nullptr;
+    /// The lanes of `form` if the instruction loads straight from the region into a register, and otherwise
+    /// 0.
+    LaneMask load_lanes = 0;
+    bool may_have_form = false;
     /// The register that holds the values, if it is already laid out as an event needs them. They are then
     /// not copied.
     std::uint32_t values = ir::none;
@@ -52,7 +63,7 @@ class MemoryUnit {
     Speculation::Strategy strategy;
     bool is_open = false;      ///< The region allows this instruction, unless it has been freed.
     bool has_expired = false;  ///< The region is local to a function that has returned.
-    std::int64_t previous_base = 0;
+    std::int64_t previous_start = 0;
     Access event;  ///< The event to report, with the fields that never change already filled in.
   };
 
@@ -65,8 +76,48 @@ class MemoryUnit {
     bool freed = false;
   };
 
+  /// The quickest path. Returns false, with nothing done, unless the access has the cached form.
+  [[gnu::always_inline]] bool load_in_form(InlineCache& cache, const Lanes& lanes, const std::byte* registers,
+                                           std::byte* values) {
+    const Allocation* const allocation = cache.region.allocation;
+    const std::byte* const data =
+        allocation != nullptr ? allocation->data : lanes.block.shared.data() + cache.region.start;
+    if (data == nullptr) return false;
+    const std::int64_t start = cache.form->place_and_load(registers, data, values);
+    if (start == AccessForm::misfit) return false;
+    if (allocation != nullptr) prefetch_ahead(cache, data, start, cache.form->last_delta());
+    report_in_form(cache, lanes, start, values);
+    return true;
+  }
+  [[gnu::always_inline]] void report_in_form(InlineCache& cache, const Lanes& lanes, std::int64_t start,
+                                             const std::byte* values) {
+    cache.event.warp = lanes.warp.id;
+    cache.event.slot = lanes.block.slot;
+    cache.event.start = start;
+    cache.event.values = values;
+    observer_.accessed(cache.event);
+  }
+  /// Prefetches where this instruction is likely to go two iterations from now. A warp runs its whole loop
+  /// before the next warp begins, so a grid-stride loop jumps further than the host's own prefetcher follows.
+  [[gnu::always_inline]] static void prefetch_ahead(InlineCache& cache, const std::byte* data,
+                                                    std::int64_t start, std::int64_t last_delta) {
+    const std::int64_t step = start - std::exchange(cache.previous_start, start);
+    const std::uintptr_t ahead = reinterpret_cast<std::uintptr_t>(data) + start + 2 * step;
+    __builtin_prefetch(reinterpret_cast<const void*>(ahead));
+    __builtin_prefetch(reinterpret_cast<const void*>(ahead + last_delta));
+  }
+
+  void access_anew(InlineCache& cache, std::uint32_t action, const Lanes& lanes);
   void prepare(InlineCache& cache, const ir::Action& action);
-  /// The fast path. Returns false, with nothing done, unless all the lanes go to the cached variable.
+  /// Caches another form that the access seems to have, which may be a new one. Returns false if there is
+  /// none.
+  bool find_form(InlineCache& cache, const Lanes& lanes);
+  /// Returns false, with nothing done, if the access has no form.
+  bool access_by_form(InlineCache& cache, const Lanes& lanes, std::byte* values);
+  /// Returns false, with nothing done, unless the access has the cached form.
+  bool access_in_form(InlineCache& cache, const Lanes& lanes, std::byte* values);
+  static void set_form(InlineCache& cache, const AccessForm* form);
+  /// Returns false, with nothing done, unless all the lanes go to the cached variable.
   static bool access_variable(const InlineCache& cache, const Lanes& lanes);
   /// Points the cache at the region that `address` is meant for.
   void retarget(InlineCache& cache, std::uint64_t address);
@@ -94,8 +145,10 @@ class MemoryUnit {
   static constexpr std::size_t widest = 32;
 
   LaunchState& launch_;
+  Observer& observer_;
   Regions regions_;
   std::vector<InlineCache> caches_;  ///< For each action.
+  FormTable forms_;
   Usages usages_;
   std::uint64_t local_bytes_ = 0;
   AddressPattern pattern_;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "device/memory.hpp"
-#include "device/simt/lane_loops.hpp"
+#include "device/simt/access_form.hpp"
 #include "device/simt/warp.hpp"
 
 namespace stridelab::simt {
@@ -9,8 +9,9 @@ namespace stridelab::simt {
 /// The ways in which an instruction can use an allocation. Each is one bit.
 enum class Usage : std::uint8_t {
   read = 1,
-  update = 2,     ///< A store, or an atomic that is not a reduction.
+  store = 2,
   reduction = 4,  ///< An atomic whose result is not used, so that it can be carried out later.
+  update = 8,     ///< Any other atomic.
 };
 
 /// For each allocation, the bits of all the ways in which a launch has used it so far.
@@ -26,7 +27,7 @@ class Speculation {
   /// How an instruction reaches an allocation. If neither field is set, it uses the real memory.
   struct Strategy {
     PageTable* pages = nullptr;  ///< It goes through `redirect`.
-    bool defers = false;         ///< It goes through `defer`.
+    bool defers = false;         ///< It goes through `defer` or `defer_store`.
   };
 
   virtual ~Speculation() = default;
@@ -38,9 +39,11 @@ class Speculation {
   /// `pattern`.
   virtual std::byte* redirect(PageTable& table, std::byte* data, LaneMask lanes, std::uint32_t width,
                               Offsets& offsets, AddressPattern& pattern) = 0;
-  /// Saves the lanes' reductions, to be carried out later and in order.
+  /// Saves a store and its values, or a reduction and its operands, to be carried out later and in order.
   virtual void defer(const action::MemoryAccess& access, std::byte* data, const Offsets& offsets,
-                     const Lanes& lanes, ir::Slot operand) = 0;
+                     LaneMask lanes, const std::byte* values) = 0;
+  /// The same for a store that has a form, and whose first lane goes to `first`.
+  virtual void defer_store(std::byte* first, const AccessForm& form, const std::byte* values) = 0;
 };
 
 }  // namespace stridelab::simt

@@ -135,6 +135,7 @@ struct Block {
   std::uint32_t barriers_in_use = 0;  ///< One bit for each barrier that a thread has arrived at.
   bool counts_passes = false;
   bool reports_assignments = false;
+  bool reports_forms = false;
 };
 
 /// The lanes that are carrying out a step, with the warp and block that they belong to.

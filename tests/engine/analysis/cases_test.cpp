@@ -10,6 +10,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <set>
 #include <string>
 #include <vector>
@@ -101,24 +102,27 @@ std::string as_saved(Recording recording) {
   return read_file(folder.path() / "run");
 }
 
-void check_on_several_threads(const Program& program, const Case& wanted) {
-  INFO(wanted.name);
-  RunOptions options = options_for(wanted);
-  // Threads are used only once the trace is full.
+Recording run_with(const Program& program, RunOptions options, testing::FastPaths paths,
+                   testing::SeenInTurn& seen) {
+  // The fast paths are taken only once the trace is full.
   options.detail.accesses = options.detail.assignments = 4096;
   // The host's variables hold addresses, which differ from run to run.
   options.detail.host_values = 0;
-  std::uint64_t blocks = 0;
-  options.make_device = testing::counting_simulator(1, blocks);
-  const Recording alone = run_program(program, options);
+  options.make_device = testing::counting_simulator(paths, seen);
+  return run_program(program, options);
+}
+
+void check_on_several_threads(const Program& program, const Case& wanted) {
+  INFO(wanted.name);
+  testing::SeenInTurn plain;
+  const Recording alone = run_with(program, options_for(wanted), {}, plain);
   check_findings(alone, wanted);
   const std::string expected = as_saved(alone);
   for (const unsigned threads : {2, 5}) {
     CAPTURE(threads);
-    std::uint64_t blocks_in_turn = 0;
-    options.make_device = testing::counting_simulator(threads, blocks_in_turn);
-    CHECK((as_saved(run_program(program, options)) == expected));
-    if (wanted.runs_ahead) CHECK(blocks_in_turn < blocks / 2);
+    testing::SeenInTurn seen;
+    CHECK((as_saved(run_with(program, options_for(wanted), {threads, true}, seen)) == expected));
+    if (wanted.runs_ahead) CHECK(seen.blocks < plain.blocks / 2);
   }
 }
 
@@ -203,6 +207,33 @@ TEST_CASE("a library's operands get the checks that a kernel's accesses would") 
 
 TEST_CASE("a run is the same on any number of threads, whether its program is right or wrong") {
   check_cases("many_blocks.cu", read_file(cases_folder / "many_blocks.cu"), check_on_several_threads);
+}
+
+TEST_CASE("random kernels give the same run on every fast path as on the plain one") {
+  const Program program = program_from({.files = {cases_folder / "random_accesses.cu"}});
+  const char* const asked = std::getenv("STRIDELAB_FUZZ_ROUNDS");
+  const int rounds = asked != nullptr ? std::stoi(asked) : 60;
+  testing::SeenInTurn plain;
+  testing::SeenInTurn in_form;
+  testing::SeenInTurn in_parallel;
+  std::set<FindingKind> kinds;
+  for (int round = 0; round < rounds; ++round) {
+    CAPTURE(round);
+    const RunOptions options{.seed = round % 8 == 7 ? 1U : 0U, .arguments = {std::to_string(round)}};
+    const Recording expected = run_with(program, options, {}, plain);
+    for (const Finding& finding : expected.findings) kinds.insert(finding.kind);
+    const std::string saved = as_saved(expected);
+    CHECK((as_saved(run_with(program, options, {.forms = true}, in_form)) == saved));
+    CHECK((as_saved(run_with(program, options, {.threads = 3, .forms = true}, in_parallel)) == saved));
+  }
+  // The comparison means something only if the fast paths were taken, and there were mistakes to find.
+  CHECK(plain.accesses_in_form == 0);
+  CHECK(in_form.accesses_in_form > in_form.accesses / 2);
+  CHECK(in_parallel.blocks < plain.blocks * 3 / 4);
+  for (const char* kind : {"race", "out-of-bounds", "uninitialized-read"}) {
+    CHECK_MESSAGE(std::ranges::any_of(kinds, [&](FindingKind each) { return to_string(each) == kind; }),
+                  kind);
+  }
 }
 
 TEST_CASE("data that goes nowhere is reported, and what correct programs leave unread is not") {

@@ -10,25 +10,35 @@ namespace {
 /// The simulator sends its events to the first base, and casts across to the second.
 class BlockCounter final : public ForwardingObserver, public ForkingObserver {
  public:
-  BlockCounter(Observer& next, std::uint64_t& blocks)
-      : ForwardingObserver(next), forking_(dynamic_cast<ForkingObserver&>(next)), blocks_(blocks) {}
+  BlockCounter(Observer& next, bool allows_forms, SeenInTurn& seen)
+      : ForwardingObserver(next),
+        forking_(dynamic_cast<ForkingObserver&>(next)),
+        allows_forms_(allows_forms),
+        seen_(seen) {}
 
   void block_started(std::uint64_t block, std::uint32_t slot) override {
-    ++blocks_;
+    ++seen_.blocks;
     ForwardingObserver::block_started(block, slot);
   }
+  void accessed(const Access& access) override {
+    ++seen_.accesses;
+    seen_.accesses_in_form += access.form != 0 ? 1 : 0;
+    ForwardingObserver::accessed(access);
+  }
+  bool wants_all_offsets() const override { return !allows_forms_ || forking_.wants_all_offsets(); }
   void may_write_only(std::span<const BufferId> buffers) override { forking_.may_write_only(buffers); }
   std::unique_ptr<ObserverFork> fork() override { return forking_.fork(); }
 
  private:
   ForkingObserver& forking_;
-  std::uint64_t& blocks_;
+  bool allows_forms_;
+  SeenInTurn& seen_;
 };
 
 class CountingSimulator final : public Device {
  public:
-  CountingSimulator(std::unique_ptr<Device> simulator, std::uint64_t& blocks)
-      : simulator_(std::move(simulator)), blocks_(blocks) {}
+  CountingSimulator(std::unique_ptr<Device> simulator, bool allows_forms, SeenInTurn& seen)
+      : simulator_(std::move(simulator)), allows_forms_(allows_forms), seen_(seen) {}
 
   const DeviceProperties& properties() const override { return simulator_->properties(); }
   ModuleId load_module(std::string ptx) override { return simulator_->load_module(std::move(ptx)); }
@@ -41,22 +51,22 @@ class CountingSimulator final : public Device {
   void reset() override { simulator_->reset(); }
 
   LaunchResult launch(const LaunchRequest& request, Observer& observer) override {
-    BlockCounter counter(observer, blocks_);
+    BlockCounter counter(observer, allows_forms_, seen_);
     return simulator_->launch(request, static_cast<ForwardingObserver&>(counter));
   }
 
  private:
   std::unique_ptr<Device> simulator_;
-  std::uint64_t& blocks_;
+  bool allows_forms_;
+  SeenInTurn& seen_;
 };
 
 }  // namespace
 
-std::function<std::unique_ptr<Device>(DeviceContext)> counting_simulator(unsigned threads,
-                                                                         std::uint64_t& blocks_in_turn) {
-  return [threads, &blocks_in_turn](DeviceContext context) {
-    return std::make_unique<CountingSimulator>(make_simulator(std::move(context), {.threads = threads}),
-                                               blocks_in_turn);
+std::function<std::unique_ptr<Device>(DeviceContext)> counting_simulator(FastPaths paths, SeenInTurn& seen) {
+  return [paths, &seen](DeviceContext context) {
+    return std::make_unique<CountingSimulator>(make_simulator(std::move(context), {.threads = paths.threads}),
+                                               paths.forms, seen);
   };
 }
 

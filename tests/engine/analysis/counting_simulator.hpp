@@ -8,8 +8,19 @@
 
 namespace stridelab::testing {
 
-/// Makes a simulator with this many threads, which adds to `blocks_in_turn` each block that is not run ahead.
-std::function<std::unique_ptr<Device>(DeviceContext)> counting_simulator(unsigned threads,
-                                                                         std::uint64_t& blocks_in_turn);
+/// What a simulator did in turn, which leaves out the blocks that it ran ahead.
+struct SeenInTurn {
+  std::uint64_t blocks = 0;
+  std::uint64_t accesses = 0;
+  std::uint64_t accesses_in_form = 0;
+};
+
+/// The fast paths that a simulator may take. With these defaults it takes none.
+struct FastPaths {
+  unsigned threads = 1;
+  bool forms = false;
+};
+
+std::function<std::unique_ptr<Device>(DeviceContext)> counting_simulator(FastPaths paths, SeenInTurn& seen);
 
 }  // namespace stridelab::testing
