@@ -29,6 +29,7 @@ struct DeviceContext {
   /// Returns the index of the student's file that a path in the debug information names, or nothing if the
   /// path is not one of theirs.
   std::function<std::optional<std::uint32_t>(std::string_view path)> source_index;
+  std::stop_token stop;  ///< Cancels the run.
 };
 
 class DeviceRuntime;

@@ -11,10 +11,10 @@ add_custom_command(
   DEPENDS ${probe_files} probe_format.hpp ../ir/addresses.hpp ../support/round_up.hpp)
 
 stridelab_library(gpu access_monitor.cpp card.cpp card_device.cpp card_memory.cpp checked_launch.cpp gpu.cpp
-                  launch_tables.cpp launch_times.cpp log_reader.cpp log_player.cpp stopwatch.cpp worker_card.cpp
-                  rewrite/accesses.cpp rewrite/arithmetic.cpp rewrite/checked_kernel.cpp rewrite/effects.cpp
-                  rewrite/frames.cpp rewrite/inlining.cpp rewrite/reconvergence.cpp rewrite/writer.cpp
-                  ${CMAKE_CURRENT_BINARY_DIR}/probe_ptx.cpp
+                  launch_tables.cpp launch_times.cpp log_reader.cpp log_player.cpp relocation.cpp stopwatch.cpp
+                  worker_card.cpp rewrite/accesses.cpp rewrite/arithmetic.cpp rewrite/checked_kernel.cpp
+                  rewrite/effects.cpp rewrite/frames.cpp rewrite/inlining.cpp rewrite/reconvergence.cpp
+                  rewrite/writer.cpp ${CMAKE_CURRENT_BINARY_DIR}/probe_ptx.cpp
                   USES stridelab_simt)
 
 stridelab_library(study study/cross_check.cpp study/sweep.cpp USES stridelab_gpu stridelab_runtime)

@@ -26,6 +26,7 @@ void AccessMonitor::accessed(const Access& access) {
       });
     }
     use.is_read = use.is_read || access.op != Op::write;
+    if (access.op != Op::write && element_bytes_ == sizeof(std::uint64_t)) use.may_hold_pointers = true;
     use.is_written = use.is_written || access.op != Op::read;
   }
   if (access.op != Op::read || loaded_ == nullptr) return ForwardingObserver::accessed(access);

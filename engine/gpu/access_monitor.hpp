@@ -17,7 +17,8 @@ class AccessMonitor final : public ForwardingObserver {
     const Allocation* allocation = nullptr;
     bool is_read = false;
     bool is_written = false;
-    ByteSet read;  ///< `read` and `written` are filled in only if bytes are measured.
+    bool may_hold_pointers = false;  ///< The launch read or swapped 64-bit values in it.
+    ByteSet read;                    ///< `read` and `written` are filled in only if bytes are measured.
     ByteSet written;
   };
 
@@ -27,6 +28,8 @@ class AccessMonitor final : public ForwardingObserver {
   /// Sets the values that the GPU really read, which the next loads report in place of those that the replay
   /// finds in memory. Null turns that off.
   void set_loaded_values(const std::byte* values) { loaded_ = values; }
+  /// Sets the size of each value of the next accesses, which for a vector is less than their width.
+  void set_element_bytes(std::uint32_t bytes) { element_bytes_ = bytes; }
   void accessed(const Access& access) override;
   void faulted(const Fault& fault) override;
 
@@ -39,6 +42,7 @@ class AccessMonitor final : public ForwardingObserver {
   const Memory& memory_;
   bool measures_bytes_;
   const std::byte* loaded_ = nullptr;
+  std::uint32_t element_bytes_ = 0;
   bool is_clean_ = true;
   std::map<BufferId, Use> uses_;
 };

@@ -6,12 +6,12 @@
 namespace stridelab::gpu {
 
 std::uint64_t Card::ask_about(std::string_view text, const request::Any& request,
-                              const WaitLimit& wait_limit) {
+                              std::chrono::milliseconds limit) {
   if (text.size() >= window_bytes)
     throw Error("The kernel is too large for the GPU device: run it on the simulator.");
   std::memcpy(window().data(), text.data(), text.size());
   window()[text.size()] = {};
-  return ask(request, wait_limit);
+  return ask(request, limit);
 }
 
 void Card::write(std::uint64_t address, std::span<const std::byte> bytes) {

@@ -10,7 +10,6 @@
 #include <string_view>
 #include <variant>
 
-#include "device/address_space.h"
 #include "isa/sampling.hpp"
 #include "isa/texture.hpp"
 #include "recording/geometry.hpp"
@@ -18,12 +17,6 @@
 #include "support/error.hpp"
 
 namespace stridelab::gpu {
-
-/// On a card, each allocation lies at the address that the program knows it by. The lab's own scratch memory
-/// comes after that range.
-inline constexpr std::uint64_t scratch_begin = STRIDELAB_DEVICE_END;
-inline constexpr std::uint64_t scratch_end = scratch_begin + (std::uint64_t{8} << 40);
-inline constexpr std::uint64_t card_page = 2 << 20;
 
 struct CardFacts {
   std::array<char, 256> name{};
@@ -34,6 +27,7 @@ struct CardFacts {
   MultiprocessorLimits limits;
   std::uint32_t shared_bytes_per_block_opt_in = 0;
   double peak_gb_per_s = 0;
+  bool has_watchdog = false;  ///< It drives a display, so the system resets it if a kernel takes two seconds.
 };
 
 /// The requests that a card answers. Each comment says what the lab puts in the shared window and, after
@@ -48,12 +42,12 @@ struct Open {
 };
 /// -> the number of free bytes on the card
 struct FreeMemory {};
-/// Allocates memory at an address, which must be a multiple of card_page.
-struct Map {
-  std::uint64_t address = 0;
+/// -> the address of that much memory, wherever the driver puts it. It is a multiple of `alignment`.
+struct Allocate {
+  static constexpr std::uint64_t alignment = 256;
   std::uint64_t bytes = 0;
 };
-struct Unmap {
+struct Free {
   std::uint64_t address = 0;
 };
 /// The bytes to write.
@@ -109,14 +103,15 @@ struct MakeTexture {
   isa::Geometry geometry{};
 };
 struct DropTextures {};
-/// -> nanoseconds for a copy between the host and the card, of memory that is kept for the purpose.
+/// -> nanoseconds for a copy between the host and the card, of memory that is kept for the purpose until the
+/// next Allocate or FreeMemory.
 struct TimeCopy {
   std::uint64_t bytes = 0;
   bool to_device = false;
   bool pinned = false;
 };
 
-using Any = std::variant<List, Open, FreeMemory, Map, Unmap, Write, Read, Copy, Load, FindVariable,
+using Any = std::variant<List, Open, FreeMemory, Allocate, Free, Write, Read, Copy, Load, FindVariable,
                          FindFunction, Occupancy, Registers, RunKernel, MakeTexture, DropTextures, TimeCopy>;
 
 }  // namespace request
@@ -131,35 +126,48 @@ struct KernelFault : Error {
   using Error::Error;
 };
 
+/// The system reset the card, because a kernel kept it from its display for too long.
+struct WatchdogReset : KernelFault {
+  using KernelFault::KernelFault;
+};
+
 template <class T>
 std::span<const std::byte> bytes_of(const T& value) {
   return std::as_bytes(std::span(&value, 1));
 }
-
-/// When to give up waiting for an answer.
-struct WaitLimit {
-  std::stop_token stop;
-  std::chrono::milliseconds limit = std::chrono::minutes(10);
-};
 
 /// A GPU, as the lab sees it: something that answers requests. Bulk data passes through the window, which is
 /// memory that both sides share.
 class Card {
  public:
   static constexpr std::size_t window_bytes = 32 << 20;
+  /// How long to wait for an answer. Only compiling a large kernel can rightly take minutes.
+  static constexpr std::chrono::minutes usual_limit{1};
+  static constexpr std::chrono::minutes limit_for_loading{10};
 
   virtual ~Card() = default;
 
   virtual std::span<std::byte> window() = 0;
-  /// Throws an Error that names the cause, a KernelFault or Interrupted.
-  virtual std::uint64_t ask(const request::Any& request, const WaitLimit& wait_limit) = 0;
 
-  std::uint64_t ask(const request::Any& request) { return ask(request, {}); }
+  /// Makes `stop` interrupt any later request.
+  void obey(std::stop_token stop) { stop_ = std::move(stop); }
+  /// Throws an Error that names the cause, a KernelFault or Interrupted.
+  std::uint64_t ask(const request::Any& request, std::chrono::milliseconds limit = usual_limit) {
+    return answer(request, limit, stop_);
+  }
   /// Puts `text` in the window first, with a zero after it.
   std::uint64_t ask_about(std::string_view text, const request::Any& request,
-                          const WaitLimit& wait_limit = {});
+                          std::chrono::milliseconds limit = usual_limit);
+  /// How much can be allocated once `held` bytes are freed. Some is left for the driver's code and stacks.
+  std::uint64_t room(std::uint64_t held = 0) { return (ask(request::FreeMemory{}) + held) / 8 * 7; }
   void write(std::uint64_t address, std::span<const std::byte> bytes);
   void read(std::uint64_t address, std::span<std::byte> bytes);
+
+ private:
+  virtual std::uint64_t answer(const request::Any& request, std::chrono::milliseconds limit,
+                               const std::stop_token& stop) = 0;
+
+  std::stop_token stop_;
 };
 
 }  // namespace stridelab::gpu

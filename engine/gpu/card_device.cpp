@@ -14,22 +14,24 @@
 namespace stridelab::gpu {
 namespace {
 
-CardFacts open(Card& card, std::uint32_t number) {
+CardFacts open(Card& card, std::uint32_t number, const std::stop_token& stop) {
+  card.obey(stop);
   card.ask(request::Open{number});
   CardFacts facts;
   std::memcpy(static_cast<void*>(&facts), card.window().data(), sizeof facts);
   return facts;
 }
 
-DeviceProperties properties_of(const CardFacts& facts) {
-  // The host holds a copy of all that is allocated, and programs size their arrays by this figure.
+DeviceProperties properties_of(const CardFacts& facts, std::uint64_t free_bytes) {
+  // Programs size their arrays by this figure. The host holds a copy of all that is allocated, and a quarter
+  // of what a display and other programs have left of the card is kept for the log.
   const std::uint64_t host_bytes = ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE);
-  const std::uint64_t memory_bytes = std::min(facts.memory_bytes, host_bytes / 2);
+  const std::uint64_t memory_bytes = std::min(free_bytes / 4 * 3, host_bytes / 2);
   return {.name = facts.name.data(),
           .major = facts.major,
           .minor = facts.minor,
           .multiprocessors = facts.multiprocessors,
-          .installed_bytes = memory_bytes,
+          .installed_bytes = std::min(facts.memory_bytes, host_bytes / 2),
           .memory_bytes = memory_bytes,
           .shared_bytes_per_block_opt_in = facts.shared_bytes_per_block_opt_in - probe_shared_bytes,
           .threads_per_multiprocessor = facts.limits.threads,
@@ -43,9 +45,9 @@ struct Connection {
   Connection(std::shared_ptr<Card> lent, const DeviceContext& context, KernelHeap& heap, GpuOptions options,
              LaunchLimits limits)
       : card(std::move(lent)),
-        facts(open(*card, options.card)),
-        launcher(*card, context, heap, limits),
-        stopwatch(*card, facts, limits.time_to_answer()) {}
+        facts(open(*card, options.card, context.stop)),
+        launcher(*card, context, heap, limits, facts.has_watchdog),
+        stopwatch(*card, context.memory, facts, limits.time_to_answer()) {}
 
   std::shared_ptr<Card> card;
   CardFacts facts;
@@ -58,7 +60,7 @@ class CardDevice final : public PtxDevice {
   CardDevice(CardSource cards, DeviceContext context, GpuOptions options, LaunchLimits limits)
       : PtxDevice(std::move(context)), cards_(std::move(cards)), options_(options), limits_(limits) {
     connect();
-    properties_ = properties_of(connection_->facts);
+    properties_ = properties_of(connection_->facts, connection_->card->ask(request::FreeMemory{}));
   }
 
   LaunchResult launch(const LaunchRequest& request, Observer& observer) override {
@@ -113,6 +115,8 @@ class CardDevice final : public PtxDevice {
   }
 
   LaunchResult check_and_time(Kernel& kernel, const LaunchRequest& request, Observer& observer) {
+    // On a small card, the log and the backups of earlier launches must make way for the program's arrays.
+    if (!connection_->launcher.has_room()) connect();
     const std::vector<Mapping> mappings = connection_->launcher.prepare(kernel.on_card, request);
     const bool is_timed = options_.timed || !request.optimized_ptx.empty();
     const std::string obstacle = is_timed ? prepare_timing(kernel, request, mappings) : "";
@@ -142,8 +146,10 @@ class CardDevice final : public PtxDevice {
   void measure_untouched(const Kernel& kernel, const LaunchRequest& request, const AccessMonitor& monitor,
                          HardwareRun& run) {
     try {
-      return connection_->stopwatch.measure_kernel(modules_[kernel.module], kernel.function->name, request,
-                                                   monitor, run);
+      return connection_->stopwatch.measure_kernel(modules_[kernel.module], kernel.function->name,
+                                                   kernel.on_card.checked.layout.info, request, monitor, run);
+    } catch (const WatchdogReset&) {
+      run.why_untimed = "without the lab's checks it did not end in the time that the GPU's display allows";
     } catch (const KernelFault& fault) {
       run.why_untimed = fmt::format("without the lab's checks it fails on the GPU, with {}", fault.what());
     } catch (const Interrupted&) {

@@ -7,34 +7,46 @@
 namespace stridelab::gpu {
 
 void Scratch::make_room(std::uint64_t bytes) {
+  // Growing by steps spares many small moves, and even the first step holds several chunks of a log.
+  constexpr std::uint64_t step = 256 << 10;
   if (bytes <= bytes_) return;
-  if (std::exchange(bytes_, 0) != 0) card_.ask(request::Unmap{address_});
-  card_.ask(request::Map{address_, round_up(bytes, card_page)});
-  bytes_ = round_up(bytes, card_page);
+  if (std::exchange(bytes_, 0) != 0) card_.ask(request::Free{address_});
+  address_ = card_.ask(request::Allocate{round_up(bytes, step)});
+  bytes_ = round_up(bytes, step);
+}
+
+std::vector<const Allocation*> CardMemory::missing() const {
+  std::vector<const Allocation*> found;
+  for (const auto* list : {&memory_.allocations(), &memory_.mirrors()}) {
+    for (const Allocation& allocation : *list) {
+      if (!allocation.freed() && !places_.contains(&allocation)) found.push_back(&allocation);
+    }
+  }
+  return found;
+}
+
+std::uint64_t CardMemory::drop_freed() {
+  std::erase_if(places_, [&](const auto& entry) {
+    const auto& [allocation, place] = entry;
+    if (allocation->freed()) card_.ask(request::Free{place - place % request::Allocate::alignment});
+    return allocation->freed();
+  });
+  std::uint64_t bytes = 0;
+  for (const Allocation* allocation : missing()) bytes += allocation->size;
+  return bytes;
 }
 
 void CardMemory::upload() {
-  std::erase_if(places_, [&](const auto& entry) {
-    if (entry.first->freed()) card_.ask(request::Unmap{entry.second / card_page * card_page});
-    return entry.first->freed();
-  });
-  for (const Allocation& allocation : memory_.allocations()) upload(allocation, false);
-  for (const Allocation& mirror : memory_.mirrors()) upload(mirror, true);
-}
-
-void CardMemory::upload(const Allocation& allocation, bool is_mirror) {
-  if (allocation.freed()) return;
-  if (!places_.contains(&allocation)) {
-    // The address of registered host memory may be in use in the worker process, so its copy goes elsewhere,
-    // with the same alignment.
-    const std::uint64_t page = is_mirror ? next_mirror_ : allocation.address;
-    const std::uint64_t offset = allocation.address % card_page;
-    card_.ask(request::Map{page, offset + allocation.size});
-    places_[&allocation] = page + offset;
-    if (is_mirror) next_mirror_ += round_up(offset + allocation.size + 1, card_page);
+  for (const Allocation* allocation : missing()) {
+    // Registered host memory may start anywhere, and its copy must be aligned as it is.
+    const std::uint64_t offset = allocation->address % request::Allocate::alignment;
+    places_[allocation] =
+        card_.ask(request::Allocate{std::max<std::uint64_t>(offset + allocation->size, 1)}) + offset;
   }
-  memory_.touch(allocation);
-  card_.write(places_[&allocation], {allocation.data, allocation.size});
+  for (const auto& [allocation, place] : places_) {
+    memory_.touch(*allocation);
+    card_.write(place, {allocation->data, allocation->size});
+  }
 }
 
 void CardMemory::download(const Allocation& allocation) {
@@ -48,6 +60,12 @@ std::vector<Mapping> CardMemory::mappings() const {
     mappings.push_back({{allocation->address, allocation->size}, place});
   std::ranges::sort(mappings, {}, [](const Mapping& mapping) { return mapping.bounds.begin; });
   return mappings;
+}
+
+std::uint64_t real_address(const std::vector<Mapping>& mappings, std::uint64_t address) {
+  const Mapping& mapping = *std::prev(
+      std::ranges::upper_bound(mappings, address, {}, [](const Mapping& each) { return each.bounds.begin; }));
+  return mapping.real + (address - mapping.bounds.begin);
 }
 
 }  // namespace stridelab::gpu

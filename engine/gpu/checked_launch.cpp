@@ -20,6 +20,11 @@ constexpr std::uint64_t detail_bytes = 128 * mebibyte;
 /// Only this much of an endless launch's log is replayed, since the rest would only repeat it.
 constexpr std::uint64_t most_replayed_after_timeout = 32 * mebibyte;
 constexpr std::uint32_t bytes_for_each_call = 256;
+/// A display's watchdog resets the card after two seconds, which blanks the screen. Kernels stop before that.
+constexpr std::chrono::milliseconds time_under_watchdog{1500};
+constexpr const char* too_long_for_watchdog =
+    "a launch that, with the lab's checks, takes longer than a GPU that drives a display allows (use a "
+    "smaller size, or the simulator)";
 
 request::Shape shape_of(const CardKernel& kernel, const LaunchRequest& request) {
   const std::uint32_t shared_bytes =
@@ -44,19 +49,25 @@ void give_up(simt::LaunchState& launch, ThreadId thread, SourceLine line, simt::
 }  // namespace
 
 CheckedLauncher::CheckedLauncher(Card& card, const DeviceContext& context, KernelHeap& heap,
-                                 LaunchLimits limits)
+                                 LaunchLimits limits, bool has_watchdog)
     : card_(card),
       context_(context),
       heap_(heap),
       limits_(limits),
+      has_watchdog_(has_watchdog),
       memory_(card, context.memory),
       tables_(card, context),
-      log_(card, Scratch::Use::log) {}
+      log_(card) {}
+
+bool CheckedLauncher::has_room() {
+  const std::uint64_t wanted = memory_.drop_freed();
+  return wanted == 0 || wanted <= card_.room();
+}
 
 std::vector<Mapping> CheckedLauncher::prepare(CardKernel& kernel, const LaunchRequest& request) {
   if (kernel.function == 0) {
     const std::uint64_t module =
-        card_.ask_about(kernel.checked.ptx, request::Load{!kernel.checked.is_large}, {request.stop});
+        card_.ask_about(kernel.checked.ptx, request::Load{!kernel.checked.is_large}, Card::limit_for_loading);
     kernel.settings = card_.ask_about("probe_settings", request::FindVariable{module});
     kernel.function = card_.ask_about(checked_entry, request::FindFunction{module});
   }
@@ -80,7 +91,9 @@ CheckedLauncher::Outcome CheckedLauncher::run(CardKernel& kernel, const LaunchRe
   settings.chunk_count = log_.bytes() / settings.chunk_bytes() - 1;
   settings.detail_limit = wants_detail ? (detail_bytes / settings.chunk_bytes()) << settings.chunk_shift : 0;
   settings.instruction_budget = request.instruction_budget;
-  settings.time_budget_ns = std::chrono::nanoseconds(limits_.time).count();
+  settings.time_budget_ns =
+      std::chrono::nanoseconds(has_watchdog_ ? std::min(limits_.time, time_under_watchdog) : limits_.time)
+          .count();
   if (heap_.memory != nullptr) settings.heap = {heap_.memory->address, heap_.memory->size};
   settings.heap_limit = request.heap_bytes;
   card_.write(kernel.settings, bytes_of(settings));
@@ -90,8 +103,7 @@ CheckedLauncher::Outcome CheckedLauncher::run(CardKernel& kernel, const LaunchRe
   std::ranges::copy(request.parameters, card_.window().begin());
   const request::RunKernel launch{shape_of(kernel, request), checked.parameter_bytes(),
                                   checked.recurses ? stack_bytes : 0};
-  outcome.milliseconds =
-      static_cast<double>(card_.ask(launch, {request.stop, limits_.time_to_answer()})) / 1e6;
+  outcome.milliseconds = static_cast<double>(card_.ask(launch, limits_.time_to_answer())) / 1e6;
   card_.read(settings.status, std::as_writable_bytes(std::span(&outcome.status, 1)));
   return outcome;
 }
@@ -99,9 +111,7 @@ CheckedLauncher::Outcome CheckedLauncher::run(CardKernel& kernel, const LaunchRe
 std::optional<CheckedLauncher::Outcome> CheckedLauncher::run_until_logged(CardKernel& kernel,
                                                                           const LaunchRequest& request,
                                                                           bool wants_detail) {
-  const auto room = [&] {
-    return std::min((card_.ask(request::FreeMemory{}) + log_.bytes()) / 8 * 7, largest_log_bytes);
-  };
+  const auto room = [&] { return std::min(card_.room(log_.bytes()), largest_log_bytes); };
   // A kernel that passes once over its arrays logs about as much as they hold.
   std::uint64_t likely = limits_.first_log_bytes;
   for (const Mapping& mapping : memory_.mappings()) likely += mapping.bounds.bytes;
@@ -113,6 +123,19 @@ std::optional<CheckedLauncher::Outcome> CheckedLauncher::run_until_logged(CardKe
     if (needed > room()) return std::nullopt;
     log_.make_room(std::min(needed + needed / 4, room()));
   }
+}
+
+void CheckedLauncher::report_time_out(const CheckedKernel& kernel, const Status& status,
+                                      simt::LaunchState& launch) const {
+  const std::vector<ir::Loop>& loops = kernel.layout.loops;
+  const auto loop = status.loop < loops.size() ? loops[status.loop].lines : std::vector<SourceLine>();
+  const ThreadId thread{status.block, status.thread};
+  const SourceLine line = loop.empty() ? kernel.lines.at(status.line) : loop.front();
+  const bool is_endless = status.stop == Status::endless;
+  // A correct kernel may well need longer than the watchdog allows, so that alone is no mistake.
+  if (has_watchdog_ && !is_endless && status.instructions <= launch.request.instruction_budget)
+    return give_up(launch, thread, line, fault::Unsupported{too_long_for_watchdog});
+  give_up(launch, thread, line, fault::Timeout{status.instructions, loop, is_endless});
 }
 
 void CheckedLauncher::replay(CheckedKernel& kernel, const Outcome& outcome, simt::LaunchState& launch,
@@ -139,11 +162,7 @@ void CheckedLauncher::replay(CheckedKernel& kernel, const Outcome& outcome, simt
     const bool has_failed = launch.result.error == LaunchResult::Error::assertion ||
                             launch.result.error == LaunchResult::Error::trap;
     if (outcome.ran_out_of_time() && !has_failed) {
-      const std::vector<ir::Loop>& loops = kernel.layout.loops;
-      const auto loop = status.loop < loops.size() ? loops[status.loop].lines : std::vector<SourceLine>();
-      give_up(launch, {status.block, status.thread},
-              loop.empty() ? kernel.lines.at(status.line) : loop.front(),
-              fault::Timeout{status.instructions, loop, status.stop == Status::endless});
+      report_time_out(kernel, status, launch);
     } else if (status.stop == Status::running && reader.blocks_ended() != launch.request.grid.count()) {
       throw Error(
           "The GPU's log of a launch is incomplete, which is a fault in the lab. Run it on the simulator.");
@@ -186,6 +205,8 @@ LaunchResult CheckedLauncher::launch(CardKernel& kernel, const LaunchRequest& re
   } catch (const Interrupted&) {
     if (!request.stop.stop_requested()) give_up(launch, {}, line, fault::Timeout{});
     launch.result.abandoned = true;
+  } catch (const WatchdogReset&) {
+    give_up(launch, {}, line, fault::Unsupported{too_long_for_watchdog});
   } catch (const KernelFault& fault) {
     give_up(launch, {}, line,
             fault::Unsupported{fmt::format("something that ends in {} on this GPU", fault.what())});

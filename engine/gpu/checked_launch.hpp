@@ -41,9 +41,12 @@ struct LaunchLimits {
 /// Runs checked kernels on a card, and replays what they logged.
 class CheckedLauncher {
  public:
-  CheckedLauncher(Card& card, const DeviceContext& context, KernelHeap& heap, LaunchLimits limits);
+  CheckedLauncher(Card& card, const DeviceContext& context, KernelHeap& heap, LaunchLimits limits,
+                  bool has_watchdog);
 
-  /// Must come before each launch. Gives the card the run's memory.
+  /// Whether the card can take the memory that the program has allocated since the last launch.
+  bool has_room();
+  /// Must come after `has_room`, and before each launch. Gives the card the run's memory.
   std::vector<Mapping> prepare(CardKernel& kernel, const LaunchRequest& request);
   LaunchResult launch(CardKernel& kernel, const LaunchRequest& request, AccessMonitor& monitor);
 
@@ -66,12 +69,14 @@ class CheckedLauncher {
   Outcome run(CardKernel& kernel, const LaunchRequest& request, bool wants_detail);
   void replay(CheckedKernel& kernel, const Outcome& outcome, simt::LaunchState& launch,
               AccessMonitor& monitor);
+  void report_time_out(const CheckedKernel& kernel, const Status& status, simt::LaunchState& launch) const;
   std::vector<LineActivity> read_activity(const ProbeSettings& settings);
 
   Card& card_;
   const DeviceContext& context_;
   KernelHeap& heap_;
   LaunchLimits limits_;
+  bool has_watchdog_;
   CardMemory memory_;
   LaunchTables tables_;
   Scratch log_;

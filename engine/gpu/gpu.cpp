@@ -42,7 +42,7 @@ int GpuSearch::capability_for(std::uint64_t card) const {
 GpuSearch find_gpus() {
   try {
     gpu::WorkerCard card;
-    const std::uint64_t count = card.ask(gpu::request::List{}, {.limit = std::chrono::seconds(30)});
+    const std::uint64_t count = card.ask(gpu::request::List{}, std::chrono::seconds(30));
     GpuSearch found;
     for (const gpu::CardFacts& facts :
          std::span(reinterpret_cast<const gpu::CardFacts*>(card.window().data()), count)) {

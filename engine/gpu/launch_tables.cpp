@@ -46,17 +46,19 @@ bool suits(const Texture& texture, isa::Geometry geometry) {
 void make_guesses(const std::vector<Mapping>& mappings, ProbeSettings& settings) {
   constexpr std::uint64_t unit = ProbeSettings::guess_unit;
   for (const auto& [bounds, real] : mappings) {
-    if (real != bounds.begin || real % unit != 0) continue;
+    if (bounds.begin % unit != 0) continue;
     for (const std::uint64_t address : {bounds.begin, bounds.begin + bounds.bytes}) {
-      Bounds& guess = settings.guesses[(address >> ProbeSettings::guess_shift) % ProbeSettings::guess_count];
-      if (bounds.bytes > guess.bytes) guess = {bounds.begin, bounds.bytes / unit * unit};
+      Guess& guess = settings.guesses[(address >> ProbeSettings::guess_shift) % ProbeSettings::guess_count];
+      if (bounds.bytes > guess.bounds.bytes)
+        guess = {{bounds.begin, bounds.bytes / unit * unit}, real - bounds.begin};
     }
   }
 }
 
 }  // namespace
 
-std::vector<TextureEntry> LaunchTables::make_textures(const CheckedKernel& kernel) {
+std::vector<TextureEntry> LaunchTables::make_textures(const CheckedKernel& kernel,
+                                                      const std::vector<Mapping>& mappings) {
   std::vector<TextureEntry> entries;
   if (!kernel.uses_textures) return entries;
   card_.ask(request::DropTextures{});
@@ -69,9 +71,11 @@ std::vector<TextureEntry> LaunchTables::make_textures(const CheckedKernel& kerne
                        .extents = {texture.width, texture.height, texture.depth},
                        .row_bytes = texture.row_bytes(),
                        .pitch = texture.pitch};
+    Texture on_card = texture;
+    on_card.address = real_address(mappings, texture.address);
     for (const isa::Geometry geometry : kernel.geometries) {
       if (!suits(texture, geometry)) continue;
-      entry.objects[static_cast<std::size_t>(geometry)] = card_.ask(request::MakeTexture{texture, geometry});
+      entry.objects[static_cast<std::size_t>(geometry)] = card_.ask(request::MakeTexture{on_card, geometry});
     }
     entries.push_back(entry);
   }
@@ -89,27 +93,29 @@ ProbeSettings LaunchTables::write(const CheckedKernel& kernel, const LaunchReque
   make_guesses(mappings, settings);
 
   std::vector<std::byte> tables;
-  const auto add = [&](std::span<const std::byte> bytes) {
-    const std::size_t offset = round_up(tables.size(), alignof(Status));
-    tables.resize(offset);
+  std::vector<std::uint64_t*> addresses;
+  const auto add = [&](std::span<const std::byte> bytes, std::uint64_t& address) {
+    address = round_up(tables.size(), alignof(Status));
+    addresses.push_back(&address);
+    tables.resize(address);
     tables.insert(tables.end(), bytes.begin(), bytes.end());
-    return room_.address() + offset;
   };
-  const auto add_list = [&](const auto& list, std::uint64_t& address, std::uint32_t& count) {
-    address = add(std::as_bytes(std::span(list)));
+  const auto add_list = [&](const auto& list, std::uint64_t& address, auto& count) {
+    add(std::as_bytes(std::span(list)), address);
     count = list.size();
   };
 
   Status status{.heap_used = heap_used};
   std::memset(status.poison, static_cast<int>(poison), sizeof status.poison);
-  settings.status = add(bytes_of(status));
-  settings.parameters = {add(request.parameters), request.parameters.size()};
+  add(bytes_of(status), settings.status);
+  add_list(request.parameters, settings.parameters.begin, settings.parameters.bytes);
   add_list(mappings, settings.allocations, settings.allocation_count);
   add_list(local_object_entries(kernel), settings.local_objects, settings.local_object_count);
-  add_list(make_textures(kernel), settings.textures, settings.texture_count);
+  add_list(make_textures(kernel, mappings), settings.textures, settings.texture_count);
   settings.tally_count = kernel.layout.straight_runs.size();
-  settings.tallies = add(std::vector<std::byte>(sizeof(Tally) * Tally::copies * settings.tally_count));
+  add(std::vector<std::byte>(sizeof(Tally) * Tally::copies * settings.tally_count), settings.tallies);
   room_.make_room(tables.size());
+  for (std::uint64_t* address : addresses) *address += room_.address();
   card_.write(room_.address(), tables);
   return settings;
 }

@@ -12,8 +12,7 @@ namespace stridelab::gpu {
 /// Tells the probe where a launch's memory, parameters and textures are, and gives it a fresh Status.
 class LaunchTables {
  public:
-  LaunchTables(Card& card, const DeviceContext& context)
-      : card_(card), context_(context), room_(card, Scratch::Use::tables) {}
+  LaunchTables(Card& card, const DeviceContext& context) : card_(card), context_(context), room_(card) {}
 
   /// Writes the tables to the card. The caller must still fill in the log, the heap and the budgets of the
   /// settings that this returns.
@@ -21,7 +20,7 @@ class LaunchTables {
                       const std::vector<Mapping>& mappings, std::uint64_t heap_used);
 
  private:
-  std::vector<TextureEntry> make_textures(const CheckedKernel& kernel);
+  std::vector<TextureEntry> make_textures(const CheckedKernel& kernel, const std::vector<Mapping>& mappings);
 
   Card& card_;
   const DeviceContext& context_;

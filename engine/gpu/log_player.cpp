@@ -157,6 +157,7 @@ void LogPlayer::play_access(const Record& record, const action::MemoryAccess& ac
   const bool has_loaded = access.op == Op::read && record.words != 0;
   if (has_loaded) simt::pack_values(access, kernel_.logged[record.site], lanes, loaded_.data());
   monitor_.set_loaded_values(has_loaded ? loaded_.data() : nullptr);
+  monitor_.set_element_bytes(access.element_bytes);
   memory_.access(record.site, lanes);
 }
 

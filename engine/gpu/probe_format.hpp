@@ -76,10 +76,17 @@ struct Bounds {
   std::uint64_t bytes;
 };
 
-/// An allocation. It lies at its own address on the card, unless it is registered host memory.
+/// An allocation as the program knows it, and where it starts on the card.
 struct Mapping {
   Bounds bounds;
   std::uint64_t real;
+};
+
+/// The part of an allocation that the fast check covers, and what to add to an address there for its real
+/// one.
+struct Guess {
+  Bounds bounds;
+  std::uint64_t shift;
 };
 
 struct SharedArrayEntry {
@@ -193,7 +200,7 @@ struct ProbeSettings {
   /// A direct-mapped cache of allocations: for each range of 2^guess_shift addresses, the one that an access
   /// there is likely to be in. Both its ends are multiples of guess_unit, so an aligned access that starts
   /// inside it also ends inside it.
-  Bounds guesses[guess_count];
+  Guess guesses[guess_count];
 
   constexpr std::uint32_t chunk_bytes() const { return chunk_units * log_unit; }
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "gpu/relocation.hpp"
 #include "support/round_up.hpp"
 
 namespace stridelab::gpu {
@@ -64,17 +65,29 @@ std::string Stopwatch::obstacle(const ir::Module& module, const CheckedKernel& k
 
 bool Stopwatch::remember(const std::vector<Mapping>& mappings) {
   std::uint64_t end = 0;
-  backup_of_.clear();
-  for (const Mapping& mapping : mappings) {
-    backup_of_[mapping.bounds.begin] = backups_.address() + end;
-    end += round_up(mapping.bounds.bytes, 256);
-  }
+  saved_ = mappings_ = mappings;
+  for (Mapping& mapping : saved_)
+    mapping.real = std::exchange(end, end + round_up(mapping.bounds.bytes, request::Allocate::alignment));
   // Most of the room must stay free for the log.
   if (end > backups_.bytes() && end > (card_.ask(request::FreeMemory{}) + backups_.bytes()) / 2) return false;
   backups_.make_room(end);
-  for (const auto& [bounds, real] : mappings)
-    card_.ask(request::Copy{backup_of_[bounds.begin], real, bounds.bytes});
+  for (auto& [bounds, backup] : saved_) {
+    backup += backups_.address();
+    card_.ask(request::Copy{backup, real_address(mappings_, bounds.begin), bounds.bytes});
+  }
   return true;
+}
+
+void Stopwatch::relocate_memory(const AccessMonitor& monitor) {
+  for (const auto& [buffer, use] : monitor.uses()) {
+    if (!use.may_hold_pointers) continue;
+    const std::uint64_t backup = real_address(saved_, use.allocation->address);
+    std::vector<std::byte> bytes(use.allocation->size);
+    card_.read(backup, bytes);
+    if (!Relocation{memory_, mappings_}.apply(bytes)) continue;
+    card_.write(backup, bytes);
+    card_.ask(request::Copy{real_address(mappings_, use.allocation->address), backup, bytes.size()});
+  }
 }
 
 std::vector<request::Copy> Stopwatch::restorations(const ir::Module& module, std::uint64_t loaded,
@@ -82,23 +95,25 @@ std::vector<request::Copy> Stopwatch::restorations(const ir::Module& module, std
   std::vector<request::Copy> copies;
   for (const auto& [buffer, use] : monitor.uses()) {
     const Allocation& used = *use.allocation;
+    const std::uint64_t backup = real_address(saved_, used.address);
     // A needless copy would push the kernel's data out of the card's cache, and so make it look slower.
     if (use.is_written && use.is_read)
-      copies.push_back({used.address, backup_of_.at(used.address), used.size});
+      copies.push_back({real_address(mappings_, used.address), backup, used.size});
     // The module without checks was loaded separately, so it has its own copy of each variable.
     for (const ptx::Declaration& variable : module.syntax().variables) {
       if (module.variable_address(variable.name) != used.address) continue;
       const std::uint64_t own = card_.ask_about(variable.name, request::FindVariable{loaded});
-      if (own != 0) copies.push_back({own, backup_of_.at(used.address), used.size});
+      if (own != 0) copies.push_back({own, backup, used.size});
     }
   }
   return copies;
 }
 
-void Stopwatch::measure_kernel(const ir::Module& module, std::string_view name, const LaunchRequest& request,
-                               const AccessMonitor& monitor, HardwareRun& run) {
+void Stopwatch::measure_kernel(const ir::Module& module, std::string_view name, const KernelInfo& kernel,
+                               const LaunchRequest& request, const AccessMonitor& monitor, HardwareRun& run) {
   std::uint64_t& loaded = loaded_[module.id()];
-  if (loaded == 0) loaded = card_.ask_about(untouched_ptx(module, request), request::Load{}, {request.stop});
+  if (loaded == 0)
+    loaded = card_.ask_about(untouched_ptx(module, request), request::Load{}, Card::limit_for_loading);
   const request::Shape shape{card_.ask_about(name, request::FindFunction{loaded}), request.grid,
                              request.block, static_cast<std::uint32_t>(request.dynamic_shared_bytes)};
   run.registers = card_.ask(request::Registers{shape.function});
@@ -109,21 +124,25 @@ void Stopwatch::measure_kernel(const ir::Module& module, std::string_view name, 
   if (run.why_untimed.empty()) run.why_untimed = launch_obstacle(request, monitor, run);
   if (!run.why_untimed.empty()) return;
 
+  relocate_memory(monitor);
+  const std::vector<std::byte> parameters =
+      Relocation{memory_, mappings_}.parameters(kernel, request.parameters);
   const std::vector<request::Copy> copies = restorations(module, loaded, monitor);
   run.timing = measure([&] {
     for (const request::Copy& copy : copies) card_.ask(copy);
-    std::ranges::copy(request.parameters, card_.window().begin());
-    return card_.ask(request::RunKernel{shape, static_cast<std::uint32_t>(request.parameters.size())},
-                     {request.stop, time_limit_});
+    std::ranges::copy(parameters, card_.window().begin());
+    return card_.ask(request::RunKernel{shape, static_cast<std::uint32_t>(parameters.size())}, time_limit_);
   });
   run.timing->bytes = monitor.distinct_bytes();
   run.timing->peak_gb_per_s = facts_.peak_gb_per_s;
 }
 
-MeasuredTime Stopwatch::time_copy(std::uint64_t bytes, bool to_device, bool pinned) {
+std::optional<MeasuredTime> Stopwatch::time_copy(std::uint64_t bytes, bool to_device, bool pinned) {
   MeasuredTime& timing = copies_[{bytes, to_device, pinned}];
-  if (timing.repeats == 0)
+  if (timing.repeats == 0) {
+    if (bytes > card_.room()) return std::nullopt;
     timing = measure([&] { return card_.ask(request::TimeCopy{bytes, to_device, pinned}); });
+  }
   timing.bytes = bytes;
   return timing;
 }

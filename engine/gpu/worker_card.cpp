@@ -35,27 +35,29 @@ WorkerCard::WorkerCard() {
 
 WorkerCard::~WorkerCard() { ::munmap(window_, window_bytes); }
 
-void WorkerCard::await_reply(const WaitLimit& wait_limit) {
+void WorkerCard::await_reply(std::chrono::milliseconds limit, const std::stop_token& stop) {
   constexpr int milliseconds_between_looks = 50;
-  const auto deadline = std::chrono::steady_clock::now() + wait_limit.limit;
+  const auto deadline = std::chrono::steady_clock::now() + limit;
   for (pollfd waiting{socket_.get(), POLLIN, 0}; ::poll(&waiting, 1, milliseconds_between_looks) <= 0;) {
-    if (!wait_limit.stop.stop_requested() && std::chrono::steady_clock::now() < deadline) continue;
+    if (!stop.stop_requested() && std::chrono::steady_clock::now() < deadline) continue;
     process_->send(SIGKILL);
     throw Interrupted(
         "The GPU did not answer. If another program is keeping it busy, try again when that has ended.");
   }
 }
 
-std::uint64_t WorkerCard::ask(const request::Any& request, const WaitLimit& wait_limit) {
+std::uint64_t WorkerCard::answer(const request::Any& request, std::chrono::milliseconds limit,
+                                 const std::stop_token& stop) {
   const bool had_failed = std::exchange(has_failed_, true);
   Reply reply;
   const bool sent = ::send(socket_.get(), &request, sizeof request, MSG_NOSIGNAL) == sizeof request;
-  if (sent) await_reply(wait_limit);
+  if (sent) await_reply(limit, stop);
   if (!sent || ::recv(socket_.get(), &reply, sizeof reply, 0) != sizeof reply) {
     throw Error("The process that drives the GPU ended unexpectedly: try again, or run on the simulator.");
   }
   const auto* const text = reinterpret_cast<const char*>(window_);
   if (reply.kind == Reply::Kind::kernel_fault) throw KernelFault(text);
+  if (reply.kind == Reply::Kind::watchdog_reset) throw WatchdogReset(text);
   if (reply.kind == Reply::Kind::error) throw Error(text);
   has_failed_ = had_failed;
   return reply.value;

@@ -16,14 +16,14 @@ class WorkerCard final : public Card {
   ~WorkerCard() override;
 
   std::span<std::byte> window() override { return {window_, window_bytes}; }
-  using Card::ask;
-  std::uint64_t ask(const request::Any& request, const WaitLimit& wait_limit) override;
 
   /// Whether another run may use it. After any failure the driver's state cannot be trusted.
   bool is_sound() const { return !has_failed_ && !process_->has_ended(); }
 
  private:
-  void await_reply(const WaitLimit& wait_limit);
+  std::uint64_t answer(const request::Any& request, std::chrono::milliseconds limit,
+                       const std::stop_token& stop) override;
+  void await_reply(std::chrono::milliseconds limit, const std::stop_token& stop);
 
   UniqueFd socket_;
   std::optional<Subprocess> process_;

@@ -58,12 +58,7 @@ void judge_ending(Runtime& runtime) {
   if (recording.exit_code == 0 && !runtime.errors.ever_stuck) report_leaks(runtime);
 }
 
-}  // namespace
-
-Recording run_program(const Program& program, const RunOptions& options, const std::stop_token& stop) {
-  if (program.executable.empty()) {
-    return {.sources = program.sources, .findings = program.findings, .ending = Ending::stopped};
-  }
+Recording run_executable(const Program& program, const RunOptions& options, const std::stop_token& stop) {
   Runtime runtime(program, options, stop);
   for (const Finding& finding : program.findings) runtime.analyses.report(finding);
   RunEnded::Cause cause = Server(runtime).serve_to_the_end();
@@ -73,6 +68,21 @@ Recording run_program(const Program& program, const RunOptions& options, const s
   judge_ending(runtime);
   runtime.analyses.finish();
   return std::move(runtime.recording);
+}
+
+}  // namespace
+
+Recording run_program(const Program& program, const RunOptions& options, const std::stop_token& stop) {
+  if (program.executable.empty()) {
+    return {.sources = program.sources, .findings = program.findings, .ending = Ending::stopped};
+  }
+  try {
+    return run_executable(program, options, stop);
+  } catch (const Error&) {
+    // Cancelling breaks off whatever was being waited for, such as a GPU that is being opened.
+    if (!stop.stop_requested()) throw;
+    return {.sources = program.sources, .ending = Ending::cancelled};
+  }
 }
 
 }  // namespace stridelab

@@ -13,7 +13,8 @@ namespace {
 
 DeviceContext device_context(Runtime& runtime) {
   return {runtime.memory, runtime.recording.variables, runtime.objects.textures.all(),
-          [&program = runtime.program](std::string_view path) { return program.source_index(path); }};
+          [&program = runtime.program](std::string_view path) { return program.source_index(path); },
+          runtime.stop};
 }
 
 std::unique_ptr<Device> make_device(Runtime& runtime) {

@@ -58,17 +58,22 @@ __device__ __noinline__ u64 search(u64 address, u32 width, u32 op, u64 stack) {
   return reinterpret_cast<u64>(op == read ? status().poison : status().sink);
 }
 
-/// The fast check. If it is true, the access is aligned and lies in an allocation that is at its own address.
-/// It is true of nearly all such accesses.
+__device__ __forceinline__ const Guess& guess_for(u64 address) {
+  return probe_settings.guesses[(address >> ProbeSettings::guess_shift) % ProbeSettings::guess_count];
+}
+
+/// The fast check. If it is true, the access is aligned and lies in the allocation that was guessed. It is
+/// true of nearly all such accesses.
 __device__ __forceinline__ bool is_as_guessed(u64 address, u32 width) {
-  const Bounds guess =
-      probe_settings.guesses[(address >> ProbeSettings::guess_shift) % ProbeSettings::guess_count];
+  const Bounds guess = guess_for(address).bounds;
   return (address - guess.begin < guess.bytes) & ((address & (width - 1)) == 0);
 }
+
+__device__ __forceinline__ u64 locate_guessed(u64 address) { return address + guess_for(address).shift; }
 
 }  // namespace
 
 /// Returns the real address at which to make an access. A bad access is sent to a harmless place.
 ENTRY u64 probe_locate(u64 address, u32 width, u32 op, u64 stack) {
-  return is_as_guessed(address, width) ? address : search(address, width, op, stack);
+  return is_as_guessed(address, width) ? locate_guessed(address) : search(address, width, op, stack);
 }

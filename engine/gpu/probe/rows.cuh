@@ -15,6 +15,9 @@ ENTRY u32 probe_is_row(u32 lanes, u64 address, u32 width, u32 op, u32 pass, u32 
   return __all_sync(all_lanes, is_plain & is_in_line & is_in_step);
 }
 
+/// Returns the real address at which to make an access that is a row.
+ENTRY u64 probe_locate_row(u64 address) { return locate_guessed(address); }
+
 ENTRY void probe_log_row(u32 site, u32 line, u64 address, u32 width, u32 pass, u32 thread, u32 count, u32 a,
                          u32 b, u32 c, u32 d, u32 e, u32 f) {
   constexpr u32 column_bytes = 4 * 32;

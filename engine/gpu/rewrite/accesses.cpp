@@ -223,14 +223,14 @@ void write_row_access(Writer& writer, const MemoryAccess& access, const AccessOp
   writer.emit("setp.eq.u32 {0}, {1}, 0; @{0} bra {2}", writer.temporary(1), is_row, otherwise);
 
   const bool loads = access.op == Op::read;
-  if (loads)
-    writer.emit("ld.global{} {}, [{}]", modifiers(access), as_operand(operands.values), operands.address);
+  const Value real = writer.temporary(64);
+  writer.call_inline("probe_locate_row", {operands.address}, real);
+  if (loads) writer.emit("ld.global{} {}, [{}]", modifiers(access), as_operand(operands.values), real);
   std::vector<Value> arguments{operands.site, writer.line, operands.address, width, writer.pass, {"%thread"}};
   std::ranges::copy(writer.as_words(loads ? std::vector<Value>() : operands.values),
                     std::back_inserter(arguments));
   writer.call_inline("probe_log_row", arguments);
-  if (!loads)
-    writer.emit("st.global{} [{}], {}", modifiers(access), operands.address, as_operand(operands.values));
+  if (!loads) writer.emit("st.global{} [{}], {}", modifiers(access), real, as_operand(operands.values));
   writer.emit("bra {}", after);
 
   writer.place(otherwise);

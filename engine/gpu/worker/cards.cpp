@@ -41,7 +41,8 @@ CardFacts describe_card(const Driver& cuda, CUdevice card) {
            attribute(CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR),
            attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR)},
           attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
-          bytes_per_second / 1e9};
+          bytes_per_second / 1e9,
+          attribute(CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT) != 0};
 }
 
 CUdevice choose_card(const Driver& cuda, std::uint32_t number) {

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <cstring>
 #include <deque>
-#include <map>
 #include <optional>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -43,7 +43,7 @@ class Server {
     if (start_ == nullptr) connect(open.card);
     textures_.clear();
     copy_buffers_.reset();
-    while (!mapped_.empty()) serve(request::Unmap{mapped_.begin()->first});
+    while (!allocated_.empty()) serve(request::Free{*allocated_.begin()});
     for (CUmodule module : std::exchange(modules_, {})) cuda_.cuModuleUnload(module);
     const CardFacts facts = describe_card(cuda_, device_);
     std::memcpy(window_, &facts, sizeof facts);
@@ -51,29 +51,23 @@ class Server {
   }
 
   uint64_t serve(request::FreeMemory /*query*/) {
+    copy_buffers_.reset();
     std::size_t free = 0;
     std::size_t total = 0;
     cuda_.check(cuda_.cuMemGetInfo(&free, &total), "measure the GPU's memory");
     return free;
   }
 
-  uint64_t serve(request::Map map) {
-    const uint64_t bytes = std::max<uint64_t>((map.bytes + card_page - 1) / card_page, 1) * card_page;
-    const CUmemLocation here{CU_MEM_LOCATION_TYPE_DEVICE, device_};
-    const CUmemAllocationProp kind{.type = CU_MEM_ALLOCATION_TYPE_PINNED, .location = here};
-    const CUmemAccessDesc access{here, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
-    CUmemGenericAllocationHandle memory = 0;
-    cuda_.check(cuda_.cuMemCreate(&memory, bytes, &kind, 0), "allocate memory");
-    cuda_.check(cuda_.cuMemMap(map.address, bytes, 0, memory, 0), "map memory");
-    cuda_.cuMemRelease(memory);
-    mapped_[map.address] = bytes;
-    cuda_.check(cuda_.cuMemSetAccess(map.address, bytes, &access, 1), "map memory");
-    return 0;
+  uint64_t serve(request::Allocate allocate) {
+    copy_buffers_.reset();
+    CUdeviceptr address = 0;
+    cuda_.check(cuda_.cuMemAlloc(&address, allocate.bytes), "allocate memory");
+    return *allocated_.insert(address).first;
   }
 
-  uint64_t serve(request::Unmap unmap) {
-    cuda_.check(cuda_.cuMemUnmap(unmap.address, mapped_.at(unmap.address)), "free memory");
-    return mapped_.erase(unmap.address);
+  uint64_t serve(request::Free free) {
+    allocated_.erase(free.address);
+    return done(cuda_.cuMemFree(free.address), "free memory");
   }
 
   uint64_t serve(request::Write write) {
@@ -92,14 +86,15 @@ class Server {
                         CU_JIT_OPTIMIZATION_LEVEL};
     std::vector<void*> values{log.data(), as_handle<void*>(log.size() - 1),
                               as_handle<void*>(load.optimizes ? 4 : 0)};
-#if CUDA_VERSION >= 13000
-    // Lets the driver compile on as many threads as it likes.
-    options.push_back(CU_JIT_SPLIT_COMPILE);
-    values.push_back(nullptr);
-#endif
+    if (cuda_.version >= 13000) {
+      // Lets the driver compile on as many threads as it likes.
+      options.push_back(CU_JIT_SPLIT_COMPILE);
+      values.push_back(nullptr);
+    }
+    const std::string ptx = ptx_for_driver(window_, cuda_.version);
     CUmodule module = nullptr;
     const CUresult result =
-        cuda_.cuModuleLoadDataEx(&module, window_, options.size(), options.data(), values.data());
+        cuda_.cuModuleLoadDataEx(&module, ptx.c_str(), options.size(), options.data(), values.data());
     cuda_.check(result, fmt::format("compile the kernel ({})", log.data()));
     modules_.push_back(module);
     return reinterpret_cast<uint64_t>(module);
@@ -206,13 +201,6 @@ class Server {
     CUcontext context = nullptr;
     cuda_.check(cuda_.cuDevicePrimaryCtxRetain(&context, device_), "open the GPU");
     cuda_.check(cuda_.cuCtxSetCurrent(context), "open the GPU");
-    // The driver puts a reservation where it is asked to only if it is large.
-    CUdeviceptr reserved = 0;
-    cuda_.check(cuda_.cuMemAddressReserve(&reserved, scratch_end - STRIDELAB_DEVICE_BEGIN, 0,
-                                          STRIDELAB_DEVICE_BEGIN, 0),
-                "reserve the lab's addresses");
-    if (reserved != STRIDELAB_DEVICE_BEGIN)
-      cuda_.check(CUDA_ERROR_NOT_SUPPORTED, "reserve the lab's addresses");
     // A failure here only makes copies slower, so it is ignored.
     cuda_.cuMemHostRegister(window_, Card::window_bytes, 0);
     for (CUevent* event : {&end_, &start_}) cuda_.check(cuda_.cuEventCreate(event, 0), "make an event");
@@ -242,11 +230,16 @@ class Server {
   CUevent start_ = nullptr;
   CUevent end_ = nullptr;
   std::uint32_t stack_bytes_ = 0;
-  std::map<uint64_t, uint64_t> mapped_;
+  std::set<uint64_t> allocated_;
   std::vector<CUmodule> modules_;
   std::deque<CardTexture> textures_;
   std::optional<CopyBuffers> copy_buffers_;
 };
+
+Reply::Kind kind_of(const std::exception& error) {
+  if (dynamic_cast<const WatchdogReset*>(&error) != nullptr) return Reply::Kind::watchdog_reset;
+  return dynamic_cast<const KernelFault*>(&error) != nullptr ? Reply::Kind::kernel_fault : Reply::Kind::error;
+}
 
 }  // namespace
 }  // namespace stridelab::gpu
@@ -266,8 +259,7 @@ int main() {
       if (!server) server.emplace(window);
       reply.value = std::visit([&](const auto& asked) { return server->serve(asked); }, request);
     } catch (const std::exception& error) {
-      const bool is_fault = dynamic_cast<const KernelFault*>(&error) != nullptr;
-      reply.kind = is_fault ? Reply::Kind::kernel_fault : Reply::Kind::error;
+      reply.kind = kind_of(error);
       std::snprintf(window, Card::window_bytes, "%s", error.what());
     }
     ::send(worker_socket, &reply, sizeof reply, MSG_NOSIGNAL);

@@ -12,8 +12,8 @@ inline constexpr int worker_socket = 3;
 inline constexpr int worker_window = 4;
 
 struct Reply {
-  /// After either kind of failure, the window holds the exception's text.
-  enum class Kind : std::uint8_t { done, error, kernel_fault };
+  /// After any kind of failure, the window holds the exception's text.
+  enum class Kind : std::uint8_t { done, error, kernel_fault, watchdog_reset };
 
   std::uint64_t value = 0;
   Kind kind = Kind::done;

@@ -120,6 +120,13 @@ Recording check_fault_in_timing(const DeviceMaker& maker) {
   return real;
 }
 
+void check_timing_through_pointers(const DeviceMaker& maker) {
+  const Recording timed = run(tour(true), "pointers", maker);
+  CHECK(timed.output == run(tour(true), "pointers").output);
+  const HardwareRun& hardware = timed.launches.at(0).hardware.value();
+  CHECK_MESSAGE(hardware.timing, hardware.why_untimed);
+}
+
 /// CTest takes the line that this prints to mean that the test was skipped.
 bool has_gpu() {
   const GpuSearch found = find_gpus();
@@ -167,6 +174,28 @@ TEST_CASE("a loop with no budget of instructions is stopped by the clock") {
   CHECK(real.ending == Ending::stopped);
 }
 
+TEST_CASE("a kernel that a display's watchdog would stop is not blamed, unless it is endless") {
+  const DeviceMaker maker = simulated_gpu_maker({}, {.time{1}}, {.has_watchdog = true});
+  const Recording slow =
+      run_program(tour(false), {.make_device = maker, .arguments{"6"}, .limits{.instructions = UINT64_MAX}});
+  REQUIRE(slow.findings.size() == 1);
+  CHECK(slow.findings[0].kind == FindingKind::unsupported);
+  CHECK(contains(slow.findings[0].title, "drives a display"));
+  CHECK(run(tour(false), "5", simulated_gpu_maker({}, {}, {.has_watchdog = true})).has(FindingKind::timeout));
+}
+
+TEST_CASE("a timed kernel is given the card's own addresses, in its parameters and in memory") {
+  check_timing_through_pointers(simulated_gpu_maker({.timed = true}, {}, {1000}));
+}
+
+TEST_CASE("on a small card, a program can use all the memory that it is told of") {
+  const Recording real = run(tour(true), "full", simulated_gpu_maker({.timed = true}, {}, {1000, 32 << 20}));
+  CHECK(errors_of(real) == "");
+  CHECK(real.ending == Ending::exited);
+  CHECK(real.launches.size() == 2);
+  CHECK(real.launches.at(1).counters.global_store_requests == 3);
+}
+
 TEST_CASE("a kernel that faults while it is timed leaves the run to go on with a fresh card") {
   check_fault_in_timing(simulated_gpu_maker({.timed = true}));
 }
@@ -176,7 +205,8 @@ TEST_CASE("a program's own clocks tell the time of the optimised kernel, and not
       program_from({.files{STRIDELAB_SOURCE_DIR "/tests/engine/gpu/programs/own_timing.cu"},
                     .capability = oldest_capability});
   const Recording timed = run_program(
-      program, {.make_device = simulated_gpu_maker({}, {}, 750'000), .card = load_card(), .estimates = true});
+      program,
+      {.make_device = simulated_gpu_maker({}, {}, {750'000}), .card = load_card(), .estimates = true});
   CHECK(contains(timed.output, "plain: 0.750 ms by events, 0.75"));
   CHECK(contains(timed.output, "tiled: 0.750 ms by events, 0.75"));
   CHECK(timed.launches.front().hardware.value().timing);
@@ -256,6 +286,10 @@ TEST_SUITE("hardware" * doctest::skip()) {
     CHECK((0 < time.fastest_ms && time.fastest_ms <= time.median_ms && time.median_ms <= time.slowest_ms));
     CHECK(contains(hardware_report(timed), "960 bytes from data to result"));
     CHECK_FALSE(run(program, "0", gpu_maker({.timed = true})).launches.at(0).hardware.value().timing);
+  }
+
+  TEST_CASE("a kernel that follows pointers in memory is timed on a GPU") {
+    if (has_gpu()) check_timing_through_pointers(gpu_maker({.timed = true}));
   }
 
   TEST_CASE("device code that was linked from several files runs, and is timed") {

@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include <cstdlib>
+#include <thread>
 
 #include "gpu/card_device.hpp"
 #include "gpu/worker_card.hpp"
@@ -29,12 +30,12 @@ class FakeDriver {
   std::string path_;
 };
 
-void open_card(const char* fault, std::uint32_t card = 0) {
+DeviceProperties open_card(const char* fault, std::uint32_t card = 0) {
   const FakeDriver driver(fault);
   std::vector<Buffer> buffers;
   std::vector<Variable> variables;
   Memory memory(buffers);
-  gpu_maker({.card = card})({memory, variables, {}, {}});
+  return gpu_maker({.card = card})({memory, variables, {}, {}})->properties();
 }
 
 }  // namespace
@@ -91,4 +92,37 @@ TEST_CASE("a fault in a checked kernel is not the student's, and the next run ha
   // Only a new worker reads the variable again.
   const FakeDriver driver("busy");
   CHECK_THROWS_WITH(run(program, "long", maker), doctest::Contains("Another program has the GPU"));
+}
+
+TEST_CASE("a driver of CUDA 12 is given a kernel that it can load, and launches it") {
+  const Program program = tour(false);
+  const FakeDriver driver("CUDA 12");
+  // Every launch on the fake driver ends so.
+  CHECK(contains(run(program, "long", gpu_maker()).findings.at(0).title, "CUDA_ERROR_LAUNCH_FAILED"));
+}
+
+TEST_CASE("a reset by a display's watchdog is not the student's mistake") {
+  const Program program = tour(false);
+  const FakeDriver driver("watchdog");
+  const Recording recording = run(program, "long", gpu_maker());
+  REQUIRE(recording.findings.size() == 1);
+  CHECK(recording.findings[0].kind == FindingKind::unsupported);
+  CHECK(contains(recording.findings[0].title, "drives a display"));
+}
+
+TEST_CASE("a 4 GB card offers a program less than is free on it, to leave room for the log") {
+  const DeviceProperties device = open_card("");
+  CHECK(device.memory_bytes == std::min(std::uint64_t{9} << 28, device.installed_bytes));
+}
+
+TEST_CASE("a run can be cancelled while the driver is stuck in opening the card") {
+  const Program program = tour(false);
+  const FakeDriver driver("stuck");
+  std::stop_source stop;
+  const DeviceMaker maker = [&](DeviceContext context) {
+    const std::jthread canceller([&] { stop.request_stop(); });
+    return gpu_maker()(std::move(context));
+  };
+  CHECK(run_program(program, {.make_device = maker, .arguments{"long"}}, stop.get_token()).ending ==
+        Ending::cancelled);
 }

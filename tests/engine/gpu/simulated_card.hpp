@@ -4,10 +4,16 @@
 
 namespace stridelab::gpu::testing {
 
+struct SimulatedModel {
+  /// How long an untouched kernel takes. Without it, each one faults.
+  std::optional<std::uint64_t> untouched_ns;
+  std::uint64_t memory_bytes = 128 << 20;
+  bool has_watchdog = false;
+};
+
 /// Makes GPU devices whose card is the simulator, so that the rewriter, the probe and the replay run
 /// anywhere. Each checked kernel must also get through ptxas. The log starts small, so that it has to grow.
-/// If the options ask for timing, each untouched kernel faults, unless `untouched_ns` says how long it takes.
-DeviceMaker simulated_gpu_maker(GpuOptions options = {}, LaunchLimits limits = {},
-                                std::optional<std::uint64_t> untouched_ns = {});
+/// The card's memory lies far from the program's addresses, so a pointer that is not translated faults.
+DeviceMaker simulated_gpu_maker(GpuOptions options = {}, LaunchLimits limits = {}, SimulatedModel model = {});
 
 }  // namespace stridelab::gpu::testing

@@ -3,6 +3,7 @@
 #include <cassert>
 #include <cstdio>
 #include <cstring>
+#include <vector>
 
 constexpr int blocks = 3;
 constexpr int threads = 80;
@@ -146,6 +147,42 @@ __global__ void look_up(cudaTextureObject_t texture, int* data) {
   free(kept);
 }
 
+struct Rows {
+  int count;
+  int** rows;
+};
+
+// It reaches `data` through a pointer in a struct, a table of pointers, and a pointer past the end.
+__global__ void follow(Rows table, int* end) {
+  for (int row = 0; row < table.count; ++row) table.rows[row][threadIdx.x] += end[-1] + row;
+}
+
+void follow_pointers(int* data) {
+  int* const rows[2] = {data, data + threads};
+  Rows table{2};
+  cudaMalloc(&table.rows, sizeof rows);
+  cudaMemcpy(table.rows, rows, sizeof rows, cudaMemcpyHostToDevice);
+  follow<<<1, threads>>>(table, data + n);
+  cudaFree(table.rows);
+}
+
+// Takes all the memory that it is told of, after a launch whose log has taken much of the card.
+void fill_card(int* data) {
+  size_t available, total;
+  cudaMemGetInfo(&available, &total);
+  int *first, *second;
+  cudaMalloc(&first, available / 2);
+  churn<<<1, threads>>>(data, 2);
+  cudaMalloc(&second, available / 2 - 4096);
+  cudaMemset(second, 0, n * sizeof(int));
+  churn<<<1, threads>>>(second, 3);
+  cudaMemcpy(data, second, n * sizeof(int), cudaMemcpyDeviceToDevice);
+  const std::vector<char> zeros(available / 2);
+  cudaMemcpy(first, zeros.data(), zeros.size(), cudaMemcpyHostToDevice);
+  cudaFree(first);
+  cudaFree(second);
+}
+
 cudaTextureObject_t make_texture() {
   const float texels[2][4] = {{1, 2, 4, 8}, {16, 32, 64, 128}};
   cudaResourceDesc resource{};
@@ -188,6 +225,10 @@ int main(int, char** argv) {
     fold<<<1, 24>>>(data);
   } else if (strcmp(argv[1], "unread") == 0) {
     add_one<<<1, n - 5>>>(data);
+  } else if (strcmp(argv[1], "pointers") == 0) {
+    follow_pointers(data);
+  } else if (strcmp(argv[1], "full") == 0) {
+    fill_card(data);
   } else if (strcmp(argv[1], "texture") == 0) {
     look_up<<<1, threads>>>(make_texture(), data);
   } else {
