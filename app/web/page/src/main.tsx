@@ -9,6 +9,7 @@ import { LabClient } from "./client/lab_client.ts";
 import { LabContext } from "./components/lab_context.ts";
 import { CodeEditor } from "./editor/code_editor.ts";
 import { App } from "./screens/app.tsx";
+import { followBackButton } from "./screens/back_button.ts";
 import { onPageKey } from "./screens/keys.tsx";
 
 const lab = new LabClient(httpTransport(new URLSearchParams(location.search).get("token")));
@@ -19,6 +20,7 @@ const editor = new CodeEditor(lab, drafts);
 lab.mayRest = () => document.hidden && drafts.isEmpty();
 document.addEventListener("visibilitychange", () => void lab.refresh());
 document.addEventListener("keydown", (event) => onPageKey(event, lab, () => editor.view.focus()));
+followBackButton(lab);
 
 function warnOfUndeliveredEdits(event: Event): void {
   if (drafts.undelivered().length > 0) event.preventDefault();

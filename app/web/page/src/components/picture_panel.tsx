@@ -69,8 +69,9 @@ function PictureFoot({ picture: { shape, menus } }: { picture: PicturePart }) {
         factor,
       });
   };
-  const toggle = (part: typeof unfolded, label: string) => (
+  const toggle = (part: typeof unfolded, label: string, tip: string) => (
     <button
+      title={tip}
       type="button"
       class="flat"
       aria-expanded={unfolded === part}
@@ -85,9 +86,9 @@ function PictureFoot({ picture: { shape, menus } }: { picture: PicturePart }) {
         {menus.map((menu) => (
           <ActionMenu menu={menu} side="left" />
         ))}
-        {shape && toggle("shape", "Rows")}
+        {shape && toggle("shape", "Rows", "Set the length of the array's rows")}
         <span class="grows" />
-        {drawing && toggle("words", "Describe")}
+        {drawing && toggle("words", "Describe", "Say in words what the picture shows")}
         {drawing && drawing.grids.length > 0 && (
           <>
             <IconButton icon="minus" label="Zoom out" onClick={() => zoom(0.5)} />
@@ -122,17 +123,29 @@ export function PicturePanel() {
   if (!picture) return null;
   const { tabs, message, progress } = picture;
   const chosen = tabs.find((tab) => tab.selected) ?? tabs[0];
+  // A warning comes and goes with each edit, so it lies over the picture, which then keeps its size.
+  const warnings = picture.banners.filter(({ tone, actions }) => tone === "warning" && actions.length === 0);
   return (
     <section class="panel picture-panel" aria-label="Picture">
-      <Notes notes={picture.banners} look="banner" />
+      <Notes notes={picture.banners.filter((banner) => !warnings.includes(banner))} look="banner" />
       {picture.sweep && <SweepControls sweep={picture.sweep} />}
       <Tabs
         label="Pictures"
-        tabs={tabs.map(({ id, label, tip }) => ({ key: id, label, shortLabel: id, tip }))}
+        tabs={tabs.map(({ id, label, tip }) => ({
+          key: id,
+          label,
+          shortLabel: id.slice(id.lastIndexOf("/") + 1),
+          tip,
+        }))}
         chosen={chosen?.id ?? ""}
         onChoose={(id) => tabs.filter((tab) => tab.id === id).forEach((tab) => send(tab.command))}
       >
         <DrawingCanvas name="picture" label={chosen?.label ?? "Picture"} />
+        {warnings.length > 0 && (
+          <div class="over-picture veil">
+            <Notes notes={warnings} look="banner" />
+          </div>
+        )}
         {(progress ?? message) && (
           <div class="over-picture">
             {progress ? <Progress progress={progress} /> : message && <Note note={message} />}

@@ -39,7 +39,7 @@ export function Tabs<Key extends string | number>(props: TabsProps<Key>) {
   return (
     <>
       <div class="tab-row" hidden={tabs.length === 0}>
-        <div class={tabs.length > 4 ? "tabs many" : "tabs"} role="tablist" aria-label={props.label}>
+        <div class="tabs" data-count={Math.min(tabs.length, 5)} role="tablist" aria-label={props.label}>
           {tabs.map((tab, place) => (
             <button
               key={tab.key}

@@ -91,30 +91,37 @@ export class CodeEditor {
     const step = steps?.steps.find(({ open }) => open);
     const openStep = `${status.generation} ${step?.line ? step.title : ""}`;
     const arrowLine = code?.currentLine ?? null;
-    if (!this.view.hasFocus && openStep !== this.#openStep) this.#scrollTo(step?.line ?? null, "center");
-    if (!this.view.hasFocus && arrowLine !== this.#arrowLine) this.#scrollTo(arrowLine, "nearest");
+    if (!this.view.hasFocus && openStep !== this.#openStep) this.#scrollTo(step?.line ?? null);
+    if (!this.view.hasFocus && arrowLine !== this.#arrowLine) this.#scrollTo(arrowLine);
     this.#openStep = openStep;
     this.#arrowLine = arrowLine;
   }
 
-  /** Scrolls only the editor. CodeMirror's own way would also move a page that scrolls. */
-  #scrollTo(number: number | null, y: "center" | "nearest"): void {
-    requestAnimationFrame(() => {
-      const line = lineNumbered(this.view.state, number);
-      if (!line) return;
+  /** Scrolls only the editor, if a line is near or past an edge. CodeMirror's own way also moves the page. */
+  #scrollTo(number: number | null): void {
+    const read = ({ state, scrollDOM: { scrollTop, clientHeight } }: EditorView) => {
+      const line = lineNumbered(state, number);
+      if (!line) return null;
       const { top, bottom } = this.view.lineBlockAt(line.from);
-      const { scrollTop, clientHeight } = this.view.scrollDOM;
-      const room = y === "center" ? clientHeight / 4 : 8;
-      if (top < scrollTop || bottom + room > scrollTop + clientHeight)
-        this.view.scrollDOM.scrollTop = top - clientHeight / 3;
-    });
+      const isClear = top > scrollTop + clientHeight / 10 && bottom < scrollTop + clientHeight * 0.8;
+      return isClear ? null : top - clientHeight / 3;
+    };
+    // The editor may have been hidden until now, so this waits for its lines to be measured.
+    requestAnimationFrame(() =>
+      this.view.requestMeasure({
+        read,
+        write: (top) => {
+          if (top !== null) this.view.scrollDOM.scrollTo({ top });
+        },
+      }),
+    );
   }
 
   #visit(number: number | null): void {
     const line = lineNumbered(this.view.state, number);
     if (!line) return;
     this.view.dispatch({ selection: { anchor: line.to - line.text.trimStart().length } });
-    this.#scrollTo(number, "center");
+    this.#scrollTo(number);
     // After a compile error there is nothing to look at but the code.
     if (this.#lab.parts.details?.failedToCompile) this.view.focus();
   }
