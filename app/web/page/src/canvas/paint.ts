@@ -50,8 +50,10 @@ function paintBox(context: Context, box: ShapeOf<"box">, scale: number): void {
   const isDisc = 2 * radius >= Math.max(width, height) - 0.1;
   const snap = (length: number) => (isDisc ? length : Math.round(length * scale) / scale);
   const [left, top] = [snap(x), snap(y)];
-  const across = Math.max(snap(x + width) - left, 1 / scale);
-  const down = Math.max(snap(y + height) - top, 1 / scale);
+  // The lengths arrive rounded, so a far edge may fall just short of the neighbour's near one.
+  const slack = radius > 0 ? 0 : 0.11;
+  const across = Math.max(snap(x + width + slack) - left, 1 / scale);
+  const down = Math.max(snap(y + height + slack) - top, 1 / scale);
   if (radius <= 0 && stroke < 0) {
     context.fillRect(left, top, across, down);
     return;
