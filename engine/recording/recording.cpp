@@ -17,6 +17,15 @@ const LibraryCall* Recording::library_call(CallId call) const {
   return found != library_calls.end() && found->call == call ? &*found : nullptr;
 }
 
+const LibraryCall* Recording::library_call_writing(std::string_view buffer) const {
+  for (const LibraryCall& work : library_calls) {
+    for (const LibraryOperand& operand : work.operands) {
+      if (operand.is_written && buffers[operand.buffer].name == buffer) return &work;
+    }
+  }
+  return nullptr;
+}
+
 bool Recording::has(FindingKind kind) const {
   return std::ranges::find(findings, kind, &Finding::kind) != findings.end();
 }

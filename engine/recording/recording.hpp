@@ -72,6 +72,8 @@ struct Recording {
   const Snapshot* contents_after(BufferId buffer, CallId call) const;
   /// What a library did in a call, or null if it did nothing.
   const LibraryCall* library_call(CallId call) const;
+  /// The first call of a library that writes a buffer with this name, or null.
+  const LibraryCall* library_call_writing(std::string_view buffer) const;
   bool has(FindingKind kind) const;
   bool has(Severity severity) const;
 };

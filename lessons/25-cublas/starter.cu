@@ -1,41 +1,59 @@
-// cuBLAS: four matrix products, each with one call of cublasSgemm.
+// cuBLAS: four matrix products, each with
+// one call of cublasSgemm.
 #include <cublas_v2.h>
 #include <lab.h>
 
-// Every product here is C = 1 * (A times B) + 0 * C.
+// Every product here is
+// C = 1 * (A times B) + 0 * C.
 const float alpha = 1, beta = 0;
 
-// A is m x k, B is k x n and C is m x n. All are stored column by column.
-cublasStatus_t by_columns(cublasHandle_t handle, int m, int k, int n,
-                          const float* a, const float* b, float* c) {
+// A is m x k, B is k x n and C is m x n.
+// All are stored column by column.
+cublasStatus_t by_columns(
+    cublasHandle_t handle,
+    int m, int k, int n, const float* a,
+    const float* b, float* c) {
   // Step 1: column-major
-  // TODO: call cublasSgemm, and return its status.
+  // TODO: call cublasSgemm, and return
+  // its status.
   return CUBLAS_STATUS_SUCCESS;
 }
 
-// The same sizes, but all three are stored row by row.
-cublasStatus_t by_rows(cublasHandle_t handle, int m, int k, int n,
-                       const float* a, const float* b, float* c) {
+// The same sizes, but all three are
+// stored row by row.
+cublasStatus_t by_rows(
+    cublasHandle_t handle,
+    int m, int k, int n, const float* a,
+    const float* b, float* c) {
   // Step 2: row-major
   // TODO: one call, with no copies.
   return CUBLAS_STATUS_SUCCESS;
 }
 
-// Y (m x n) is X (m x k) times the transpose of W (n x k), all row by row.
-cublasStatus_t linear_layer(cublasHandle_t handle, int m, int k, int n,
-                            const float* x, const float* w, float* y) {
+// Y (m x n) is X (m x k) times the
+// transpose of W (n x k), all row by row.
+cublasStatus_t linear_layer(
+    cublasHandle_t handle,
+    int m, int k, int n, const float* x,
+    const float* w, float* y) {
   // Step 3: a transposed factor
   // TODO: one call, with no copies.
   return CUBLAS_STATUS_SUCCESS;
 }
 
-// As by_columns, but A is the m x k block of `whole` whose first element is
-// in row `top` and column `left`. `whole` has `height` rows.
-cublasStatus_t of_a_block(cublasHandle_t handle, int m, int k, int n,
-                          const float* whole, int height, int top, int left,
-                          const float* b, float* c) {
+// As by_columns, but A is the m x k block
+// of `whole` whose first element is in
+// row `top` and column `left`. `whole`
+// has `height` rows.
+cublasStatus_t of_a_block(
+    cublasHandle_t handle,
+    int m, int k, int n,
+    const float* whole, int height,
+    int top, int left,
+    const float* b, float* c) {
   // Step 4: part of a matrix
-  // TODO: one call, on the block where it lies.
+  // TODO: one call, on the block where
+  // it lies.
   return CUBLAS_STATUS_SUCCESS;
 }
 

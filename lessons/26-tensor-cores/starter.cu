@@ -1,31 +1,44 @@
-// Matrix multiplication on tensor cores. All three sizes are multiples of 16.
+// Matrix multiplication on tensor cores.
+// All three sizes are multiples of 16.
 #include <lab.h>
 #include <mma.h>
 
 using namespace nvcuda::wmma;
 
-constexpr int TILE = 16;  // The side of a fragment.
-constexpr int WARPS = 4;  // In each block.
+// The side of a fragment.
+constexpr int TILE = 16;
+// The warps in each block.
+constexpr int WARPS = 4;
 
-// One warp: corner (16 x 16) = the top left tile of A times that of B.
-__global__ void one_tile(int k, int n, const half* a, const half* b,
-                         float* corner) {
+// One warp: corner (16 x 16) = the top
+// left tile of A times that of B.
+__global__ void one_tile(
+    int k, int n, const half* a,
+    const half* b, float* corner) {
   // Step 1: one tile
-  // TODO: load two fragments, multiply them, and store the result.
+  // TODO: load two fragments, multiply
+  // them, and store the result.
 }
 
-// C (m x n) = A (m x k) times B (k x n), with a warp for each tile of C.
-__global__ void multiply(int m, int k, int n, const half* a, const half* b,
-                         float* c) {
+// C (m x n) = A (m x k) times B (k x n),
+// with a warp for each tile of C.
+__global__ void multiply(
+    int m, int k, int n, const half* a,
+    const half* b, float* c) {
   // Step 2: a warp for each tile
-  // TODO: find this warp's tile, and add up its products along k.
+  // TODO: find this warp's tile, and add
+  // up its products along k.
 }
 
-// Y = max(0, A times the transpose of W, plus the bias). W is n x k.
-__global__ void layer(int m, int k, int n, const half* a, const half* w,
-                      const float* bias, float* y) {
+// Y = max(0, A times the transpose of W,
+// plus the bias). W is n x k.
+__global__ void layer(
+    int m, int k, int n, const half* a,
+    const half* w, const float* bias,
+    float* y) {
   // Step 3: a whole layer
-  // TODO: start from the bias, and clamp the sums before storing them.
+  // TODO: start from the bias, and clamp
+  // the sums before storing them.
 }
 
 // The rest is written for you.

@@ -139,7 +139,11 @@ void try_right(const Lesson& lesson, const fs::path& file, const std::stop_token
 }
 
 void require_picture(const Recording& recording, const PictureChoice& picture, std::string_view whose) {
-  if (picture.kernel.empty() && recording.launches.empty() && !recording.library_calls.empty()) return;
+  if (picture.kernel.empty() && recording.library_call_writing(picture.buffer) != nullptr) return;
+  if (picture.kernel.empty() && recording.launches.empty() && !recording.library_calls.empty()) {
+    if (picture.buffer.empty()) return;
+    throw Error(fmt::format("{} names the buffer \"{}\", which no call writes.", whose, picture.buffer));
+  }
   const auto launch = std::ranges::find_if(recording.launches, [&](const Launch& candidate) {
     return picture.kernel.empty() || candidate.kernel == picture.kernel;
   });
@@ -160,10 +164,12 @@ void try_pictures(const Lesson& lesson, const std::stop_token& stop) {
   const Recording finished = run(lesson.solution, {});
   require_picture(finished, lesson.opening, "The opening picture");
   for (const Step& step : lesson.steps) {
-    if (step.kernel.empty()) continue;
+    if (step.kernel.empty() && step.buffer.empty()) continue;
     const std::vector<std::size_t>& cases = step.rules.cases;
-    require_picture(cases.empty() ? finished : run(lesson.solution, {{case_parameter, cases.front() + 1}}),
-                    {.kernel = step.kernel}, fmt::format("Step '{}'", step.title));
+    require_picture(
+        cases.empty() ? finished : run(lesson.solution, {{case_parameter, cases.front() + 1}}),
+        {.kernel = step.kernel.empty() ? lesson.opening.kernel : step.kernel, .buffer = step.buffer},
+        fmt::format("Step '{}'", step.title));
   }
   const Question& question = lesson.question;
   if (question.text.empty()) return;

@@ -22,15 +22,16 @@ constexpr std::int64_t lesson_format = 1;
 
 Step read_step(const TomlTable& table, const Lesson& lesson) {
   if (lesson.has_cases()) {
-    table.allow_only({"title", "kernel", "text", "hints", "cases", "is_right", "allows_help", "runs_safely",
-                      "free_of", "passes_through_shared_memory", "at_most_sectors_a_request",
+    table.allow_only({"title", "kernel", "buffer", "text", "hints", "cases", "is_right", "allows_help",
+                      "runs_safely", "free_of", "passes_through_shared_memory", "at_most_sectors_a_request",
                       "no_bank_conflicts", "at_least_active_lanes", "at_most", "at_least"});
   } else {
-    table.allow_only({"title", "kernel", "text", "hints"});
+    table.allow_only({"title", "kernel", "buffer", "text", "hints"});
   }
   Step step{.title = table.text("title"),
             .text = unwrapped(table.text("text", "")),
-            .kernel = table.text("kernel", "")};
+            .kernel = table.text("kernel", ""),
+            .buffer = table.text("buffer", "")};
   for (const std::string& hint : table.texts("hints")) step.hints.push_back(unwrapped(hint));
   if (lesson.has_cases()) step.rules = read_step_rules(table, lesson.assignment);
   return step;

@@ -23,6 +23,7 @@ struct Step {
   std::string text;
   std::vector<std::string> hints;  ///< Each gives away more than the last. A lesson may offer none.
   std::string kernel;  ///< Whose launch to show while the student is at this step; empty for the opening one.
+  std::string buffer;  ///< As the picture's `buffer`, while the student is at this step.
   StepRules rules;     ///< Used only in a lesson that has cases in place of a checks.cpp.
 };
 

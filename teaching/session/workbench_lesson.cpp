@@ -91,8 +91,8 @@ void Workbench::apply(command::OpenStep open) { state_.lesson.open_step = open.s
 bool Workbench::follow_open_step() {
   const std::size_t step = state_.lesson.open_step.value_or(followed_step_);
   if (std::exchange(followed_step_, step) == step) return false;
-  if (state_.shown && !playback_.playing() &&
-      !std::ranges::all_of(lesson()->steps, &std::string::empty, &Step::kernel)) {
+  const auto has_picture = [](const Step& each) { return !each.kernel.empty() || !each.buffer.empty(); };
+  if (state_.shown && !playback_.playing() && std::ranges::any_of(lesson()->steps, has_picture)) {
     state_.view.moment.reset();
     select_lesson_launch();
   }
@@ -166,22 +166,26 @@ const PictureChoice& Workbench::lesson_picture() const {
   return state_.lesson.example == ExampleKind::question ? lesson()->question.picture : lesson()->opening;
 }
 
-/// Selects the launch and the buffer that the lesson is about. It keeps a moment or a buffer that the user
-/// has chosen, and selects neither if the student's run has an error, so that the error stays in view.
+/// Selects the launch or library call and the buffer that the lesson is about. It keeps a moment or a buffer
+/// that the user has chosen, and selects neither if the student's run has an error, so that the error stays
+/// in view.
 void Workbench::select_lesson_launch() {
   const PictureChoice& picture = lesson_picture();
   const Recording& recording = state_.shown->recording();
-  const bool by_step = &picture == &lesson()->opening && followed_step_ < lesson()->steps.size() &&
-                       !lesson()->steps[followed_step_].kernel.empty();
-  const std::string& kernel = by_step ? lesson()->steps[followed_step_].kernel : picture.kernel;
+  const bool by_step = &picture == &lesson()->opening && followed_step_ < lesson()->steps.size();
+  const Step* step = by_step ? &lesson()->steps[followed_step_] : nullptr;
+  const std::string& kernel = by_step && !step->kernel.empty() ? step->kernel : picture.kernel;
+  const std::string& buffer = by_step && !step->buffer.empty() ? step->buffer : picture.buffer;
   const auto launch =
       std::ranges::find_if(recording.launches, [&](const Launch& one) { return is_called(one, kernel); });
   const bool shows_fault = (recording.has(Severity::error) || !state_.shown->unmet_expectations().empty()) &&
                            !state_.lesson.example;
+  const LibraryCall* work = kernel.empty() ? recording.library_call_writing(buffer) : nullptr;
+  if (!state_.view.moment && work != nullptr && !shows_fault) state_.view.moment = views::Moment{work->call};
   if (!state_.view.moment && launch != recording.launches.end() && !shows_fault)
     state_.view.moment =
         state_.view.shows_speed() ? views::Moment{launch->call} : state_.shown->rest_after(launch->call);
-  if (state_.view.main_buffer.empty() && !shows_fault) state_.view.main_buffer = picture.buffer;
+  if (state_.view.main_buffer.empty() && !shows_fault) state_.view.main_buffer = buffer;
   use_lesson_columns();
 }
 

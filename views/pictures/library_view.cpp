@@ -127,13 +127,27 @@ class OperandPicture {
       draw(band, band * layout_.runs() / bands, (band + 1) * layout_.runs() / bands);
   }
 
+  /// The width that a cell needs for the longest of the matrix's values. A large matrix shows none.
+  float width_of_values() const {
+    constexpr std::uint64_t most_labelled = 256;
+    const std::uint64_t count = operand_.rows * operand_.columns;
+    float width = 0;
+    for (std::uint64_t i = 0; i < count && count <= most_labelled; ++i) {
+      const std::int64_t index = layout_.index_of({i % operand_.rows, i / operand_.rows});
+      if (layout_.is_inside(index))
+        width = std::max(width, text_width(element_text(view_, operand_, index), 12, Font::mono) + 8);
+    }
+    return width;
+  }
+
   void draw_grid(const Rect& area) {
     const float side =
         std::min({largest_element, area.width / operand_.columns, area.height / operand_.rows});
     if (side >= smallest_element) {
+      const float width = std::clamp(width_of_values(), side, std::max(side, area.width / operand_.columns));
       for (std::uint64_t i = 0; i < operand_.rows * operand_.columns; ++i) {
         const MatrixPlace place{i % operand_.rows, i / operand_.rows};
-        draw_element({area.x + place.column * side, area.y + place.row * side, side, side},
+        draw_element({area.x + place.column * width, area.y + place.row * side, width, side},
                      layout_.index_of(place), place);
       }
       return;

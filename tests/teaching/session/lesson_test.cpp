@@ -31,6 +31,19 @@ TEST_CASE_FIXTURE(Headless, "the streams lesson opens on the times of the finish
   CHECK(bench().view.shows_speed());
 }
 
+TEST_CASE_FIXTURE(Headless, "the cuBLAS lesson shows the call of the step that is open") {
+  const auto shown_result = [this] {
+    const Recording& recording = bench().shown->recording();
+    const LibraryCall* work = recording.library_call(bench().view.moment.value().call);
+    REQUIRE(work != nullptr);
+    return recording.buffers[work->operands.back().buffer].name;
+  };
+  send(command::OpenLesson{"cublas"});
+  CHECK(shown_result() == "c1");
+  send(command::OpenStep{2});
+  CHECK(shown_result() == "c3");
+}
+
 TEST_CASE_FIXTURE(Headless, "a starter that goes wrong is not shown until the student tries it") {
   send(command::OpenLesson{"bug-hunt"});
   CHECK(bench().lesson.is_untried);
