@@ -33,10 +33,17 @@ double multiply_adds_in_a_cycle(const Card& card, const Workload& workload) {
 
 double cycles_in_a_ms(const Card& card) { return card.device.clock_kilohertz; }
 
+double peak_flops_in_a_ms(const Card& card, const Workload& workload) {
+  return 2 * multiply_adds_in_a_cycle(card, workload) * card.device.multiprocessors * cycles_in_a_ms(card);
+}
+
+bool uses_tensor_cores(const Workload& workload) {
+  return workload.kind == Workload::Kind::product && workload.arithmetic != Arithmetic::f32 &&
+         workload.arithmetic != Arithmetic::f64;
+}
+
 double arithmetic_ms(const Card& card, const Workload& workload) {
-  const double peak =
-      2 * multiply_adds_in_a_cycle(card, workload) * card.device.multiprocessors * cycles_in_a_ms(card);
-  const double steady_ms = workload.flops / (share_of_peak * peak);
+  const double steady_ms = workload.flops / (share_of_peak * peak_flops_in_a_ms(card, workload));
   if (workload.kind != Workload::Kind::product) return steady_ms;
   const auto padding = [](std::int64_t size) {
     return static_cast<double>(round_up(size, result_tile)) / size;
@@ -58,6 +65,7 @@ double overhead_ms(const Rates& rates, Workload::Kind kind) {
 LaunchEstimate estimate(const Card& card, const Workload& workload) {
   const Rates& rates = *card.rates;
   LaunchEstimate result{.flops = workload.flops, .requested_bytes = workload.bytes};
+  if (uses_tensor_cores(workload)) result.tensor_peak_flops = 1e3 * peak_flops_in_a_ms(card, workload);
   const auto alone = [&](Resource resource) -> double& {
     return result.alone_ms.at(static_cast<std::size_t>(resource));
   };

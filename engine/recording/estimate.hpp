@@ -64,6 +64,8 @@ struct LaunchEstimate {
   double device_memory_bytes = 0;                 ///< What the caches passed on to device memory.
   LaunchOccupancy occupancy;
   SpeedAdvice advice;
+  /// If tensor cores do most of `flops`, their peak in operations a second for the types used. Otherwise 0.
+  double tensor_peak_flops = 0;
 };
 
 /// When a call's work would run, in milliseconds since the program began.

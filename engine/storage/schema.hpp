@@ -100,7 +100,7 @@ template <> inline constexpr auto fields<Launch> = std::tuple{
 template <> inline constexpr auto fields<LaunchEstimate> = std::tuple{
     &LaunchEstimate::ms, &LaunchEstimate::limit, &LaunchEstimate::alone_ms, &LaunchEstimate::flops,
     &LaunchEstimate::requested_bytes, &LaunchEstimate::device_memory_bytes, &LaunchEstimate::occupancy,
-    &LaunchEstimate::advice};
+    &LaunchEstimate::advice, &LaunchEstimate::tensor_peak_flops};
 template <> inline constexpr auto fields<LaunchOccupancy> = std::tuple{
     &LaunchOccupancy::registers_per_thread, &LaunchOccupancy::shared_bytes_per_block,
     &LaunchOccupancy::blocks_per_multiprocessor, &LaunchOccupancy::most_warps_per_multiprocessor,

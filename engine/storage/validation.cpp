@@ -77,7 +77,7 @@ void check_span(const EstimatedSpan& span) {
 void check_estimate(const LaunchEstimate& estimate) {
   constexpr std::uint32_t most_resident = 1024;
   check_amounts({estimate.ms, estimate.flops, estimate.requested_bytes, estimate.device_memory_bytes,
-                 estimate.advice.improved_ms.value_or(0)});
+                 estimate.advice.improved_ms.value_or(0), estimate.tensor_peak_flops});
   for (const double ms : estimate.alone_ms) check_amounts({ms});
   require(estimate.occupancy.blocks_per_multiprocessor <= most_resident &&
               estimate.occupancy.most_warps_per_multiprocessor <= most_resident,

@@ -294,8 +294,12 @@ class Adviser {
                                    subject_of(line), about(times))};
   }
 
+  SourceLine line_that_moves_most() const {
+    return costliest([](const Work& work) { return work[Unit::l2]; }).first;
+  }
+
   SpeedAdvice explain_bus() const {
-    const SourceLine line = costliest([](const Work& work) { return work[Unit::l2]; }).first;
+    const SourceLine line = line_that_moves_most();
     return {line,
             fmt::format("{} reaches the host's memory over the bus, which is far slower than device "
                         "memory. Data that is used more than once should be copied to the device first.",
@@ -304,7 +308,7 @@ class Adviser {
 
   SpeedAdvice explain_memory() const {
     const Prediction& now = subject_.prediction;
-    const SourceLine line = costliest([](const Work& work) { return work[Unit::l2]; }).first;
+    const SourceLine line = line_that_moves_most();
     const bool is_saturated =
         now.alone(Resource::device_memory) >= 0.75 * (now.ms - now.alone(Resource::launch_overhead));
     return {line, fmt::format("The kernel moves about {} to and from device memory{}{}. "

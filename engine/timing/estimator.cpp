@@ -244,6 +244,10 @@ class Estimator::State {
         .advice = prediction.alone_ms == last.alone_ms
                       ? last.advice
                       : advise({profile, prediction, l2_, card_, recording_.sources, launch.in_library})};
+    if (2 * profile.tensor_flops > profile.flops) {
+      const double cycles_in_a_second = 1e3 * card_.device.clock_kilohertz * card_.device.multiprocessors;
+      estimate.tensor_peak_flops = profile.tensor_flops / profile.tensor_cycles * cycles_in_a_second;
+    }
     std::vector<L2Contents::Use> uses;
     uses.reserve(profile.demand.buffers.size());
     for (const BufferTraffic& buffer : profile.demand.buffers)

@@ -22,6 +22,10 @@ class Profiler {
       const Work work = cost.work.scaled(count.warps);
       add(line, work);
       profile_.flops += cost.flops * count.lanes;
+      if (cost.flops > 0 && work[Unit::tensor] > 0) {
+        profile_.tensor_flops += cost.flops * count.lanes;
+        profile_.tensor_cycles += work[Unit::tensor] * multiply_adds_in_an_mma / card_.tensor_units;
+      }
       const double threads = count.lanes + count.idle_lanes;
       blame(Cause::divergence, line, work.scaled(count.idle_lanes / threads), {0, threads, count.lanes});
       if (!cost.is_double && !cost.is_division) continue;
@@ -124,7 +128,8 @@ void Demand::scale_blocks(double factor) {
 
 void Profile::scale_blocks(double factor) {
   demand.scale_blocks(factor);
-  for (double* amount : {&flops, &requested_bytes, &requests, &passes}) *amount *= factor;
+  for (double* amount : {&flops, &tensor_flops, &tensor_cycles, &requested_bytes, &requests, &passes})
+    *amount *= factor;
   for (Waste& waste : wastes) waste.work = waste.work.scaled(factor);
   for (auto& [line, work] : lines) work = work.scaled(factor);
 }

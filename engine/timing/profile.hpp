@@ -55,6 +55,8 @@ struct Profile {
   Demand demand;
   LaunchOccupancy occupancy;
   double flops = 0;
+  double tensor_flops = 0;   ///< Those of `flops` that tensor cores do.
+  double tensor_cycles = 0;  ///< The multiprocessors' cycles that those need at the tensor cores' peak.
   double requested_bytes = 0;
   double requests = 0;  ///< To global and shared memory.
   double passes = 1;    ///< How often an average warp runs its most frequent instruction.

@@ -1,5 +1,6 @@
 // A roofline plots a kernel's rate of arithmetic against its arithmetic for each byte. The roof is the most
-// that the card allows: min(peak rate, bandwidth × operations for each byte).
+// that the card allows: min(peak rate, bandwidth × operations for each byte). Tensor cores have a higher
+// peak than the ordinary units, so a chart with a kernel that uses them has a second roof.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -22,6 +23,7 @@ struct PlottedKernel {
   /// infinite if there are no such bytes.
   double as_written = 0;
   double as_moved = 0;
+  double tensor_peak = 0;
 };
 
 /// The kernel in focus comes first.
@@ -32,7 +34,7 @@ std::vector<PlottedKernel> plotted_kernels(const View& view, const SpeedFocus& f
     const LaunchEstimate& estimate = *known;
     const auto per = [&](double bytes) { return bytes > 0 ? estimate.flops / bytes : INFINITY; };
     kernels.push_back({name, estimate.flops / estimate.ms * 1e3, per(estimate.requested_bytes),
-                       per(estimate.device_memory_bytes)});
+                       per(estimate.device_memory_bytes), estimate.tensor_peak_flops});
   };
   add(focus.own.name, focus.estimate);
   if (focus.alternative.launch != nullptr) add(focus.alternative.name, &*focus.alternative.launch->estimate);
@@ -54,10 +56,13 @@ class Roofline {
  public:
   Roofline(Drawing& drawing, const View& view, const std::vector<PlottedKernel>& kernels, const Rect& plot)
       : drawing_(drawing), theme_(view.theme), card_(view.recording.card), plot_(plot) {
-    double left = ridge() / 30;
-    double right = ridge() * 30;
+    // Kernels may use tensor cores on different types. The roof is then that of the first, which is in focus.
+    const auto user = std::ranges::find_if(kernels, [](const auto& one) { return one.tensor_peak > 0; });
+    if (user != kernels.end()) tensor_peak_ = user->tensor_peak;
+    double left = ridge(card_.peak_flops) / 30;
+    double right = std::max(ridge(card_.peak_flops) * 30, ridge(tensor_peak_) * 10);
     double low = card_.peak_flops / 100;
-    double high = card_.peak_flops;
+    double high = highest_peak();
     for (const PlottedKernel& kernel : kernels) {
       for (const double intensity : {kernel.as_written, kernel.as_moved}) {
         left = std::min(left, intensity);
@@ -74,7 +79,7 @@ class Roofline {
 
   void add_axes() {
     for (const double rate : up_.ticks(plot_.height / 24)) {
-      if (rate > 2 * card_.peak_flops) break;
+      if (rate > 2 * highest_peak()) break;
       const float y = at(1, rate).y;
       drawing_.add(Line{{plot_.x, y}, {plot_.right(), y}, theme_.raised});
       drawing_.text({{plot_.x - 6, y}, flops_words(rate), theme_.muted, 11, Font::regular, Align::right});
@@ -91,11 +96,10 @@ class Roofline {
   void add_roof() {
     const double start = std::max(across_.least, up_.least / card_.memory_bandwidth);
     const Point foot = at(start, start * card_.memory_bandwidth);
-    const Point top = at(ridge(), card_.peak_flops);
+    const Point top = at(ridge(highest_peak()), highest_peak());
     drawing_.add(Line{foot, top, theme_.text, 2});
-    drawing_.add(Line{top, {plot_.right(), top.y}, theme_.text, 2});
-    add_label({plot_.right(), top.y - 10}, "peak " + flops_words(card_.peak_flops), Align::right,
-              theme_.muted);
+    if (tensor_peak_ > 0) add_flat_roof("tensor cores", tensor_peak_);
+    add_flat_roof(tensor_peak_ > 0 ? "floats" : "peak", card_.peak_flops);
     add_label({(foot.x + 3 * top.x) / 4 - 16, (foot.y + 3 * top.y) / 4 - 10},
               "memory " + bandwidth_words(card_.memory_bandwidth / 1e9), Align::right, theme_.muted);
     constexpr int pieces = 64;
@@ -124,6 +128,16 @@ class Roofline {
   }
 
  private:
+  /// The label goes above the roof or, if there is no room, below it.
+  void add_flat_roof(std::string_view name, double peak) {
+    const Point start = at(ridge(peak), peak);
+    drawing_.add(Line{start, {plot_.right(), start.y}, theme_.text, 2});
+    const std::string words = fmt::format("{} {}", name, flops_words(peak));
+    const bool is_cramped = peak < highest_peak() && start.y - at(1, highest_peak()).y < 20;
+    if (is_cramped || !add_label({plot_.right(), start.y - 10}, words, Align::right, theme_.muted))
+      add_label({plot_.right(), start.y + 11}, words, Align::right, theme_.muted);
+  }
+
   bool place_name(const PlottedKernel& kernel, Color color, const std::vector<Point>& avoided) {
     const std::string name = fitted(kernel.name, plot_.width / 2, 12);
     for (const double intensity : {kernel.as_written, kernel.as_moved}) {
@@ -137,7 +151,8 @@ class Roofline {
     return false;
   }
 
-  double ridge() const { return card_.peak_flops / card_.memory_bandwidth; }
+  double highest_peak() const { return std::max(card_.peak_flops, tensor_peak_); }
+  double ridge(double peak) const { return peak / card_.memory_bandwidth; }
   Point at(double intensity, double rate) const {
     return {plot_.x + static_cast<float>(across_.share(intensity)) * plot_.width,
             plot_.bottom() - static_cast<float>(up_.share(rate)) * plot_.height};
@@ -163,6 +178,7 @@ class Roofline {
   const Theme& theme_;
   const CardSummary& card_;
   Rect plot_;
+  double tensor_peak_ = 0;
   Axis across_, up_;
   std::vector<Rect> taken_;
   std::vector<Point> slope_;  ///< Points along the sloping roof.

@@ -303,11 +303,16 @@ std::string roofline_words(const LaunchEstimate& estimate, const CardSummary& ca
   if (bandwidth > 0 && estimate.requested_bytes / seconds > card.memory_bandwidth)
     memory += " Its threads ask for more, which the caches supply.";
   if (estimate.flops <= 0) return "It does no floating-point arithmetic. " + memory;
-  if (estimate.flops / seconds > card.peak_flops)
-    return fmt::format("With tensor cores it reaches {}, which is above the peak for floats. {}",
-                       flops_words(estimate.flops / seconds), memory);
-  return fmt::format("It reaches {}, {} of the peak for floats. {}", flops_words(estimate.flops / seconds),
-                     percent_words(estimate.flops / seconds / card.peak_flops), memory);
+  const double rate = estimate.flops / seconds;
+  if (estimate.tensor_peak_flops > 0) {
+    return fmt::format("It reaches {}, {} of the tensor cores' peak for its types. {}", flops_words(rate),
+                       percent_words(rate / estimate.tensor_peak_flops), memory);
+  }
+  // Pairs of halves can do that, and so can tensor cores in a recording that lacks their peak.
+  if (rate > card.peak_flops)
+    return fmt::format("It reaches {}, which is above the peak for floats. {}", flops_words(rate), memory);
+  return fmt::format("It reaches {}, {} of the peak for floats. {}", flops_words(rate),
+                     percent_words(rate / card.peak_flops), memory);
 }
 
 std::string flops_words(double per_second) {

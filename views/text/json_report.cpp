@@ -111,6 +111,7 @@ Json times_json(const LaunchEstimate& estimate) {
   for (std::size_t i = 0; i < resource_count; ++i)
     object["alone_ms"][resources.at(i)] = estimate.alone_ms.at(i);
   object["flops"] = estimate.flops;
+  if (estimate.tensor_peak_flops > 0) object["tensor_peak_flops"] = estimate.tensor_peak_flops;
   object["requested_bytes"] = estimate.requested_bytes;
   object["device_memory_bytes"] = estimate.device_memory_bytes;
   return object;

@@ -189,6 +189,19 @@ TEST_CASE("a launch that uses all of memory's bandwidth lies on the roof's slope
         "It does no floating-point arithmetic. It uses 100% of device memory's 3350 GB/s.");
 }
 
+TEST_CASE("a launch that uses tensor cores is measured against a second roof") {
+  EstimatedRun run;
+  LaunchEstimate& estimate = *run.launch("multiply", 1).estimate;
+  estimate.flops = 200e9;
+  const auto words = [&] {
+    return words_in(speed_picture(Replay(run.recording), {.picture = Picture::roofline}));
+  };
+  CHECK(words().find("tensor cores") == std::string::npos);
+  estimate.tensor_peak_flops = 800e12;
+  for (const char* wanted : {"25% of the tensor cores' peak", "tensor cores 800 TFLOP/s", "floats 6"})
+    CHECK_MESSAGE(words().find(wanted) != std::string::npos, wanted);
+}
+
 TEST_CASE("one side of a comparison leaves no blank band under its bars, whatever its size") {
   EstimatedRun run;
   run.upload(0.4);
