@@ -19,6 +19,16 @@ list(TRANSFORM symbols REPLACE ".+ (.+)" "FORWARD(\\1)\n")
 string(JOIN "" symbols ${symbols})
 file(CONFIGURE OUTPUT cublas_symbols.inc CONTENT "${symbols}")
 
+# The functions of the driver API are defined too, so that a program runs until it calls one.
+execute_process(COMMAND ${CMAKE_CXX_COMPILER} -E -P -x c++ ${toolkit_flags} -include cuda.h /dev/null
+                OUTPUT_VARIABLE declarations COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCHALL "CUresult +cu[A-Z][A-Za-z0-9_]+" symbols "${declarations}")
+list(TRANSFORM symbols REPLACE ".+ ([A-Za-z0-9]+)(.*)" "LACK_DRIVER_FUNCTION(\\1\\2, \\1)\n")
+list(FILTER symbols EXCLUDE REGEX "[(]cuInit,")
+list(REMOVE_DUPLICATES symbols)
+string(JOIN "" symbols ${symbols})
+file(CONFIGURE OUTPUT driver_symbols.inc CONTENT "${symbols}")
+
 add_library(stridelab_client STATIC accesses.c atomics.c calls.c channel.c clock.c clock_functions.c heap.c
             libraries.c marks.c signals.c stack.c start.c timed_waits.c tmpfile.c)
 target_include_directories(stridelab_client PRIVATE .. ${CMAKE_CURRENT_BINARY_DIR})

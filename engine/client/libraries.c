@@ -6,15 +6,34 @@
 #include "client/client.h"
 #include "cublas_symbols.inc"
 
+/* Ends the run as unsupported. It is inlined so that the caller's line is found as for any other call. */
+static inline __attribute__((always_inline)) uint64_t lack(const char* function) {
+  const uint64_t words[client_register_words] = {(uint64_t)function};
+  return stridelab_call("lacking_function", words, &(struct StackWords){0});
+}
+
+/* include/libraries/stridelab_lacks.h sends here each function of a library that the lab lacks. */
+#define LACK_LIBRARY(library) \
+  uint64_t library##_unsupported(const char* function) { return lack(function); }
+
+LACK_LIBRARY(cublas)
+LACK_LIBRARY(cublasLt)
+LACK_LIBRARY(cudnn)
+LACK_LIBRARY(cufft)
+LACK_LIBRARY(cusolver)
+LACK_LIBRARY(cusparse)
+LACK_LIBRARY(nccl)
+LACK_LIBRARY(nvml)
+LACK_LIBRARY(nvrtc)
+
+/* These are weak, since a C program that does not include cuda.h may use such a name for its own ends. */
+#define LACK_DRIVER_FUNCTION(symbol, name) \
+  __attribute__((weak)) uint64_t symbol(void) { return lack("the CUDA driver API (" #name ")"); }
+
+#include "driver_symbols.inc"
+
 /* Many programs call this one function of the driver API, only so that their timings leave out its start. */
 FORWARD(cuInit)
-
-FORWARD(cublas_unsupported)
-FORWARD(cudnn_unsupported)
-FORWARD(cufft_unsupported)
-FORWARD(cusolver_unsupported)
-FORWARD(cusparse_unsupported)
-FORWARD(nccl_unsupported)
 
 FORWARD(curandCreateGenerator)
 FORWARD(curandCreateGeneratorHost)

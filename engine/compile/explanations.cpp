@@ -66,9 +66,11 @@ struct ClosedLibrary {
   /// If this is set, the client defines all the library's functions that the lab's headers or the toolkit's
   /// declare, and those headers have all of its names. Any other name is then the program's own mistake.
   bool has_all_names = false;
+  std::string_view file;  ///< What follows -l, if that is not the prefix.
 
-  bool has_header(std::string_view file_name) const {
-    return std::ranges::count(split(headers, ' '), file_name) > 0;
+  std::string_view file_name() const { return file.empty() ? prefix : file; }
+  bool has_header(std::string_view header) const {
+    return std::ranges::count(split(headers, ' '), header) > 0;
   }
 };
 
@@ -79,8 +81,10 @@ constexpr auto closed_libraries = std::to_array<ClosedLibrary>({
     {"this part of cuBLAS", "cublas", "cublas_v2.h cublas_api.h", true},
     {"cuFFT", "cufft", "cufft.h cufftw.h cufftXt.h"},
     {"cuSPARSE", "cusparse", "cusparse.h cusparse_v2.h cusparseLt.h"},
-    {"cuSOLVER", "cusolver", "cusolverDn.h cusolverSp.h cusolverRf.h cusolverMg.h cusolver_common.h"},
-    {"cuDNN", "cudnn", "cudnn.h cudnn_backend.h cudnn_frontend.h cudnn_graph.h cudnn_ops.h cudnn_cnn.h"},
+    {"cuSOLVER", "cusolver",
+     "cusolverDn.h cusolverSp.h cusolverRf.h cusolverMg.h cusolver_common.h cusolverSp_LOWLEVEL_PREVIEW.h"},
+    {"cuDNN", "cudnn",
+     "cudnn.h cudnn_backend.h cudnn_frontend.h cudnn_graph.h cudnn_ops.h cudnn_cnn.h cudnn_adv.h"},
     {"cuTENSOR", "cutensor", "cutensor.h cutensorMg.h"},
     {"this part of cuRAND", "curand", "curand.h", true},
     {"NCCL", "nccl", "nccl.h"},
@@ -89,15 +93,13 @@ constexpr auto closed_libraries = std::to_array<ClosedLibrary>({
      "nppi_color_conversion.h nppi_filtering_functions.h nppi_geometry_transforms.h "
      "nppi_statistics_functions.h"},
     {"NVRTC", "nvrtc", "nvrtc.h"},
-    {"NVML", "nvml", "nvml.h"},
+    {"NVML", "nvml", "nvml.h", false, "nvidia-ml"},
+    {"nvJPEG", "nvjpeg", "nvjpeg.h"},
 });
-
-/// The one function of the driver API that the client defines.
-constexpr std::string_view served_driver_function = "cuInit";
 
 /// Whether the symbol is a function that the toolkit's cuda.h declares. A student's own cuAdd is not.
 bool is_driver_function(const BuildResult& build, std::string_view symbol) {
-  if (symbol.size() < 3 || !symbol.starts_with("cu") ||
+  if (symbol.size() < 3 || contains(symbol, "(") || !symbol.starts_with("cu") ||
       std::isupper(static_cast<unsigned char>(symbol[2])) == 0)
     return false;
   const std::string declared = fmt::format(" {}(", symbol.substr(0, symbol.find('_')));
@@ -123,22 +125,25 @@ const ClosedLibrary* library_of(const BuildResult& build, std::string_view symbo
   return found == closed_libraries.end() ? nullptr : &*found;
 }
 
-/// The library that the lab lacks, and of which this is a function.
-std::optional<std::string> owner_of(const BuildResult& build, std::string_view symbol) {
-  if (const ClosedLibrary* library = library_of(build, symbol)) return std::string(library->name);
-  if (!contains(symbol, "(") && is_driver_function(build, symbol)) return "the CUDA driver API";
-  return std::nullopt;
-}
-
 /// Whether an error is about a name that the library's real header may have, and the lab's stand-in lacks.
 /// nvcc and GCC both put such a name in quotes, and it may be in capitals, as a constant's is.
 bool misses_name_of(const ClosedLibrary& library, const BuildResult& build, const Complaint& error) {
   const std::string message = lower_case(error.message);
   const std::string prefix = lower_case(library.prefix);
   const bool is_about_name = contains(message, "is undefined") || contains(message, "declared") ||
-                             contains(message, "does not name a type") || contains(message, "unknown type");
+                             contains(message, "does not name a type") || contains(message, "unknown type") ||
+                             contains(message, "has no member");
   return !library.has_all_names && is_about_name && includes_header_of(library, build) &&
          (contains(message, '"' + prefix) || contains(message, '\'' + prefix));
+}
+
+/// ptxas writes "Instruction 'wgmma.fence' not supported on .target 'sm_90'", or "Feature '...' requires".
+std::string ptx_feature_in(std::string_view message) {
+  const std::vector<std::string_view> parts = split(message, '\'');
+  if (parts.size() < 3 || contains(parts[0], ".target")) return "instructions that only certain GPUs have";
+  if (contains(parts[0], "Instruction"))
+    return fmt::format("the instruction {}", split(parts[1], ' ').front());
+  return fmt::format("the PTX feature '{}'", parts[1]);
 }
 
 /// What an error shows the program to need, as the object of a sentence.
@@ -150,20 +155,21 @@ std::optional<std::string> need_behind(const BuildResult& build, const Complaint
       return std::string(library.name);
     if (misses_name_of(library, build, error)) return std::string(library.name);
   }
-  if (auto owner = owner_of(build, error.undefined_symbol())) return owner;
+  if (const ClosedLibrary* library = library_of(build, error.undefined_symbol()))
+    return std::string(library->name);
+  if (is_driver_function(build, error.undefined_symbol())) return "the CUDA driver API";
   if (message == "texture is not a template" || message == "surface is not a template") {
     return "texture and surface references (CUDA 12 replaced them with objects)";
   }
   if (message.starts_with("kernel launch from") && contains(message, "requires separate compilation mode"))
     return "launches from inside a kernel";
   if (build.failed == BuildStep::device_checks && contains(message, " .target "))
-    return "instructions that only certain GPUs have";
+    return ptx_feature_in(message);
   return std::nullopt;
 }
 
 // The toolkit's nvcc is another process, so these words are how it tells the lab of a need.
 constexpr std::string_view before_need = "This program needs ";
-constexpr std::string_view before_owner = " is part of ";
 constexpr std::string_view after_need = ", which the lab cannot run.";
 
 Finding unsupported_need(std::string_view need) {
@@ -228,39 +234,25 @@ std::optional<Finding> missing_feature(const BuildResult& build, const std::vect
   return std::nullopt;
 }
 
-std::string notes_on_missing_functions(const BuildResult& build, std::span<const std::string> symbols) {
-  std::string notes;
-  for (const std::string& symbol : symbols) {
-    // The client defines whatever the lab's own headers of a closed library declare.
-    if (symbol == served_driver_function || library_of(build, symbol) != nullptr) continue;
-    if (const std::optional<std::string> owner = owner_of(build, symbol))
-      notes += fmt::format("nvcc: note: {}{}{}{}\n", symbol, before_owner, *owner, after_need);
-  }
-  return notes;
-}
-
 std::optional<Finding> missing_feature_in_log(std::string_view log) {
   for (const Complaint& error : parse_log(log, {}).complaints) {
-    const std::string_view symbol = error.undefined_symbol();
-    const std::string_view need = symbol.empty()
-                                      ? need_named_after(error.message, before_need)
-                                      : need_named_after(log, fmt::format(" {}{}", symbol, before_owner));
+    const std::string_view need = need_named_after(error.message, before_need);
     if (error.is_error() && !need.empty()) return unsupported_need(need);
   }
   return std::nullopt;
 }
 
 std::string flag_that_links(const BuildResult& build, std::string_view symbol) {
-  if (symbol == served_driver_function) return fmt::format("{}cuda", nvcc_flag::library);
+  if (is_driver_function(build, symbol)) return fmt::format("{}cuda", nvcc_flag::library);
   const ClosedLibrary* library = library_of(build, symbol);
-  return library == nullptr ? "" : fmt::format("{}{}", nvcc_flag::library, library->prefix);
+  return library == nullptr ? "" : fmt::format("{}{}", nvcc_flag::library, library->file_name());
 }
 
 bool is_closed_library(std::string_view name) {
   if (name.ends_with("_static")) name = name.substr(0, name.rfind('_'));
   // The endings of the real ones, as in cublasLt and nppif, have only letters.
   return !contains(name, "_") && std::ranges::any_of(closed_libraries, [&](const ClosedLibrary& library) {
-    return name.starts_with(library.prefix);
+    return name.starts_with(library.file_name());
   });
 }
 

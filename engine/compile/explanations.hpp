@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,10 +27,6 @@ std::vector<Finding> outdated_spellings(const std::vector<Complaint>& errors,
 /// it.
 std::optional<Finding> missing_feature(const BuildResult& build, const std::vector<Complaint>& errors,
                                        const std::vector<SourceFile>& sources);
-
-/// A line for each of an object's undefined symbols that belongs to a library which the lab lacks. The link
-/// will fail over them, and a project's own linker cannot say why.
-std::string notes_on_missing_functions(const BuildResult& build, std::span<const std::string> symbols);
 
 /// As `missing_feature`, for the log of a project's build, which holds what the toolkit's nvcc has said.
 std::optional<Finding> missing_feature_in_log(std::string_view log);

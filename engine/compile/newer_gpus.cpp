@@ -1,10 +1,8 @@
 #include "compile/newer_gpus.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
-#include "compile/dialect.hpp"
+#include "support/numbers.hpp"
 #include "support/text.hpp"
 
 namespace stridelab {
@@ -24,7 +22,7 @@ std::string retargeted(std::string ptx, int capability) {
   return ptx.replace(number, ptx.find_first_of(",\n", number) - number, std::to_string(capability));
 }
 
-std::string architecture_needed_for(std::string_view errors) {
+int capability_needed_for(std::string_view errors) {
   // ptxas writes "Feature 'redux' requires .target sm_80 or higher".
   constexpr std::string_view demand = ".target sm_";
   int capability = 80;
@@ -32,7 +30,7 @@ std::string architecture_needed_for(std::string_view errors) {
     const std::string_view rest = errors.substr(at + demand.size());
     capability = std::max(capability, leading_number<int>(rest).value_or(0));
   }
-  return fmt::format("{}{}", nvcc_flag::architecture, capability);
+  return capability;
 }
 
 }  // namespace stridelab

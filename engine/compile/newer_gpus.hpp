@@ -13,7 +13,8 @@ int target_of(std::string_view ptx);
 /// The same PTX, line for line, but declared to be for another compute capability.
 std::string retargeted(std::string ptx, int capability);
 
-/// The lowest -arch that has the instructions which ptxas has complained of in `errors`.
-std::string architecture_needed_for(std::string_view errors);
+/// The lowest compute capability, from 8.0 on, that has the instructions which ptxas has complained of in
+/// `errors`.
+int capability_needed_for(std::string_view errors);
 
 }  // namespace stridelab

@@ -7,7 +7,6 @@
 
 #include "compile/device_checks.hpp"
 #include "compile/device_link.hpp"
-#include "compile/explanations.hpp"
 #include "compile/libraries.hpp"
 #include "compile/load.hpp"
 #include "compile/plain_build.hpp"
@@ -109,7 +108,6 @@ CompiledObject compile_object(const Toolchain& toolchain, const CompileRequest& 
     }
   }
   const std::string compiled = stage.files().front().name + ".o";
-  object.log += notes_on_missing_functions(built, undefined_symbols(built.folder / compiled));
   attach_manifests(toolchain, built.folder, compiled, {&manifest, 1}, object);
   return object;
 }

@@ -104,8 +104,11 @@ std::optional<Finding> needs_flag_note(const CompileRequest& request, const Prog
     if (known == flag_reasons.end() || was_given(request, needed.flag)) continue;
     flags.push_back(needed.flag);
     if (std::ranges::count(reasons, known->reason) == 0) reasons.push_back(known->reason);
-    // Only the first line is given, since later errors may be mere consequences.
-    for (const Complaint& cured : parse_log(stage.translate(needed.evidence), program.sources).complaints) {
+    // Only the first error's line is given, since later ones may be mere consequences.
+    std::vector<Complaint> complaints =
+        parse_log(stage.translate(needed.evidence), program.sources).complaints;
+    std::ranges::stable_partition(complaints, &Complaint::is_error);
+    for (const Complaint& cured : complaints) {
       const SourceLine line = cured.line_in(program.sources);
       add_related(note, line);
       if (line.known()) break;

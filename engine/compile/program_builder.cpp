@@ -1,5 +1,7 @@
 #include "compile/program_builder.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "compile/flag_search.hpp"
@@ -44,14 +46,22 @@ BuildResult ProgramBuilder::build_for(int architecture) {
   });
 }
 
-// A program may use a newer instruction only where there is one, so it takes a trial to tell whether the
-// student's own nvcc will need -arch.
+// A program may use a newer instruction only where there is one, as cuda::pipeline does. So it takes trials
+// to tell whether the student's own nvcc will need -arch, and which.
 void ProgramBuilder::note_need_for_arch(BuildResult& result) {
-  Dialect oldest = result.dialect;
-  oldest.least_architecture = oldest_capability;
-  const BuildResult trial = build_program(toolchain_, request_, stage_, oldest, new_stage(), stop_);
-  if (!trial.succeeded())
-    result.dialect.flags.push_back({architecture_needed_for(result.newer_instructions), trial.log});
+  const int enough = capability_needed_for(result.newer_instructions);
+  Dialect older = result.dialect;
+  int& capability = older.least_architecture = oldest_capability;
+  std::string evidence;
+  while (capability < enough) {
+    const BuildResult trial = build_program(toolchain_, request_, stage_, older, new_stage(), stop_);
+    if (trial.succeeded()) break;
+    evidence = trial.log;
+    const int named = capability_needed_for(trial.log);
+    capability = named > capability ? std::min(named, enough) : enough;
+  }
+  if (capability != oldest_capability)
+    result.dialect.flags.push_back({fmt::format("{}{}", nvcc_flag::architecture, capability), evidence});
 }
 
 Manifest manifest_of(const StagingArea& stage, const std::vector<std::string>& headers,

@@ -23,11 +23,10 @@ namespace stridelab {
 namespace {
 
 /// Builds often name these without using them. They are empty, so a real use fails to link.
-constexpr std::array empty_libraries = {"libcuda.so",       "libcudadevrt.a", "libculibos.a",
-                                        "libnvToolsExt.so", "libnvrtc.so",    "libnvidia-ml.so"};
+constexpr std::array empty_libraries = {"libcudadevrt.a", "libculibos.a", "libnvToolsExt.so"};
 /// The client stands in for each of these, as a shared library and as a static one.
-constexpr std::array client_libraries = {"cudart", "cublas",   "cublasLt", "curand", "cufft",
-                                         "cudnn",  "cusparse", "cusolver", "nccl"};
+constexpr std::array client_libraries = {"cudart", "cuda",     "cublas",   "cublasLt", "curand", "cufft",
+                                         "cudnn",  "cusparse", "cusolver", "nccl",     "nvrtc",  "nvidia-ml"};
 
 // A linker takes from an archive only what is wanted so far, so EXTERN names a symbol from each part of the
 // client that no other part refers to.

@@ -124,7 +124,8 @@ std::optional<Finding> check_room(const Runtime& runtime, const Side& side, Exte
 
 /// Checks the copy's direction. CUDA accepts a device pointer that is declared to be a host pointer, so that
 /// does not fail the call, and the finding is returned.
-std::optional<Finding> check_direction(Runtime& runtime, const Side& target, const Side& source, int kind) {
+std::optional<Finding> check_direction(Runtime& runtime, const Side& target, const Side& source, int kind,
+                                       DirectionWords words) {
   if (kind == cudaMemcpyDefault) return std::nullopt;
   const Call& call = runtime.caller.call;
   const bool to_device = kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice;
@@ -134,11 +135,11 @@ std::optional<Finding> check_direction(Runtime& runtime, const Side& target, con
       continue;
     const bool is_host_symbol = runtime.kernels.variable(side->rows.address - side->place.offset) != nullptr;
     refuse(is_host_symbol ? not_on_device(runtime.recording, call, {side->role, side->place}, true)
-                          : wrong_direction(runtime.recording, call, kind));
+                          : words(runtime.recording, call, kind));
   }
   if ((to_device || !target.is_device_only()) && (from_device || !source.is_device_only()))
     return std::nullopt;
-  Finding finding = wrong_direction(runtime.recording, call, kind);
+  Finding finding = words(runtime.recording, call, kind);
   finding.why =
       "Today's GPUs work out the direction from the pointers and copy all the same, but CUDA does not "
       "promise that.";
@@ -313,7 +314,8 @@ Rows rows_of(const TexelArray& array, std::uint64_t x, std::uint64_t y, std::uin
   return {array.address + z * slice + y * pitch + x, pitch, slice};
 }
 
-Work copy_work(Runtime& runtime, Rows target, Rows source, Extent extent, int kind, Timing timing) {
+Work copy_work(Runtime& runtime, Rows target, Rows source, Extent extent, int kind, Timing timing,
+               DirectionWords words) {
   Call& call = runtime.caller.call;
   call.kind = CallKind::copy;
   runtime.repairer.repair_copy({target.address, source.address, extent.width, kind});
@@ -334,7 +336,7 @@ Work copy_work(Runtime& runtime, Rows target, Rows source, Extent extent, int ki
     if (timing != Timing::from_kernel) check_not_kernel_heap(runtime, *side);
     check_pitch(side->role, side->rows, extent, cudaErrorInvalidPitchValue);
   }
-  std::optional<Finding> complaint = check_direction(runtime, *to, *from, kind);
+  std::optional<Finding> complaint = check_direction(runtime, *to, *from, kind, words);
   for (const Side* side : {&*to, &*from}) {
     if (std::optional<Finding> overruns = check_room(runtime, *side, extent); !complaint)
       complaint = std::move(overruns);

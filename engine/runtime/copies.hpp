@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/copy_findings.hpp"
 #include "runtime/rows.hpp"
 #include "runtime/runtime.hpp"
 
@@ -9,7 +10,8 @@ namespace stridelab::runtime {
 enum class Timing : std::uint8_t { synchronous, asynchronous, from_kernel };
 
 /// These check the caller's request, and fail the call if CUDA would. `kind` is a cudaMemcpyKind.
-Work copy_work(Runtime& runtime, Rows target, Rows source, Extent extent, int kind, Timing timing);
+Work copy_work(Runtime& runtime, Rows target, Rows source, Extent extent, int kind, Timing timing,
+               DirectionWords words = wrong_direction);
 Work copy_work(Runtime& runtime, const cudaMemcpy3DParms& request, Timing timing);
 /// `pattern` is repeated along each row.
 Work fill_work(Runtime& runtime, Rows target, std::span<const std::byte> pattern, Extent extent,

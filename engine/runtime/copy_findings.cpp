@@ -1,5 +1,6 @@
 #include "runtime/copy_findings.hpp"
 
+#include <driver_types.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -30,6 +31,20 @@ Finding about(const Call& call, BufferId buffer) {
   for (const std::optional<Place>& place : {call.target, call.source}) {
     if (place && place->buffer != buffer) finding.related_buffers.push_back(place->buffer);
   }
+  return finding;
+}
+
+/// `claim` says which direction the call has. `hint` is given unless a stray & is the likelier cause.
+Finding direction_finding(const Recording& recording, const Call& call, std::string_view claim,
+                          std::string hint) {
+  const Buffer& target = recording.buffers[call.target->buffer];
+  const Buffer& source = recording.buffers[call.source->buffer];
+  Finding finding = about(call, call.target->buffer);
+  finding.title = "The copy's direction does not fit its pointers";
+  finding.what = fmt::format("{}, but its source {} is on the {} and its destination {} is on the {}.", claim,
+                             source.name, side_name(source), target.name, side_name(target));
+  const Buffer& suspect = is_address_of_pointer(target) ? target : source;
+  finding.hint = is_address_of_pointer(suspect) ? drop_the_ampersand(suspect) : std::move(hint);
   return finding;
 }
 
@@ -137,29 +152,24 @@ Finding wrong_direction(const Recording& recording, const Call& call, int kind) 
   const Buffer& target = recording.buffers[call.target->buffer];
   const Buffer& source = recording.buffers[call.source->buffer];
   const int fitting = (on_host(source) ? 0 : 2) + (on_host(target) ? 0 : 1);
-  Finding finding = about(call, call.target->buffer);
-  finding.title = "The copy's direction does not fit its pointers";
-  const bool is_cublas = call.function.starts_with("cublas");
-  const std::string claim =
-      is_cublas ? fmt::format("{} copies to the {}", call.function, kind % 2 == 1 ? "device" : "host")
-                : fmt::format("The call says {}", kind_names.at(kind));
-  if (is_cublas) finding.why = "cuBLAS returns an error and copies nothing.";
-  finding.what = fmt::format("{}, but its source {} is on the {} and its destination {} is on the {}.", claim,
-                             source.name, side_name(source), target.name, side_name(target));
-  if (is_address_of_pointer(target) || is_address_of_pointer(source)) {
-    finding.hint = drop_the_ampersand(is_address_of_pointer(target) ? target : source);
-  } else if (is_cublas) {
-    finding.hint =
-        "In cuBLAS the source comes first, unlike in cudaMemcpy. The Set calls copy to the device, and the "
-        "Get "
-        "calls copy to the host.";
-  } else if (on_host(target) != on_host(source)) {
-    finding.hint = fmt::format(
-        "The destination comes first. Write {} to copy into {}, or swap the pointers to copy into {}.",
-        kind_names.at(fitting), target.name, source.name);
-  } else {
-    finding.hint = fmt::format("One of the two should be a {} pointer.", on_host(target) ? "device" : "host");
-  }
+  std::string hint =
+      on_host(target) != on_host(source)
+          ? fmt::format(
+                "The destination comes first. Write {} to copy into {}, or swap the pointers to copy into "
+                "{}.",
+                kind_names.at(fitting), target.name, source.name)
+          : fmt::format("One of the two should be a {} pointer.", on_host(target) ? "device" : "host");
+  return direction_finding(recording, call, fmt::format("The call says {}", kind_names.at(kind)),
+                           std::move(hint));
+}
+
+Finding wrong_set_or_get(const Recording& recording, const Call& call, int kind) {
+  const char* const side = kind == cudaMemcpyHostToDevice ? "device" : "host";
+  Finding finding = direction_finding(
+      recording, call, fmt::format("{} copies to the {}", call.function, side),
+      "In cuBLAS the source comes first, unlike in cudaMemcpy. The Set calls copy to the device, and the Get "
+      "calls copy to the host.");
+  finding.why = "cuBLAS returns an error and copies nothing.";
   return finding;
 }
 

@@ -18,8 +18,12 @@ bool is_address_of_pointer(const Buffer& buffer);
 
 Finding bad_pointer(const Call& call, std::string_view role, bool is_null);
 Finding overrun(const Recording& recording, const Call& call, const CopySide& side, std::uint64_t bytes);
-/// `kind` is the cudaMemcpyKind that was given.
+/// Describes a copy whose pointers do not fit its direction. `kind` is a cudaMemcpyKind.
+using DirectionWords = Finding (*)(const Recording& recording, const Call& call, int kind);
+/// For cudaMemcpy and its kin, which are given the direction.
 Finding wrong_direction(const Recording& recording, const Call& call, int kind);
+/// For cuBLAS's copies, which have it in their names.
+Finding wrong_set_or_get(const Recording& recording, const Call& call, int kind);
 /// For a host pointer where only a device pointer will do, or for the host symbol of a device variable.
 Finding not_on_device(const Recording& recording, const Call& call, const CopySide& side,
                       bool is_host_symbol);

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <ranges>
+
 #include "analysis/coverage_gap.hpp"
 #include "analysis/phrases.hpp"
 #include "runtime/host_clues.hpp"
@@ -85,6 +88,34 @@ std::string overrun_hint(const Operand& operand, const Buffer& buffer, const Pla
       operand.step_name, run_noun(operand), cross_noun(operand), operand.run_length());
   if (!is_row_length(operand)) return rule;
   return fmt::format("{} Here it is the number of columns. {}", rule, row_major_advice);
+}
+
+/// Whether both are types of floating-point number, and differ in more than their names.
+bool are_different_floats(const ElementType& a, const ElementType& b) {
+  const auto is_float = [](const ElementType& type) {
+    return type.encoding == Encoding::floating || type.encoding == Encoding::bfloat;
+  };
+  return is_float(a) && is_float(b) && (a.size != b.size || a.encoding != b.encoding);
+}
+
+/// The copy from the host that put the present value at a place, if no later work can have changed it.
+const Call* upload_behind(const Recording& recording, Place place) {
+  // This bounds the cost of a library's call in a long run.
+  constexpr std::size_t most_calls = 1024;
+  for (const Call& call : recording.calls | std::views::reverse | std::views::take(most_calls)) {
+    const auto writes_it = [&](const BufferUse& use) {
+      return use.buffer == place.buffer && use.writes + use.atomics > 0;
+    };
+    const LibraryCall* work = recording.library_call(static_cast<CallId>(&call - recording.calls.data()));
+    if ((call.launch && std::ranges::any_of(recording.launches[*call.launch].uses, writes_it)) ||
+        (work != nullptr && work->writes(place.buffer)))
+      return nullptr;
+    if (!call.succeeded() || !call.target || call.target->buffer != place.buffer) continue;
+    const bool is_upload = call.kind == CallKind::copy && call.source &&
+                           recording.buffers[call.source->buffer].space != Space::global;
+    return is_upload && place.offset - call.target->offset < call.bytes ? &call : nullptr;
+  }
+  return nullptr;
 }
 
 }  // namespace
@@ -223,6 +254,54 @@ Finding operands_overlap(const Recording& recording, const OperandUse& output, c
           .hint = fmt::format("Give {} a buffer of its own.", output.operand.name),
           .buffer = common.buffer,
           .index = buffer.index_of(offset)};
+}
+
+Finding batch_overlaps_itself(const Recording& recording, const OperandUse& use, Place common,
+                              std::int64_t place_in_batch) {
+  const Operand& operand = use.operand;
+  const Buffer& buffer = recording.buffers[common.buffer];
+  const auto offset = static_cast<std::int64_t>(common.offset);
+  const std::int64_t runs = operand.form == Form::matrix ? operand.shape.columns : operand.shape.rows;
+  return {.kind = FindingKind::race,
+          .title = fmt::format("The matrices of {} overlap in {}'s batch", operand.name, use.function),
+          .what = fmt::format("{} {} is part of matrix {} of the batch, and of an earlier one too.",
+                              described(operand), analysis::element_at(buffer, offset), place_in_batch),
+          .why =
+              "The library computes the batch's products in any order, or at once, so there is no telling "
+              "which result survives.",
+          .hint = operand.is_table
+                      ? fmt::format("Each pointer for {} must lead to room of its own.", operand.name)
+                      : fmt::format(
+                            "The stride of {} is {}. For each result to follow the one before, it must be "
+                            "{} times the number of {}s, which is {}.",
+                            operand.name, operand.batch_step, operand.step_name, run_noun(operand),
+                            operand.leading_dimension() * runs),
+          .buffer = common.buffer,
+          .index = buffer.index_of(offset)};
+}
+
+std::optional<Finding> operand_has_wrong_type(const Recording& recording, const OperandUse& use,
+                                              Place start) {
+  const Buffer& buffer = recording.buffers[start.buffer];
+  const ElementType& wanted = type_of(use.operand);
+  // The host can write other kinds of memory unseen.
+  if (buffer.space != Space::global || !are_different_floats(buffer.type, wanted)) return std::nullopt;
+  const Call* upload = upload_behind(recording, start);
+  if (upload == nullptr) return std::nullopt;
+  const Buffer& source = recording.buffers[upload->source->buffer];
+  if (!are_different_floats(source.type, wanted)) return std::nullopt;
+  return Finding{
+      .kind = FindingKind::api_error,
+      .title = fmt::format("{} is told the wrong type for {}", use.function, use.operand.name),
+      .what = fmt::format("The call reads {} as {}, but its values were copied from {}, whose type is {}.",
+                          buffer.name, wanted.name, source.name, source.type.name),
+      .why =
+          "The library takes the bytes as they are, and converts nothing. The call reports success, and "
+          "computes with other numbers.",
+      .hint = fmt::format("Convert the values to {} first, or tell the call that they are {}.", wanted.name,
+                          source.type.name),
+      .related_lines = {upload->line},
+      .buffer = start.buffer};
 }
 
 Finding factor_is_on_device(Runtime& runtime, const Operand& factor) {

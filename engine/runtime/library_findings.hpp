@@ -42,6 +42,12 @@ Finding operand_is_unset(const Recording& recording, const OperandUse& use, cons
                          const ByteSet& set);
 Finding operands_overlap(const Recording& recording, const OperandUse& output, const Operand& input,
                          Place common);
+/// The matrix at `place_in_batch` shares the byte `common` with an earlier one, and both are written.
+Finding batch_overlaps_itself(const Recording& recording, const OperandUse& use, Place common,
+                              std::int64_t place_in_batch);
+/// Returns a finding if the operand that begins at `start` is known to hold another type of floating-point
+/// number than the call reads. A pointer's type does not show that, since a program may reuse its memory.
+std::optional<Finding> operand_has_wrong_type(const Recording& recording, const OperandUse& use, Place start);
 Finding factor_is_on_device(Runtime& runtime, const Operand& factor);
 /// Returns a finding if a factor points at a variable of another type than the one that the library will
 /// read.

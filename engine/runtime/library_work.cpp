@@ -31,14 +31,19 @@ bool is_impossibly_large(const Operand& operand) {
          most_elements;
 }
 
-/// Adds the bytes of a matrix that lie within its memory.
-void insert_bytes(Matrix matrix, ByteSet& bytes) {
+/// Adds the bytes of a matrix that lie within its memory. If `finds_overlap` is set, it returns the first of
+/// them that was in the set already.
+std::optional<std::uint64_t> insert_bytes(Matrix matrix, ByteSet& bytes, bool finds_overlap) {
+  std::optional<std::uint64_t> overlap;
   if (matrix.row_step != 1 && matrix.column_step == 1 && matrix.columns > 1) matrix = matrix.transposed();
   const std::int64_t size = bytes_in_element(matrix);
   const auto insert = [&](std::int64_t begin, std::int64_t count) {
     const std::int64_t end = std::min(begin + count * size, std::ssize(matrix.memory));
     begin = std::max<std::int64_t>(begin, 0);
-    if (begin < end) bytes.insert({static_cast<std::uint64_t>(begin), static_cast<std::uint64_t>(end)});
+    if (begin >= end) return;
+    const ByteRange range{static_cast<std::uint64_t>(begin), static_cast<std::uint64_t>(end)};
+    if (finds_overlap && !overlap && bytes.contains_any(range)) overlap = bytes.ranges(range).front().begin;
+    bytes.insert(range);
   };
   for (std::int64_t column = 0; column < matrix.columns; ++column) {
     const auto [first, end] = matrix.stored_rows(column);
@@ -48,6 +53,7 @@ void insert_bytes(Matrix matrix, ByteSet& bytes) {
     }
     for (std::int64_t row = first; row < end; ++row) insert(matrix.offset_of(row, column), 1);
   }
+  return overlap;
 }
 
 LibraryOperand as_recorded(const Operand& operand, const Allocation& allocation, std::uint64_t address,
@@ -187,7 +193,12 @@ Matrix LibraryRun::locate(Touched& touched, std::uint64_t address, std::int64_t 
   if (is_new && is_mirror(*allocation) && !runtime_.host.read(allocation->address, matrix.memory))
     fail(cudaErrorInvalidValue, "Host memory that is still registered has been freed.");
   if (is_new) runtime_.snapshots.catch_up(*allocation, listed_.call);
-  insert_bytes(matrix, bytes->second);
+  if (const auto overlap = insert_bytes(matrix, bytes->second, use.writes && place > 0))
+    report(batch_overlaps_itself(runtime_.recording, use, {allocation->buffer, *overlap}, place));
+  if (place == 0 && is_read(touched.use) && findings_.empty()) {
+    const Place start{allocation->buffer, address - allocation->address};
+    if (auto mixup = operand_has_wrong_type(runtime_.recording, use, start)) report(std::move(*mixup));
+  }
   return matrix;
 }
 

@@ -70,4 +70,19 @@ extern cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc
 }
 #endif
 
+// clang-format off
+/* What the lab lacks. */
+#define STRIDELAB_NO_LT(name) STRIDELAB_LACKS(cublasLt, cublasStatus_t, cublasLt##name)
+STRIDELAB_HANDLE(cublasLtMatrixTransformDesc_t)
+typedef enum {
+  CUBLASLT_MATRIX_TRANSFORM_DESC_SCALE_TYPE, CUBLASLT_MATRIX_TRANSFORM_DESC_POINTER_MODE,
+  CUBLASLT_MATRIX_TRANSFORM_DESC_TRANSA, CUBLASLT_MATRIX_TRANSFORM_DESC_TRANSB
+} cublasLtMatrixTransformDescAttributes_t;
+STRIDELAB_NO_LT(MatrixTransform) STRIDELAB_NO_LT(MatrixTransformDescCreate)
+STRIDELAB_NO_LT(MatrixTransformDescDestroy) STRIDELAB_NO_LT(MatrixTransformDescSetAttribute)
+STRIDELAB_NO_LT(MatrixTransformDescGetAttribute) STRIDELAB_NO_LT(MatmulAlgoInit)
+STRIDELAB_NO_LT(MatmulAlgoCheck) STRIDELAB_NO_LT(MatmulAlgoGetIds) STRIDELAB_NO_LT(MatmulAlgoCapGetAttribute)
+STRIDELAB_NO_LT(MatmulAlgoConfigSetAttribute) STRIDELAB_NO_LT(MatmulAlgoConfigGetAttribute)
+// clang-format on
+
 #endif

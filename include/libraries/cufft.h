@@ -72,4 +72,13 @@ STRIDELAB_LACKS(cufft, cufftResult, cufftExecZ2Z)
 STRIDELAB_LACKS(cufft, cufftResult, cufftExecD2Z)
 STRIDELAB_LACKS(cufft, cufftResult, cufftExecZ2D)
 
+// clang-format off
+#define STRIDELAB_NO_FFT(name) STRIDELAB_LACKS(cufft, cufftResult, cufft##name)
+
+STRIDELAB_NO_FFT(Estimate1d) STRIDELAB_NO_FFT(Estimate2d) STRIDELAB_NO_FFT(Estimate3d)
+STRIDELAB_NO_FFT(EstimateMany) STRIDELAB_NO_FFT(GetSize1d) STRIDELAB_NO_FFT(GetSize2d)
+STRIDELAB_NO_FFT(GetSize3d) STRIDELAB_NO_FFT(GetSizeMany) STRIDELAB_NO_FFT(GetSizeMany64)
+STRIDELAB_NO_FFT(MakePlanMany64) STRIDELAB_NO_FFT(GetProperty)
+// clang-format on
+
 #endif

@@ -1,4 +1,4 @@
-/* The lab cannot run cuSOLVER. This has only the names that programs' shared helpers use. */
+/* The lab cannot run cuSOLVER. This lets a program that names it build, and run until it makes a call. */
 #ifndef CUSOLVER_COMMON_H_
 #define CUSOLVER_COMMON_H_
 
@@ -21,14 +21,18 @@ typedef enum {
   CUSOLVER_STATUS_INVALID_LICENSE
 } cusolverStatus_t;
 
-typedef struct cusolverDnContext* cusolverDnHandle_t;
-typedef struct cusolverSpContext* cusolverSpHandle_t;
+// clang-format off
+#define STRIDELAB_NO_SOLVER(name) STRIDELAB_LACKS(cusolver, cusolverStatus_t, cusolver##name)
+#define STRIDELAB_NO_SOLVER_AT_ALL(part, name)                            \
+  STRIDELAB_NO_SOLVER(part##S##name) STRIDELAB_NO_SOLVER(part##D##name)   \
+  STRIDELAB_NO_SOLVER(part##C##name) STRIDELAB_NO_SOLVER(part##Z##name)
 
-STRIDELAB_LACKS(cusolver, cusolverStatus_t, cusolverDnCreate)
-STRIDELAB_LACKS(cusolver, cusolverStatus_t, cusolverDnDestroy)
-STRIDELAB_LACKS(cusolver, cusolverStatus_t, cusolverDnSetStream)
-STRIDELAB_LACKS(cusolver, cusolverStatus_t, cusolverSpCreate)
-STRIDELAB_LACKS(cusolver, cusolverStatus_t, cusolverSpDestroy)
-STRIDELAB_LACKS(cusolver, cusolverStatus_t, cusolverSpSetStream)
+typedef int cusolver_int_t;
+typedef enum { CUSOLVER_EIG_TYPE_1 = 1, CUSOLVER_EIG_TYPE_2, CUSOLVER_EIG_TYPE_3 } cusolverEigType_t;
+typedef enum { CUSOLVER_EIG_MODE_NOVECTOR, CUSOLVER_EIG_MODE_VECTOR } cusolverEigMode_t;
+typedef enum { CUSOLVER_EIG_RANGE_ALL = 1001, CUSOLVER_EIG_RANGE_I, CUSOLVER_EIG_RANGE_V } cusolverEigRange_t;
+
+STRIDELAB_NO_SOLVER(GetVersion) STRIDELAB_NO_SOLVER(GetProperty)
+// clang-format on
 
 #endif

@@ -15,4 +15,7 @@
   static inline Result name() { return (Result)library##_unsupported(#name); }
 #endif
 
+/* Declares a type of pointer to one of a library's own objects. */
+#define STRIDELAB_HANDLE(name) typedef struct stridelab_##name* name;
+
 #endif

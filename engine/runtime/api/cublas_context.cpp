@@ -124,7 +124,8 @@ void copy_matrix(Runtime& runtime, int rows, int columns, int element_bytes, Add
   const std::uint64_t size = element_bytes;
   const Extent extent{rows * size, static_cast<std::uint64_t>(columns)};
   submit(runtime, When == Timing::synchronous ? 0 : stream,
-         copy_work(runtime, {target, target_step * size}, {source, source_step * size}, extent, Kind, When));
+         copy_work(runtime, {target, target_step * size}, {source, source_step * size}, extent, Kind, When,
+                   wrong_set_or_get));
 }
 
 template <cudaMemcpyKind Kind, Timing When>
@@ -197,11 +198,8 @@ std::vector<ApiFunction> cublas_functions() {
                CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION>>(table, {"cublasSetMathMode"}, uses_device);
   add<get_setting<&BlasContext::math_mode>>(table, {"cublasGetMathMode"}, uses_device);
   add<set_workspace>(table, {"cublasSetWorkspace"}, uses_device);
-  // include/libraries/stridelab_lacks.h sends here each function that the lab lacks.
-  add<lack_function>(table,
-                     {"cublas_unsupported", "cudnn_unsupported", "cufft_unsupported", "cusolver_unsupported",
-                      "cusparse_unsupported", "nccl_unsupported"},
-                     uses_device);
+  // The client sends here each function of a closed library that the lab lacks.
+  add<lack_function>(table, {"lacking_function"}, uses_device);
   add_copies(table);
   add_vector_functions(table);
   add_matrix_functions(table);

@@ -89,9 +89,8 @@ int main() {
                 "#include <cublas_v2.h>\nint main(void) { cublasHandle_t h; return cublasCreate(&h) + 9; }");
   CHECK(project.run(R"("$lab" exec gcc blas.c -lcublas -o blas && ./blas)").exit_code == 9);
   project.write("closed.cu", "#include <cuda.h>\nint main() { return cuCtxSynchronize(); }");
-  check_mentions(project.run(R"("$lab" exec nvcc closed.cu -lcuda)").output,
-                 {"cuCtxSynchronize is part of the CUDA driver API",
-                  (fs::canonical(project.path()) / "closed.cu:2").string()});
+  check_mentions(project.run(R"("$lab" exec nvcc closed.cu -lcuda -o closed && ./closed)").output,
+                 {"the CUDA driver API (cuCtxSynchronize)", "closed.cu:2"});
   project.write("lone.cu", "__device__ int far();\n__global__ void k(int* x) { *x = far(); }");
   for (const auto& [arguments, cause] : {std::pair{"-shared scale.cu", "cannot honour -shared"},
                                          {"-fPIC -c scale.cu", "-Xcompiler -fPIC"},

@@ -200,7 +200,7 @@ TEST_CASE(
     "a name that a closed library's stand-in lacks is unsupported at its line, but a slip is an error") {
   const Folder folder;
   const Compilation compilation = compile(
-      {.files = {folder.write("net.cu", "#include <cudnn.h>\nint main() { cudnnTensorDescriptor_t x; }\n")}});
+      {.files = {folder.write("net.cu", "#include <cudnn.h>\nint main() { cudnnFusedOpsPlan_t x; }\n")}});
   REQUIRE(compilation.program);
   const Recording recording = run_program(*compilation.program, {});
   REQUIRE(recording.findings.size() == 1);

@@ -226,13 +226,29 @@ TEST_CASE("what no flag cures is refused, with the program's own errors") {
   }
 }
 
-TEST_CASE("a call of the driver API is unsupported, at the call and not at a comment that names it") {
+TEST_CASE("an instruction that the card lacks is named") {
   const Folder folder;
-  const Compilation compilation = compile(
-      {.files = {folder.write("a.cu", "#include <cuda.h>\n// cuMemFree\nint main() { cuMemFree(0); }")}});
+  const Compilation compilation =
+      compile({.files = {folder.write("a.cu", R"(__global__ void k() { asm("wgmma.fence.sync.aligned;"); }
+                                                 int main() {})")}});
   REQUIRE(compilation.program);
-  CHECK(contains(compilation.program->findings.at(0).title, "driver API"));
-  CHECK(compilation.program->findings.at(0).line.line == 3);
+  CHECK(compilation.program->findings.at(0).title == "The lab cannot run the instruction wgmma.fence");
+}
+
+TEST_CASE("a newer instruction that a program can do without does not raise the -arch that it needs") {
+  const Folder folder;
+  const Compilation compilation = compile({.files = {folder.write("a.cu", R"(#warning This line needs no flag.
+    __global__ void k(int* x) {
+      *x = __reduce_add_sync(~0U, 1);
+    #if __CUDA_ARCH__ >= 900
+      asm volatile("fence.proxy.async;");
+    #endif
+    }
+    int main() {})")}});
+  REQUIRE(compilation.program);
+  const Finding& note = compilation.program->findings.at(0);
+  CHECK(note.title == "Outside the lab, nvcc needs -arch=sm_80");
+  CHECK(note.line.line == 3);
 }
 
 TEST_CASE("warnings that always mean a bug become findings, and the others are printed once and counted") {

@@ -3,15 +3,19 @@
 
 // fetches its results
 #include <cublasLt.h>
+#include <cublasXt.h>
 #include <cublas_v2.h>
 #include <cuda.h>
 #include <cudnn.h>
-#include <cufft.h>
+#include <cufftXt.h>
 #include <curand.h>
 #include <cusolverDn.h>
+#include <cusolverSp.h>
 #include <cusparse_v2.h>
 #include <nccl.h>
 #include <npp.h>
+#include <nvml.h>
+#include <nvrtc.h>
 
 #include "arrays.cuh"
 
@@ -170,6 +174,99 @@ void run() {
   if (cufftPlan1d(&plan, 8, CUFFT_C2C, 1) != CUFFT_SUCCESS) exit(1);  // expect: unsupported
 }
 }  // namespace lacking_library
+
+namespace lacking_calls_that_are_not_reached {
+void use_other_libraries(float* x) {
+  cudnnHandle_t network;
+  cudnnTensorDescriptor_t tensor;
+  cudnnConvolutionFwdAlgoPerf_t best;
+  cudnnCreateTensorDescriptor(&tensor);
+  cudnnSetTensor4dDescriptor(tensor, CUDNN_TENSOR_NCHW, CUDNN_DATA_FLOAT, 1, 1, 2, 4);
+  if (cudnnCreate(&network) == CUDNN_STATUS_SUCCESS) best.algo = CUDNN_CONVOLUTION_FWD_ALGO_GEMM;
+  cusparseDnVecDescr_t vector;
+  cusparseCreateDnVec(&vector, 8, x, CUDA_R_32F);
+  cusolverDnHandle_t solver = nullptr;
+  int room;
+  cusolverDnSgetrf_bufferSize(solver, 2, 2, x, 2, &room);
+  ncclAllReduce(x, x, 8, ncclFloat, ncclSum, ncclComm_t(), cudaStream_t());
+  cublasXtDestroy(cublasXtHandle_t());
+  nvmlInit();
+  nvrtcVersion(&room, &room);
+  cuCtxSynchronize();
+}
+void run() {
+  Arrays arrays;
+  float first, *x = arrays.unset<float>(8);
+  count_up<<<1, 8>>>(x);
+  cudaMemcpy(&first, x, sizeof first, cudaMemcpyDeviceToHost);
+  if (first != 0) use_other_libraries(x);
+}
+}  // namespace lacking_calls_that_are_not_reached
+
+namespace lacking_descriptor {
+// says: cudnnCreateFilterDescriptor
+void run() {
+  cudnnFilterDescriptor_t filter;
+  cudnnCreateFilterDescriptor(&filter);  // expect: unsupported
+}
+}  // namespace lacking_descriptor
+
+namespace lacking_driver_function {
+// says: the CUDA driver API (cuMemFree)
+void run() {
+  cuMemFree(0);  // expect: unsupported
+}
+}  // namespace lacking_driver_function
+
+namespace results_of_a_batch_overlap {
+// says: is part of matrix 1 of the batch, and of an earlier one too
+// says: The stride of C is 12
+// says: which is 16
+void run() {
+  Blas blas;
+  float *a = blas.zeros<float>(16), *c = blas.unset<float>(32);
+  const auto batched = cublasSgemmStridedBatched;
+  batched(blas, N, N, 4, 4, 4, &one, a, 4, 0, a, 4, 0, &zero, c, 4, 12, 2);  // expect: race
+}
+}  // namespace results_of_a_batch_overlap
+
+namespace results_of_a_batch_interleave {
+void run() {
+  Blas blas;
+  float *a = blas.zeros<float>(16), *c = blas.unset<float>(32), host[32];
+  cublasSgemmStridedBatched(blas, N, N, 4, 4, 4, &one, a, 4, 0, a, 4, 0, &zero, c, 8, 4, 2);
+  cudaMemcpy(host, c, sizeof host, cudaMemcpyDeviceToHost);
+  count_up<<<1, 8>>>(c);
+  cudaMemcpy(host, c, sizeof host, cudaMemcpyDeviceToHost);
+}
+}  // namespace results_of_a_batch_interleave
+
+namespace floats_passed_as_halves {
+// says: The call reads a as half, but its values were copied from values, whose type is float
+void run() {
+  Blas blas;
+  float values[16] = {1, 2, 3}, *a = blas.unset<float>(16), *c = blas.unset<float>(16);
+  cudaMemcpy(a, values, sizeof values, cudaMemcpyHostToDevice);
+  const auto f16 = CUDA_R_16F, f32 = CUDA_R_32F;
+  cublasSgemmEx(blas, N, N, 4, 4, 4, &one, a, f16, 4, a, f16, 4, &zero, c, f32, 4);  // expect: api-error
+}
+}  // namespace floats_passed_as_halves
+
+namespace floats_converted_in_place {
+__global__ void to_halves(float* x) {
+  const half value = x[threadIdx.x];
+  __syncthreads();
+  reinterpret_cast<half*>(x)[threadIdx.x] = value;
+}
+void run() {
+  Blas blas;
+  float values[16] = {1, 2, 3}, *a = blas.unset<float>(16), *c = blas.unset<float>(16);
+  cudaMemcpy(a, values, sizeof values, cudaMemcpyHostToDevice);
+  to_halves<<<1, 16>>>(a);
+  cublasSgemmEx(blas, N, N, 4, 4, 4, &one, a, CUDA_R_16F, 4, a, CUDA_R_16F, 4, &zero, c, CUDA_R_32F, 4);
+  cudaMemcpy(values, c, sizeof values, cudaMemcpyDeviceToHost);
+}
+}  // namespace floats_converted_in_place
 
 namespace set_in_place_of_get {
 // says: cublasSetVector copies to the device

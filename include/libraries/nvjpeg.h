@@ -1,0 +1,1 @@
+/* The lab cannot run nvJPEG. This lets a program build that only includes its header. */
