@@ -3,7 +3,7 @@ set(accesses access_counter.cpp access_sets.cpp alias_check.cpp analyses.cpp che
   memory_costs.cpp race_check.cpp shadow.cpp shadow_plane.cpp touched_bytes.cpp tracer.cpp unset_check.cpp)
 set(flow data_flow.cpp dropped_values.cpp tree_check.cpp unused_data.cpp)
 set(wording address_check.cpp coverage_gap.cpp fault_check.cpp finding_log.cpp launch_scope.cpp matrix_call.cpp
-  phrases.cpp  race.cpp speed_notes.cpp stray_access.cpp texture_check.cpp)
+  phrases.cpp  race.cpp speed_notes.cpp stray_access.cpp texture_check.cpp timeouts.cpp)
 stridelab_library(analysis ${accesses} ${flow} ${wording} USES stridelab_device)
 
 # What every access passes through is compiled as one file, so that its parts can be inlined into one another.

@@ -35,7 +35,9 @@ void CopyCheck::check(const ResolvedAccess& resolved) {
 void CopyCheck::start(const ResolvedAccess& resolved, Block& block) {
   const Access& access = resolved.access;
   if (access.op != Op::write) return;
-  Copy& copy = grown_to(block.warps, access.warp.warp).copies.emplace_back();
+  Warp& warp = grown_to(block.warps, access.warp.warp);
+  Copy& copy = warp.copies.emplace_back();
+  copy.stage = warp.stages;
   copy.access = {.warp = access.warp,
                  .slot = access.slot,
                  .line = access.line,
@@ -61,6 +63,8 @@ void CopyCheck::count(Block& block, const Copy& copy, LaneMask lanes, int change
 
 void CopyCheck::note_early_use(const ResolvedAccess& resolved, const Block& block, LaneMask lanes) {
   const std::int64_t offset = resolved.place.offset(first_lane(lanes));
+  const std::uint32_t user = resolved.access.warp.warp;
+  const std::uint32_t users_stages = user < block.warps.size() ? block.warps[user].stages : 0;
   for (const Warp& warp : block.warps) {
     for (const Copy& copy : warp.copies) {
       if (copy.access.buffer != resolved.access.buffer) continue;
@@ -77,6 +81,7 @@ void CopyCheck::note_early_use(const ResolvedAccess& resolved, const Block& bloc
                  .offset = offset,
                  .is_committed = has_lane(copy.committed, first_lane(copiers)),
                  .is_attached = copy.barrier != 0,
+                 .is_overtaken = users_stages > 0 && users_stages <= copy.stage && copy.stage < warp.stages,
                  .last_wait = warp.last_wait};
       }
       early.count += std::popcount(lanes);
@@ -127,6 +132,7 @@ void CopyCheck::attach(const CopyProgress& progress, Warp& warp) {
 void CopyCheck::progressed(const CopyProgress& progress) {
   Block& block = grown_to(blocks_, progress.slot);
   Warp& own = grown_to(block.warps, progress.warp.warp);
+  if (progress.step == CopyStep::commit || progress.step == CopyStep::attach) ++own.stages;
   switch (progress.step) {
     case CopyStep::commit:
       for (Copy& copy : own.copies) {
@@ -145,6 +151,32 @@ void CopyCheck::progressed(const CopyProgress& progress) {
       break;
   }
   for (Warp& warp : block.warps) std::erase_if(warp.copies, [](const Copy& copy) { return copy.lanes == 0; });
+}
+
+std::string CopyCheck::hint_for(const Site& use, const Site& copy, const EarlyUse& early) const {
+  if (early.is_overtaken) {
+    return fmt::format(
+        "One thread has gone on to the next copy at {0} while another still uses the old values at {1}. Put "
+        "__syncthreads() after {1}, so that everyone has finished with them before that copy starts.",
+        scope_.name(copy.line), scope_.name(use.line));
+  }
+  if (early.is_attached)
+    return "Wait at the barrier or the pipeline stage that the copy belongs to before you use the data.";
+  if (!early.is_committed) {
+    return "A wait covers only copies that have been committed. Call __pipeline_commit() after starting "
+           "them, "
+           "then __pipeline_wait_prior(0), and then __syncthreads() if other threads use the data.";
+  }
+  if (!early.last_wait.known()) {
+    return "Wait for the copy first, as with __pipeline_wait_prior(0). If other threads use the data, call "
+           "__syncthreads() after that wait.";
+  }
+  return fmt::format(
+      "The last wait, at {}, did not cover this copy. A wait with the argument N leaves the newest N groups "
+      "in "
+      "flight, so in the last pass of a loop it needs a smaller N, or an empty group before it. If other "
+      "threads use the data, __syncthreads() must come after the wait.",
+      scope_.name(early.last_wait));
 }
 
 Finding CopyCheck::describe(const Site& use, const Site& copy, const EarlyUse& early) const {
@@ -167,27 +199,8 @@ Finding CopyCheck::describe(const Site& use, const Site& copy, const EarlyUse& e
   finding.why =
       "The copy runs in the background, and may land at any time until its thread has waited for it. "
       "__syncthreads() does not wait for copies. On a GPU the element may still hold its old value.";
-  if (early.is_attached) {
-    finding.hint =
-        "Wait at the barrier or the pipeline stage that the copy belongs to before you use the data.";
-  } else if (!early.is_committed) {
-    finding.hint =
-        "A wait covers only copies that have been committed. Call __pipeline_commit() after starting them, "
-        "then "
-        "__pipeline_wait_prior(0), and then __syncthreads() if other threads use the data.";
-  } else if (early.last_wait.known()) {
-    relate(finding, early.last_wait);
-    finding.hint = fmt::format(
-        "The last wait, at {}, did not cover this copy. A wait with the argument N leaves the newest N "
-        "groups in "
-        "flight, so in the last pass of a loop it needs a smaller N, or an empty group before it. If other "
-        "threads use the data, __syncthreads() must come after the wait.",
-        scope_.name(early.last_wait));
-  } else {
-    finding.hint =
-        "Wait for the copy first, as with __pipeline_wait_prior(0). If other threads use the data, call "
-        "__syncthreads() after that wait.";
-  }
+  finding.hint = hint_for(use, copy, early);
+  if (early.is_committed && early.last_wait.known()) relate(finding, early.last_wait);
   return finding;
 }
 

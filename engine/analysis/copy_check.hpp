@@ -41,10 +41,12 @@ class CopyCheck {
     LaneMask committed = 0;  ///< Those that belong to a group.
     PerLane<std::uint32_t> groups{};
     std::uint64_t barrier = 0;  ///< The address of the barrier object that it is attached to, if any.
+    std::uint32_t stage = 0;    ///< Its warp's count of stages when it started.
   };
   struct Warp {
     std::deque<Copy> copies;
     PerLane<std::uint32_t> groups{};  ///< How many each lane has committed.
+    std::uint32_t stages = 0;         ///< How often it has committed copies, or attached them to a barrier.
     SourceLine last_wait;
   };
   struct Block {
@@ -60,7 +62,8 @@ class CopyCheck {
     std::int64_t offset = 0;
     bool is_committed = false;
     bool is_attached = false;
-    SourceLine last_wait;  ///< The copier's, if it had made one.
+    bool is_overtaken = false;  ///< The user has yet to come to the stage that the copy belongs to.
+    SourceLine last_wait;       ///< The copier's, if it had made one.
     std::uint64_t count = 0;
   };
 
@@ -73,6 +76,7 @@ class CopyCheck {
   void store_again(const Copy& copy, LaneMask lanes);
   void wait(const CopyProgress& progress, Block& block);
   void attach(const CopyProgress& progress, Warp& warp);
+  std::string hint_for(const Site& use, const Site& copy, const EarlyUse& early) const;
   Finding describe(const Site& use, const Site& copy, const EarlyUse& early) const;
 
   LaunchScope& scope_;

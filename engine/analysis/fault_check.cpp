@@ -8,6 +8,7 @@
 #include "analysis/matrix_call.hpp"
 #include "analysis/phrases.hpp"
 #include "analysis/stray_access.hpp"
+#include "analysis/timeouts.hpp"
 #include "support/words.hpp"
 
 namespace stridelab::analysis {
@@ -166,10 +167,6 @@ class FaultDescriber {
     finding.title = fmt::format("{} uses {} before it has a value", capitalized(line_), name);
     finding.what = fmt::format("{} came to {} without having given {} a value.", thread_, line_, name);
     finding.why = "A variable does not start at zero, though on a GPU it may happen to.";
-    if (name == "the accumulator") {
-      finding.hint = "Give it a value first, as with wmma::fill_fragment(sum, 0.0f).";
-      return finding;
-    }
     const std::string whole = name.substr(0, name.find('.'));
     finding.hint = whole == name
                        ? fmt::format("Give {} a value where it is declared.", name)
@@ -233,36 +230,7 @@ class FaultDescriber {
   }
 
   Finding operator()(const fault::Timeout& timeout) const {
-    const bool in_loop = !timeout.loop.empty();
-    Finding finding =
-        scope_.start_finding(FindingKind::timeout, in_loop ? timeout.loop.front() : fault_.line);
-    finding.thread = fault_.thread;
-    for (const SourceLine line : timeout.loop) relate(finding, line);
-    const std::string subject = in_loop ? "The loop at " + scope_.name(finding.line) : scope_.launch().kernel;
-    const std::string launch = spelling(scope_.launch());
-    if (timeout.certain) {
-      if (in_loop) {
-        finding.hint =
-            "This thread's loop condition can never become false. Look for a step of 0, an unsigned counter "
-            "tested with >= 0, or a wait for something that no running thread will do.";
-      }
-      finding.title = subject + " never ends";
-      finding.what = fmt::format("{} can make no more progress, so the lab stopped {}.", thread_, launch);
-      finding.why = "On a GPU the program would hang at its next wait for the device.";
-      return finding;
-    }
-    finding.title = subject + " did not end in time";
-    finding.why =
-        "If it is endless, the program would hang on a GPU. If it is only long, try a smaller size.";
-    finding.what = fmt::format("{} was still running after {}, so the lab stopped {}.", thread_,
-                               counted(timeout.instructions, "warp instruction"), launch);
-    // A real GPU that is stopped by the clock has no count, and no thread to blame.
-    if (timeout.instructions == 0) {
-      finding.thread.reset();
-      finding.what = fmt::format(
-          "{} was still running when its time on the GPU ran out, so the lab stopped it.", launch);
-    }
-    return finding;
+    return describe_timeout(scope_, fault_, timeout);
   }
 
   Finding operator()(const fault::Unsupported& unsupported) const {
@@ -319,8 +287,10 @@ void FaultCheck::faulted(const Fault& fault) {
   if (is_new) {
     seen = {scope_.now(), std::visit(FaultDescriber(scope_, memory_, host_name_, fault), fault.detail)};
     seen.finding.count = 0;
+    const auto* matrix = std::get_if<fault::BadMatrixCall>(&fault.detail);
+    seen.may_be_consequence = matrix != nullptr && matrix->has_unset_operand();
     const auto* timeout = std::get_if<fault::Timeout>(&fault.detail);
-    if (timeout != nullptr && !timeout->certain && !limit_.option.empty() &&
+    if (timeout != nullptr && !timeout->certain && !timeout->is_stalled && !limit_.option.empty() &&
         timeout->instructions >= limit_.least)
       seen.finding.why += fmt::format(" You can also raise the limit with {} N.", limit_.option);
   }
@@ -329,7 +299,10 @@ void FaultCheck::faulted(const Fault& fault) {
 }
 
 void FaultCheck::finish() {
-  for (auto& [key, seen] : seen_) scope_.add(seen.sequence, std::move(seen.finding));
+  for (auto& [key, seen] : seen_) {
+    if (!seen.may_be_consequence || !scope_.has_error_before(seen.sequence))
+      scope_.add(seen.sequence, std::move(seen.finding));
+  }
 }
 
 }  // namespace stridelab::analysis

@@ -24,6 +24,8 @@ class FaultCheck {
   struct Seen {
     SequenceNumber sequence = 0;
     Finding finding;
+    /// A fragment seems unset too if it was loaded from unset memory, or from outside its array.
+    bool may_be_consequence = false;
   };
 
   LaunchScope& scope_;

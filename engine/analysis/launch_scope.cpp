@@ -29,6 +29,11 @@ void LaunchScope::add(SequenceNumber sequence, Finding finding) {
   findings_.emplace(sequence, std::move(finding));
 }
 
+bool LaunchScope::has_error_before(SequenceNumber sequence) const {
+  return std::any_of(findings_.begin(), findings_.lower_bound(sequence),
+                     [](const auto& entry) { return entry.second.severity == Severity::error; });
+}
+
 std::vector<Finding> LaunchScope::take_findings() {
   std::vector<Finding> findings;
   findings.reserve(findings_.size());

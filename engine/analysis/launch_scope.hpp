@@ -66,6 +66,8 @@ class LaunchScope {
   /// Starts an error on `line`, or on the line of the launch itself if `line` is unknown.
   Finding start_finding(FindingKind kind, SourceLine line) const;
   void add(SequenceNumber sequence, Finding finding);
+  /// Whether an error that happened before `sequence` has been added.
+  bool has_error_before(SequenceNumber sequence) const;
   /// In the order in which they happened.
   std::vector<Finding> take_findings();
 

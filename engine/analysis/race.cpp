@@ -154,9 +154,12 @@ class RaceWording {
 
   std::string hint_for_copy() const {
     return fmt::format(
-        "A thread waits only for its own asynchronous copies, so __syncthreads() must come between that wait "
-        "and {}. Before the next copy into the same place, another must show that everyone has finished "
-        "reading.",
+        "First wait for the copy, before {}. consumer_wait() on a pipeline that the block shares, or a wait "
+        "at "
+        "the copy's cuda::barrier, covers every thread's copies. Other waits cover only the thread's own, so "
+        "__syncthreads() must follow them. Before the next copy into the same place, a barrier must also "
+        "show "
+        "that everyone has finished reading.",
         other_line());
   }
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -154,7 +155,11 @@ struct BadMatrixCall {
     partial_warp,
     differing_arguments,
     misaligned_start,
-    misaligned_stride
+    misaligned_stride,
+    // An operand of a product was never given values.
+    unset_left_factor,
+    unset_right_factor,
+    unset_accumulator,
   };
 
   Problem problem = Problem::partial_warp;
@@ -163,6 +168,8 @@ struct BadMatrixCall {
   BufferId buffer = 0;
   std::int64_t bytes = 0;  ///< The offset in the buffer, or the distance between rows, that is misaligned.
   std::uint32_t alignment = 0;
+
+  bool has_unset_operand() const { return problem >= Problem::unset_left_factor; }
 };
 struct Assertion {
   std::string expression;  ///< Empty for a bare trap.
@@ -196,11 +203,21 @@ struct BadPrint {
   /// It is a small 64-bit integer for %d, and no later argument was misread, so it printed as meant.
   bool is_harmless = false;
 };
+/// A wait at a barrier object, with the state in which the thread last found it.
+struct BarrierWait {
+  SourceLine line;
+  bool is_initialized = true;
+  std::uint32_t expected_arrivals = 0;  ///< In each phase.
+  std::uint32_t missing_arrivals = 0;
+};
 /// The instruction budget ran out, or the threads can make no more progress.
 struct Timeout {
   std::uint64_t instructions = 0;
   std::vector<SourceLine> loop;  ///< The lines of the loop that it was in, the header first.
   bool certain = false;          ///< It was proved never to end. Otherwise it may only be slow.
+  /// Every thread has long been waiting, and nothing has changed. Only a wait's time limit could end that.
+  bool is_stalled = false;
+  std::optional<BarrierWait> barrier;  ///< If that is what the threads wait at.
 };
 struct Unsupported {
   std::string what;  ///< "the instruction wgmma.fence.sync.aligned".

@@ -7,7 +7,7 @@ stridelab_library(ir
   passes/find_print_arguments.cpp passes/find_store_roots.cpp passes/fuse_addresses.cpp
   passes/hoist_invariants.cpp passes/inline_calls.cpp passes/keep_index_operands.cpp passes/mark_unset.cpp
   passes/name_extern_accesses.cpp passes/simplify.cpp
-  lower/lower_runtime_call.cpp
+  lower/lower_runtime_call.cpp lower/split_vectors.cpp
   USES stridelab_isa stridelab_ptx)
 
 # Most of the time to compile these files goes on the headers that they share, so they make one batch.

@@ -108,9 +108,9 @@ struct MultiplyMatrices {
   std::string_view opcode;
 };
 
-/// A step in waiting for asynchronous copies: [the address of a barrier object]
+/// A step in waiting for asynchronous copies: [the address of a barrier object], [its state]
 ///
-/// The address for CopyStep::pass is 0 in the lanes that found the phase incomplete.
+/// Only CopyStep::pass has a state. Its address is 0 in the lanes that found the phase incomplete.
 struct CopySync {
   CopyStep step = CopyStep::commit;
   std::uint32_t groups_left = 0;  ///< How many of the newest groups a wait leaves in flight.

@@ -112,6 +112,7 @@ struct Loop {
   /// It may wait, and also does what spin loops do: it sleeps, or uses the result of an atomic or volatile
   /// load.
   bool polls = false;
+  bool in_library = false;
   bool stores = false;
   bool synchronizes = false;
   std::uint32_t parent = none;

@@ -155,6 +155,21 @@ class Entries {
   std::multimap<std::uint32_t, const DebugEntry*> members_;  ///< By the index of their struct.
 };
 
+/// The one type that all the parts of a small struct have, unless it is a vector type such as float4.
+std::optional<ElementType> uniform_type_of(const DebugEntry& entry, const Entries& entries,
+                                           const Module& module) {
+  constexpr std::uint64_t largest_vector = 16;
+  if ((entry.tag != DW_TAG_structure_type && entry.tag != DW_TAG_class_type) || entry.size > largest_vector)
+    return std::nullopt;
+  const auto file = module.files.find(entry.file);
+  if (file != module.files.end() && file->second.ends_with("/vector_types.h")) return std::nullopt;
+  std::vector<Member> members;
+  entries.add_members(entry.offset, {}, members);
+  const auto differs = [&](const Member& member) { return member.type.size != members.front().type.size; };
+  if (members.empty() || std::ranges::any_of(members, differs)) return std::nullopt;
+  return members.front().type;
+}
+
 std::string unqualified(const std::string& name) { return name.substr(name.rfind(':') + 1); }
 
 /// For a module without DWARF, where only the name can tell.
@@ -189,6 +204,9 @@ DebugInfo::DebugInfo(const Module& module, const SourceIndex& source_index) {
   const Entries entries(module);
   has_variables_ = !entries.all().empty();
   for (const DebugEntry& entry : entries.all()) {
+    if (const std::optional<ElementType> scalar = uniform_type_of(entry, entries, module))
+      uniform_structs_.emplace(scalar->encoding == Encoding::floating && scalar->size > 2, scalar->size,
+                               entry.size);
     if (entry.tag != DW_TAG_variable && entry.tag != DW_TAG_formal_parameter) continue;
     if (entry.place.symbol.empty() && entry.place.registers.empty()) continue;
     const DebugEntry& declared = entries.declaration_of(entry);
@@ -294,6 +312,10 @@ Buffer DebugInfo::describe(const Declaration& declaration) const {
   }
   buffer.bytes = declaration.bytes();
   return buffer;
+}
+
+bool DebugInfo::has_struct_of(Type scalar, std::size_t count) const {
+  return uniform_structs_.contains({scalar.kind == Type::Kind::floating, scalar.bytes, scalar.bytes * count});
 }
 
 Buffer buffer_for(const SourceVariable& variable, Space space) {

@@ -4,8 +4,10 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "ptx/debug_entries.hpp"
@@ -73,10 +75,15 @@ class DebugInfo {
   /// A shared, constant or global variable with its name, type, shape and line, as far as they are known.
   /// Its address is left to the caller.
   Buffer describe(const Declaration& declaration) const;
+  /// Whether device code declares a struct that is just `count` scalars of this type, and that is not one of
+  /// CUDA's vector types. The debugging information does not give its alignment.
+  bool has_struct_of(Type scalar, std::size_t count) const;
 
  private:
   std::map<std::uint32_t, std::uint32_t> sources_;
   bool has_variables_ = false;
+  /// For `has_struct_of`: whether the scalars are floating-point numbers, their size, and the struct's size.
+  std::set<std::tuple<bool, std::uint64_t, std::uint64_t>> uniform_structs_;
   std::map<std::string_view, SourceVariable> by_symbol_;
   std::map<std::string_view, std::vector<SourceVariable>> by_first_label_;
 };

@@ -261,7 +261,10 @@ bool Interpreter::perform_rare(const ir::Action& action, const simt::Lanes& lane
   const Overloaded visitor{
       [&](const Exchange&) { continues = exchange(launch_, lanes, step); },
       [&](const MultiplyMatrices& multiply) { multiply_matrices(launch_, multiply.product, action, lanes); },
-      [&](const CopySync& sync) { launch_.sync_copies(sync, action, lanes); },
+      [&](const CopySync& sync) {
+        launch_.sync_copies(sync, action, lanes);
+        if (sync.step == CopyStep::pass) note_barrier_test(launch_, action, lanes);
+      },
       [&](const Fence& fence) {
         launch_.observer.fenced(lanes.warp.id, lanes.block.slot, lanes.mask, fence.scope);
       },

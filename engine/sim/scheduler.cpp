@@ -131,7 +131,7 @@ class Scheduler {
       rounds_waited_ = 0;
     } else if (is_any_waiting &&
                (launch_.changes == changes || ++rounds_waited_ % rounds_before_admitting == 0)) {
-      if (!admit()) return check_for_deadlock(launch_, resident_);
+      if (!admit()) return check_for_deadlock(launch_, resident_, stall_);
       // Every round runs all the waiting blocks, so admitting new ones singly would take quadratic time.
       for (std::size_t more = resident_.size() / 4; more > 0 && admit();) --more;
     }
@@ -178,6 +178,7 @@ class Scheduler {
   std::uint64_t ended_ = 0;
   std::uint64_t last_ending_ = 0;  ///< The count of instructions when a block last ended.
   std::uint64_t rounds_waited_ = 0;
+  Stall stall_;
 
   // Blocks are not run in parallel again before this count of instructions, nor before this block.
   std::uint64_t serial_until_ = shortest_serial_period;

@@ -56,6 +56,18 @@ bool is_all_poison(std::span<const std::byte* const> registers, const isa::Matri
   });
 }
 
+/// `registers` has those of A, B and C in turn.
+std::optional<Problem> find_unset_operand(std::span<const std::byte* const> registers,
+                                          const isa::MatrixProduct& product) {
+  for (const auto& [operand, problem] :
+       {std::pair(&product.a, Problem::unset_left_factor), std::pair(&product.b, Problem::unset_right_factor),
+        std::pair(&product.c, Problem::unset_accumulator)}) {
+    if (is_all_poison(registers.first(operand->registers), *operand)) return problem;
+    registers = registers.subspan(operand->registers);
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 void multiply_matrices(const LaunchState& launch, const isa::MatrixProduct& product, const ir::Action& action,
@@ -66,9 +78,9 @@ void multiply_matrices(const LaunchState& launch, const isa::MatrixProduct& prod
   const auto place = [&](ir::Slot slot) { return lanes.registers().data() + slot.offset; };
   std::ranges::transform(action.sources, sources.begin(), place);
   std::ranges::transform(action.results, results.begin(), place);
-  const auto accumulator = std::span(sources).first(action.sources.size()).last(product.c.registers);
-  if (is_all_poison(accumulator, product.c))
-    launch.fault(action, lanes.warp, lanes.mask, fault::UnsetVariable{"the accumulator", warp_size});
+  if (const std::optional<Problem> unset = find_unset_operand(sources, product))
+    launch.fault(action, lanes.warp, lanes.mask,
+                 fault::BadMatrixCall{.problem = *unset, .lanes = lanes.mask});
   isa::multiply(product, std::span(sources).first(action.sources.size()),
                 std::span(results).first(action.results.size()), lanes.mask);
 }

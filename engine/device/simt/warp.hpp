@@ -105,6 +105,12 @@ struct Warp {
   LaneMask cycling = 0;
   std::uint64_t cycling_since = 0;
   bool cycles_through_barrier = false;
+  /// Lanes that have yielded in a library's polling loop since the last check for a deadlock, and that loop.
+  LaneMask polling = 0;
+  std::uint32_t polling_loop = 0;
+  /// The last barrier object that it found closed, and the launch's count of changes at that time.
+  fault::BarrierWait barrier_wait;
+  std::uint64_t barrier_wait_since = 0;
 
   RegisterFile& registers() const { return context->registers; }
 

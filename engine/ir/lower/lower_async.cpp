@@ -6,6 +6,7 @@
 // code for these, and the race check sees the order that a barrier gives.
 #include <functional>
 
+#include "ir/barrier_state.hpp"
 #include "ir/lower/lowering.hpp"
 
 namespace stridelab::ir {
@@ -13,16 +14,13 @@ namespace {
 
 using Copy = action::MemoryAccess::Copy;
 
-/// A barrier object's bits are the card's secret, so the lab lays them out in its own way. From the lowest
-/// bit up they hold the arrivals that each phase expects, the phase's parity, the bytes of bulk copies that
-/// are still awaited, and the arrivals that are still awaited. The phase is complete once the last two are
-/// both 0. A count of bytes that is negative for a while only borrows from the arrivals.
+using barrier_state::arrivals_shift;
+using barrier_state::bytes_shift;
+using barrier_state::parity_shift;
+
+/// Emits the operations on one barrier object.
 class BarrierObject {
  public:
-  static constexpr std::uint32_t parity_shift = 20;
-  static constexpr std::uint32_t bytes_shift = 24;
-  static constexpr std::uint32_t arrivals_shift = 44;
-
   BarrierObject(Builder& builder, Reg address) : builder_(builder), address_(address) {}
 
   void initialize(Reg count) const {
@@ -66,7 +64,7 @@ class BarrierObject {
         {state}, {address_, builder_.literal_32(0)});
     const Reg passed = builder_.compute("setp.ne.u32", {parity_of(state), parity});
     builder_.emit(action::CopySync{CopyStep::pass}, {},
-                  {builder_.compute("selp.b64", {address_, builder_.literal(0), passed})});
+                  {builder_.compute("selp.b64", {address_, builder_.literal(0), passed}), state});
     return passed;
   }
 
@@ -197,16 +195,15 @@ void lower_bulk_copy(Builder& builder, const ParsedInstruction& parsed) {
     words.store(builder.compute("add.s64", {target, offset}));
   });
   barrier.attach_copies();
-  barrier.update(barrier.negated(barrier.at(BarrierObject::bytes_shift, bytes)), Ordering::release);
+  barrier.update(barrier.negated(barrier.at(bytes_shift, bytes)), Ordering::release);
 }
 
 void lower_arrival(Builder& builder, const ParsedInstruction& parsed, const BarrierObject& barrier) {
   const bool expects_bytes = parsed.has("expect_tx");
   const Reg operand = parsed.size() > 2 ? builder.source(parsed[2], u32_type) : builder.literal_32(1);
   const Reg count = expects_bytes ? builder.literal_32(1) : operand;
-  Reg change = barrier.negated(barrier.at(BarrierObject::arrivals_shift, count));
-  if (expects_bytes)
-    change = builder.compute("add.s64", {change, barrier.at(BarrierObject::bytes_shift, operand)});
+  Reg change = barrier.negated(barrier.at(arrivals_shift, count));
+  if (expects_bytes) change = builder.compute("add.s64", {change, barrier.at(bytes_shift, operand)});
   if (parsed.has("arrive_drop")) change = builder.compute("sub.s64", {change, count});
   const Reg before = barrier.update(change, parsed.has("relaxed") ? Ordering::relaxed : Ordering::release);
   builder.move(builder.result(parsed[0], Width::b64), before);
@@ -230,16 +227,15 @@ void lower_async_copy(Builder& builder, const ParsedInstruction& parsed) {
   const BarrierObject barrier(builder, generic_address(builder, parsed[0], parsed.has_space("shared")));
   barrier.attach_copies();
   if (parsed.has("noinc"))
-    barrier.update(builder.literal(-(std::uint64_t{1} << BarrierObject::arrivals_shift)), Ordering::release);
+    barrier.update(builder.literal(-(std::uint64_t{1} << arrivals_shift)), Ordering::release);
 }
 
 void lower_barrier_object(Builder& builder, const ParsedInstruction& parsed) {
   if (parsed.has("inval")) return;
   if (parsed.has("pending_count")) {
     const Reg state = builder.source(parsed[1], u64_type);
-    return builder.move(
-        builder.result(parsed[0], Width::b32),
-        builder.compute("shr.u64", {state, builder.literal_32(BarrierObject::arrivals_shift)}));
+    return builder.move(builder.result(parsed[0], Width::b32),
+                        builder.compute("shr.u64", {state, builder.literal_32(arrivals_shift)}));
   }
   const bool arrives = parsed.has("arrive") || parsed.has("arrive_drop");
   const bool tests = parsed.has("test_wait") || parsed.has("try_wait");
@@ -258,7 +254,7 @@ void lower_barrier_object(Builder& builder, const ParsedInstruction& parsed) {
   const Reg count = builder.source(parsed[1], u32_type);
   if (parsed.has("init")) return barrier.initialize(count);
   if (!parsed.has("expect_tx") && !parsed.has("complete_tx")) throw Undecodable{};
-  const Reg bytes = barrier.at(BarrierObject::bytes_shift, count);
+  const Reg bytes = barrier.at(bytes_shift, count);
   barrier.update(parsed.has("expect_tx") ? bytes : barrier.negated(bytes), Ordering::relaxed);
 }
 

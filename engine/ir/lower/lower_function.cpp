@@ -4,6 +4,7 @@
 
 #include "ir/addresses.hpp"
 #include "ir/lower/lowering.hpp"
+#include "ir/lower/split_vectors.hpp"
 
 namespace stridelab::ir {
 namespace {
@@ -25,7 +26,6 @@ class FunctionLowering {
 
   Routine lower() {
     Routine& routine = builder_.routine();
-    const std::vector<ptx::Site> sites = builder_.module().debug().sites_of(function_);
     const SourceLine line = builder_.module().debug().line_of(function_);
     builder_.site = {line, line.known()};
     begin();
@@ -34,10 +34,7 @@ class FunctionLowering {
       if (!is_scalar(variable)) continue;
       for (const std::string& name : variable.place.registers) holders_[name].insert(&variable);
     }
-    for (std::size_t i = 0; i < function_.body.size(); ++i) {
-      builder_.site = sites[i];
-      std::visit([&](const auto& content) { add(content); }, function_.body[i].content);
-    }
+    add_body();
     builder_.continue_in(exit_);
     if (function_.is_kernel) {
       builder_.emit(action::Exit{});
@@ -58,6 +55,39 @@ class FunctionLowering {
 
  private:
   using LabelKey = std::pair<std::uint32_t, std::string_view>;
+
+  void add_body() {
+    Module& module = builder_.module();
+    const std::vector<ptx::Site> sites = module.debug().sites_of(function_);
+    std::map<std::size_t, SplitVector> vectors;
+    if (module.debug().has_variables() && module.debug().line_of(function_).known())
+      vectors = find_split_vectors(function_, module);
+    for (std::size_t i = 0; i < function_.body.size(); ++i) {
+      builder_.site = sites[i];
+      if (const auto vector = vectors.find(i); vector != vectors.end()) {
+        add_vector(vector->second, std::span(function_.body).subspan(i, vector->second.pieces));
+        i += vector->second.pieces - 1;
+      } else {
+        std::visit([&](const auto& content) { add(content); }, function_.body[i].content);
+      }
+    }
+  }
+
+  /// A struct that appears only in a cast is not in the debugging information, and may have been taken for a
+  /// vector. So the pieces stay apart wherever the address would not suit one.
+  void add_vector(const SplitVector& vector, std::span<const ptx::Statement> pieces) {
+    const Reg address = generic_address(builder_, vector.address, false);
+    const Reg excess = builder_.compute("and.b64", {address, builder_.literal(vector.bytes - 1)});
+    const Reg is_aligned = builder_.compute("setp.eq.u64", {excess, builder_.literal(0)});
+    const std::uint32_t whole = builder_.routine().add_block();
+    const std::uint32_t after = builder_.routine().add_block();
+    builder_.end_block(action::Branch{}, {is_aligned}, {whole, after + 1});
+    for (const ptx::Statement& piece : pieces) add(std::get<ptx::Instruction>(piece.content));
+    builder_.continue_in(after);
+    builder_.resume(whole);
+    add(vector.joined);
+    builder_.continue_in(after);
+  }
 
   void mark_as_running() {
     for (Instr& instr : builder_.routine().instructions()) {

@@ -52,8 +52,11 @@ class LoopAnalysis {
     facts.polls &= facts.may_wait;
     if (!depends_on_others_ && !calls_may_stop_) facts.exit = Loop::Exit::registers;
     if (facts.exit == Loop::Exit::anything) return;
+    // A register that does not decide the exit, such as a count of tries, matters only if it can reach other
+    // threads.
+    const bool all_matter = facts.exit == Loop::Exit::memory && (facts.stores || facts.synchronizes);
     for (const Reg reg : live_at_header) {
-      if (writers_.contains(reg) && (facts.exit == Loop::Exit::memory || deciding_.contains(reg))) {
+      if (writers_.contains(reg) && (all_matter || deciding_.contains(reg))) {
         routine_.blocks[loop_.latch].code.back().sources.push_back(reg);
       }
     }
@@ -118,6 +121,7 @@ class LoopAnalysis {
     }
     const ptx::Site site = routine_.blocks[test].code.back().site;
     loop_.is_students = site.is_students;
+    loop_.facts.in_library = !site.is_students;
     std::set<SourceLine> others;
     for (std::uint32_t block = loop_.header; block <= loop_.latch; ++block) {
       others.insert(routine_.blocks[block].lines.begin(), routine_.blocks[block].lines.end());

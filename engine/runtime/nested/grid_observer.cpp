@@ -22,7 +22,10 @@ void GridObserver::check(const Access& access, LaneMask lanes) {
   const bool releases = access.ordering == Ordering::release || access.ordering == Ordering::acquire_release;
   if (is_ordered && access.op != Op::write) family.acquired();
   if (is_ordered && access.op != Op::read && (has_fenced_ || releases)) family.released();
-  if (access.op != Op::write && grid_.queue.may_overlap_grid()) polling_lines_.insert(access.line);
+  if (access.op != Op::write && grid_.queue.size() > 0) {
+    reading_lines_.insert(access.line);
+    if (access.use == ValueUse::polled || access.use == ValueUse::tested) polling_lines_.insert(access.line);
+  }
   if (runtime_.memory.buffer(access.buffer).in_library) return;
   // As within a grid, a plain load whose value an atomic checks again is as good as an atomic load.
   FamilyShadow::Touch touch{
@@ -76,10 +79,14 @@ std::optional<Finding> GridObserver::explain(const Fault& fault) const {
       return escaped_pointer_used(recording, launch, fault, *pointer);
   }
   const auto* timeout = std::get_if<fault::Timeout>(&fault.detail);
-  const auto polls = [&](SourceLine line) { return polling_lines_.contains(line); };
-  if (timeout != nullptr && timeout->certain && std::ranges::any_of(timeout->loop, polls))
-    return waits_for_child(recording, launch, fault, grid_.queue[0].work.call.line);
-  return std::nullopt;
+  if (timeout == nullptr || timeout->barrier) return std::nullopt;
+  // A loop that has only run out of time may be at work, so its own line must be one that polls.
+  const auto reads = [&](SourceLine line) { return reading_lines_.contains(line); };
+  const bool waits = timeout->certain || timeout->is_stalled
+                         ? reads(fault.line) || std::ranges::any_of(timeout->loop, reads)
+                         : polling_lines_.contains(fault.line);
+  if (!waits) return std::nullopt;
+  return waits_for_child(recording, launch, fault, grid_.queue.first().work.call);
 }
 
 void GridObserver::faulted(const Fault& fault) {

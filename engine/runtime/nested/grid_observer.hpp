@@ -32,7 +32,9 @@ class GridObserver final : public ForwardingObserver {
   analysis::PatternCache patterns_;
   bool has_fenced_ = false;
   bool trusts_barriers_ = false;        ///< As in the race check, after a mismatch.
-  std::set<SourceLine> polling_lines_;  ///< Those that read memory which a child could write.
+  std::set<SourceLine> reading_lines_;  ///< Those that read memory which a child could write.
+  std::set<SourceLine>
+      polling_lines_;  ///< Those of them that test the result of an atomic or a volatile load.
 };
 
 }  // namespace stridelab::runtime

@@ -47,6 +47,8 @@ class GridQueue {
   std::size_t size() const { return entries_.size() + tails_.size(); }
   /// Whether any of the work could start while the grid is still running.
   bool may_overlap_grid() const { return !entries_.empty(); }
+  /// The work that would start first once the grid has ended. There must be some.
+  const Entry& first() const { return entries_.empty() ? tails_.front() : entries_.front(); }
   Entry& operator[](std::size_t position) { return entries_[position]; }
   const Entry& operator[](std::size_t position) const { return entries_[position]; }
   /// Whether the work at `earlier`, with all its descendants, ends before that at `later` starts.

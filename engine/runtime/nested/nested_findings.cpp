@@ -161,21 +161,23 @@ Finding escaped_pointer_used(const Recording& recording, LaunchId launch, const 
       .thread = fault.thread};
 }
 
-Finding waits_for_child(const Recording& recording, LaunchId launch, const Fault& fault, SourceLine child) {
+Finding waits_for_child(const Recording& recording, LaunchId launch, const Fault& fault, const Call& child) {
   const Launch& parent = recording.launches[launch];
-  const SourceLine loop = std::get<fault::Timeout>(fault.detail).loop.front();
+  const SourceLine loop = fault.line;
+  const bool is_tail = child.origin && child.origin->stream == KernelStream::tail;
   return {
       .kind = FindingKind::timeout,
-      .title = fmt::format("The loop at line {} waits for a child that need not start", loop.line),
+      .title = fmt::format("The loop at line {} waits for a child that {} start", loop.line,
+                           is_tail ? "cannot" : "need not"),
       .what = fmt::format("{} waits for memory to change, but only the work that was issued at line {} is "
                           "left to change it. So the lab stopped {}.",
-                          capitalized(describe(fault.thread, parent)), child.line, spelling(parent)),
-      .why =
-          "CUDA does not promise that a child starts before its parent has ended. Such a loop often ends "
-          "on a GPU with room to spare, and can hang on a full one.",
+                          capitalized(describe(fault.thread, parent)), child.line.line, spelling(parent)),
+      .why = is_tail ? "A tail launch starts only once its parent has ended, so a GPU would hang here."
+                     : "CUDA does not promise that a child starts before its parent has ended. Such a loop "
+                       "often ends on a GPU with room to spare, and can hang on a full one.",
       .hint = "To use the child's result, " + std::string(use_tail_launch),
       .line = loop,
-      .related_lines = {child},
+      .related_lines = {child.line},
       .call = parent.call,
       .launch = launch,
       .thread = fault.thread};

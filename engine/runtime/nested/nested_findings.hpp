@@ -27,8 +27,8 @@ struct EscapedPointer {
 Finding race_between_grids(const Recording& recording, const GridRace& race);
 Finding escaped_pointer_used(const Recording& recording, LaunchId launch, const Fault& fault,
                              const EscapedPointer& pointer);
-/// `fault` is a timeout in a loop that reads memory. `child` is the line of a launch that has yet to run.
-Finding waits_for_child(const Recording& recording, LaunchId launch, const Fault& fault, SourceLine child);
+/// `fault` is a timeout in a loop that reads memory. `child` is the call of a launch that has yet to run.
+Finding waits_for_child(const Recording& recording, LaunchId launch, const Fault& fault, const Call& child);
 /// `depth` is that of the refused launch if it is part of a recursion, and otherwise 0.
 Finding too_many_pending(std::uint64_t limit, std::uint64_t depth);
 Finding destroyed_stream_used();

@@ -3,6 +3,7 @@
 // `// expect: KIND` marks a finding's line, and `// says: WORDS` gives words that its message must have.
 // `// gives no hint` marks a case whose evidence does not settle the cause.
 // `// runs ahead` marks a case most of whose blocks must be run ahead of their turn, given several threads.
+// `// requests: N` gives the number of loads and stores that its launch asks of global and shared memory.
 // Most cases fetch no result, so unused data is ignored unless it is expected or `// fetches its results`
 // stands at the top of the file.
 // The cases of a file are compiled together, each in a namespace with a `run`, since nvcc is slow to start.
@@ -35,6 +36,7 @@ struct Case {
   std::vector<std::string> sayings;
   std::uint32_t first_line = 0;
   std::uint32_t last_line = 0;
+  std::string requests;
   bool runs_ahead = false;
   bool fetches_results = false;
   bool gives_no_hint = false;
@@ -60,6 +62,7 @@ std::vector<Case> cases_in(const std::string& source) {
       cases.back().findings.emplace(kind, number);
     if (const std::string words = after(line, "// says: "); !words.empty())
       cases.back().sayings.push_back(words);
+    if (line.starts_with("// requests: ")) cases.back().requests = after(line, ": ");
     if (line == "// runs ahead") cases.back().runs_ahead = true;
     if (line == "// gives no hint") cases.back().gives_no_hint = true;
   }
@@ -85,6 +88,10 @@ void check_findings(const Recording& recording, const Case& wanted) {
   CHECK(found == wanted.findings);
   CHECK((!wanted.findings.empty() || (recording.exit_code == 0 && !recording.launches.empty())));
   for (const std::string& words : wanted.sayings) CHECK_MESSAGE(contains(said, words), words);
+  if (wanted.requests.empty()) return;
+  const Counters& counted = recording.launches.at(0).counters;
+  CHECK(std::to_string(counted.global_load_requests + counted.global_store_requests +
+                       counted.shared_load_requests + counted.shared_store_requests) == wanted.requests);
 }
 
 void check_case(const Program& program, const Case& wanted) {
@@ -203,6 +210,10 @@ TEST_CASE("a hint names the cause that the evidence settles, and otherwise there
 
 TEST_CASE("a library's operands get the checks that a kernel's accesses would") {
   check_cases("library_mistakes.cu", read_file(cases_folder / "library_mistakes.cu"));
+}
+
+TEST_CASE("vectors count as one access, and misused fragments, barriers and pipelines are explained") {
+  check_cases("modern_kernels.cu", read_file(cases_folder / "modern_kernels.cu"));
 }
 
 TEST_CASE("a run is the same on any number of threads, whether its program is right or wrong") {

@@ -29,7 +29,7 @@ void check_tensor_mistakes(const DeviceMaker& maker) {
                                             {2, race, "Wait for the copy first"},
                                             {3, race, "only copies that have been committed"},
                                             {4, race, "did not cover this copy"},
-                                            {5, race, "waits only for its own asynchronous copies"},
+                                            {5, race, "cover only the thread's own"},
                                             {6, race, "Wait at the barrier"},
                                             {7, misaligned_access, "puts them 36 bytes apart"},
                                             {8, bad_warp_mask, "different tiles of tile"},
@@ -76,7 +76,9 @@ TEST_CASE("the accesses of tensor cores and asynchronous copies are counted and 
 
 TEST_CASE("each misuse of tensor cores and asynchronous copies is one finding") {
   check_tensor_mistakes({});
-  CHECK(run(tensor_tour(), "11").has(FindingKind::uninitialized_read));
+  const Finding unset = run(tensor_tour(), "11").findings.at(0);
+  CHECK(unset.kind == FindingKind::uninitialized_read);
+  CHECK(contains(unset.hint, "fill_fragment"));
 }
 
 TEST_CASE("a checked kernel may use tensor cores and asynchronous copies") {

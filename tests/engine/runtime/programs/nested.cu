@@ -142,6 +142,14 @@ __global__ void spins(volatile int* x) {
 }
 void parent_spins() { spins<<<1, 1>>>(data); }
 
+__global__ void counts_spins(volatile int* x) {
+  put<<<1, 1, 0, cudaStreamTailLaunch>>>(const_cast<int*>(x), 1);
+  int spins = 0;
+  while (*x == 0) ++spins;  // timeout: waits for a child that cannot start
+  x[1] = spins;
+}
+void parent_counts_spins() { counts_spins<<<1, 1>>>(data); }
+
 __global__ void again() {
   again<<<1, 1, 0, cudaStreamTailLaunch>>>();  // timeout: again goes on launching kernels
 }
@@ -210,9 +218,10 @@ int main(int, char** arguments) {
            SCENE(barrier_missing), SCENE(other_block), SCENE(warp_and_tail), SCENE(siblings_in_two_blocks),
            SCENE(cousins_without_event), SCENE(bytes_atomics_and_same_values), SCENE(lock_between_grids),
            SCENE(fill_not_awaited), SCENE(copy_overruns), SCENE(shared_pointer), SCENE(local_pointer),
-           SCENE(empty_grid), SCENE(child_overruns), SCENE(parent_spins), SCENE(endless_tail),
-           SCENE(endless_recursion), SCENE(too_many_at_once), SCENE(loops_and_tails_make_room),
-           SCENE(host_does_not_wait), SCENE(host_waits_for_event), SCENE(family));
+           SCENE(empty_grid), SCENE(child_overruns), SCENE(parent_spins), SCENE(parent_counts_spins),
+           SCENE(endless_tail), SCENE(endless_recursion), SCENE(too_many_at_once),
+           SCENE(loops_and_tails_make_room), SCENE(host_does_not_wait), SCENE(host_waits_for_event),
+           SCENE(family));
   cudaDeviceSynchronize();
   cudaFree(data);
   return status;
