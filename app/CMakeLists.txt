@@ -17,7 +17,7 @@ target_compile_options(stridelab_cli PRIVATE -O0)
 add_executable(stridelab main.cpp
   cli/check_command.cpp cli/completion.cpp cli/device_arguments.cpp cli/doctor_checks.cpp
   cli/doctor_command.cpp cli/exec_command.cpp cli/export_command.cpp cli/grade_command.cpp
-  cli/lessons_command.cpp cli/new_command.cpp cli/pack_command.cpp
+  cli/lessons_command.cpp cli/new_command.cpp cli/opening_arguments.cpp cli/pack_command.cpp
   cli/program_arguments.cpp cli/read_command.cpp cli/run_command.cpp cli/site_command.cpp cli/sweep_command.cpp
   cli/serve_command.cpp cli/validate_command.cpp cli/watch_command.cpp)
 target_compile_definitions(stridelab PRIVATE STRIDELAB_VERSION="${PROJECT_VERSION}"

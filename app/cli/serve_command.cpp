@@ -8,6 +8,7 @@
 #include <cstdlib>
 
 #include "cli/course_arguments.hpp"
+#include "cli/opening_arguments.hpp"
 #include "cli/terminal.hpp"
 #include "support/environment.hpp"
 #include "support/freed_memory.hpp"
@@ -22,6 +23,7 @@ struct ServeArguments {
   std::string course;
   std::string workspace;
   bool until_input_ends = false;
+  OpeningArguments opening;
   web::ServerOptions server;
 };
 
@@ -41,7 +43,7 @@ void wait_for_end_of_input(const std::stop_token& stop) {
   }
 }
 
-ExitStatus serve(ServeArguments options) {
+ExitStatus serve(ServeArguments options, const std::vector<std::string>& program_arguments) {
   if (!options.port.empty()) {
     options.server.port = whole_number<std::uint16_t>(options.port);
     if (!options.server.port)
@@ -50,7 +52,8 @@ ExitStatus serve(ServeArguments options) {
   options.server.token = take_token();
   keep_freed_memory();
   const Interruption interruption;
-  web::Lab lab(options.workspace, options.course);
+  web::Lab lab(options.workspace, options.course, options.opening.readable_folders());
+  lab.with_session([&](session::Session& session) { options.opening.apply(session, program_arguments); });
   web::Server server(lab, options.server);
 
   std::stop_source end;
@@ -78,6 +81,7 @@ ExitStatus serve(ServeArguments options) {
 Subcommand add_serve_command(Parser& parser) {
   const auto options = std::make_shared<ServeArguments>();
   Arguments arguments = parser.subcommand("serve", "Take the course in a browser, with no display needed");
+  options->opening.declare(arguments);
   arguments.text("--port", "N", options->port,
                  fmt::format("Listen on this port of 127.0.0.1, or with 0 on any (default: {} if it is free)",
                              web::usual_port));
@@ -90,8 +94,9 @@ Subcommand add_serve_command(Parser& parser) {
                  "Serve under this path, for a proxy that leaves it in requests");
   arguments.flag("--until-input-ends", options->until_input_ends, "Also stop when standard input is closed");
   arguments.footer(
-      "It prints the address to open. $STRIDELAB_TOKEN, if set, takes the place of a random token.");
-  return {arguments, [options] { return serve(*options); }};
+      "It prints the address to open. $STRIDELAB_TOKEN, if set, takes the place of a random token.\n" +
+      std::string(program_arguments_help));
+  return {arguments, [options, &parser] { return serve(*options, parser.passed_on()); }};
 }
 
 }  // namespace stridelab::cli
