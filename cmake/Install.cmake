@@ -29,6 +29,7 @@ install(DIRECTORY ${STRIDELAB_LIB_DIR}/include ${STRIDELAB_LIB_DIR}/templates DE
 install(DIRECTORY ${STRIDELAB_SHARED_FOLDERS} docs DESTINATION share/stridelab PATTERN CMakeLists.txt EXCLUDE)
 # scripts/build-page makes the web page. A lab that is installed without it can do all but serve.
 install(DIRECTORY ${STRIDELAB_SHARE_DIR}/page DESTINATION share/stridelab OPTIONAL)
+install(DIRECTORY app/notebook/ DESTINATION share/stridelab/python PATTERN __pycache__ EXCLUDE)
 file(GLOB fonts ${STRIDELAB_SHARE_DIR}/fonts/*)
 foreach(link ${fonts})
   file(REAL_PATH ${link} font)

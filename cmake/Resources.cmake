@@ -9,3 +9,4 @@ set(STRIDELAB_SHARED_FOLDERS assets cards include kernels lectures lessons solut
 foreach(folder ${STRIDELAB_SHARED_FOLDERS})
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${STRIDELAB_SHARE_DIR}/${folder} SYMBOLIC)
 endforeach()
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/app/notebook ${STRIDELAB_SHARE_DIR}/python SYMBOLIC)
