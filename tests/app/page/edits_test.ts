@@ -29,8 +29,17 @@ test("what is typed while the connection is down arrives when it is back", async
   const relay = new Relay(server.address);
   t.after(() => relay.stop());
   const student = await editing(t, await relay.start());
-  await student.typeAtEnd(" 1");
-  relay.cut();
+  // The connection dies after the server has taken the second keystroke, and before its answer arrives.
+  const answered = student.page.waitForResponse("**/api/edit");
+  await student.page.route("**/api/edit", async (route) => {
+    if (!route.request().postData()?.includes('start 1"')) return route.continue();
+    await route.fetch().catch(() => null);
+    relay.cut();
+    return route.abort();
+  });
+  await student.typeAtEnd(" ");
+  await answered;
+  await student.page.keyboard.type("1");
   await student.sees("Disconnected.");
   await student.typeAtEnd(" 2");
   await student.sees("not saved");

@@ -22,6 +22,13 @@ async function ticks(student: Student): Promise<number> {
   return student.page.locator(".step-title").getByRole("img", { name: "passes" }).count();
 }
 
+async function isInView({ editor }: Student, code: string): Promise<boolean> {
+  return editor.getByText(code).evaluate((line) => {
+    const { x, y, height } = line.getBoundingClientRect();
+    return line.contains(document.elementFromPoint(x + 2, y + height / 2));
+  });
+}
+
 async function dragSlider(student: Student, name: string): Promise<number> {
   const { page } = student;
   const track = await page.getByRole("slider", { name, exact: true }).boundingBox();
@@ -40,6 +47,7 @@ test("strided-add goes from its starter to seven ticks, and is found again after
   await student.button("Go to the code").click();
   await student.sees("0 of 7 steps pass");
   assert.equal(await ticks(student), 0);
+  await eventually(async () => assert.ok(await isInView(student, "// TODO: make room")));
 
   for (const [comment, answer] of Object.entries(answers)) await student.typeOver(comment, answer);
   await student.sees("7 of 7 steps pass");

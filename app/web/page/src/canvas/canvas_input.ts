@@ -89,8 +89,8 @@ export class PointerInput {
   #drag({ canvas, send }: Surface, before: Point, at: Point): void {
     const other = [...this.#pressed.values()].find((finger) => finger !== at);
     if (other && distance(before, other) > 0 && distance(at, other) > 0) {
-      // The cells under the finger that rests stay there.
-      send({ type: "zoom", canvas, factor: distance(at, other) / distance(before, other), ...other });
+      const between = { x: (at.x + other.x) / 2, y: (at.y + other.y) / 2 };
+      send({ type: "zoom", canvas, factor: distance(at, other) / distance(before, other), ...between });
     }
     const share = 1 / this.#pressed.size;
     send({

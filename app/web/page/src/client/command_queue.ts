@@ -14,6 +14,10 @@ function merged(first: Command, second: Command): Command | null {
   return null;
 }
 
+function isGesture(command: Command | undefined): boolean {
+  return command?.type === "zoom" || command?.type === "pan";
+}
+
 /**
  * Sends commands one at a time, so that they arrive in order. The moves of a drag are merged while they wait,
  * so a slow connection never falls behind the pointer.
@@ -29,9 +33,14 @@ export class CommandQueue {
   }
 
   push(request: CommandRequest): void {
-    const last = this.#waiting.at(-1);
-    const both = last && last.generation === request.generation && merged(last.command, request.command);
-    if (both) last.command = both;
+    // A pinch sends zooms and pans in turn, so each is merged with the one before last.
+    const isPinch = isGesture(request.command) && isGesture(this.#waiting.at(-1)?.command);
+    const earlier = this.#waiting
+      .slice(isPinch ? -2 : -1)
+      .findLast(({ command }) => command.type === request.command.type);
+    const both =
+      earlier && earlier.generation === request.generation && merged(earlier.command, request.command);
+    if (both) earlier.command = both;
     else this.#waiting.push(request);
     if (!this.#isSending) void this.#drain();
   }

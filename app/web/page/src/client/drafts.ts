@@ -8,6 +8,8 @@ import { Refusal } from "./transport.ts";
 interface Draft extends KeptDraft {
   /** The version that the server is believed to have. */
   base: string;
+  /** The texts that were sent since the last answer. The server may have any of them. */
+  unanswered: string[];
   /** In whose name it is sent. */
   tab: string;
   /** It is "held" once the server has taken it, and the snapshot is at least as new as that. */
@@ -80,13 +82,30 @@ export class Drafts {
     const earlier = this.#drafts.get(document.file);
     const base = earlier && earlier.stage !== "held" ? earlier.base : document.version;
     const savedBase = earlier?.savedBase ?? (code?.saved ? document.version : "");
-    this.#begin({ file: document.file, text, base, savedBase, tab: this.#lab.tab, stage: "unsent" });
+    const unanswered = earlier?.unanswered ?? [];
+    this.#begin({
+      file: document.file,
+      text,
+      base,
+      savedBase,
+      unanswered,
+      tab: this.#lab.tab,
+      stage: "unsent",
+    });
   }
 
   restore(leftover: Leftover): void {
     const { file, text, savedBase } = leftover;
     // It goes in another tab's name, so that the server keeps whatever has been written since.
-    this.#begin({ file, text, savedBase, base: savedBase, tab: randomName(), stage: "unsent" });
+    this.#begin({
+      file,
+      text,
+      savedBase,
+      base: savedBase,
+      unanswered: [],
+      tab: randomName(),
+      stage: "unsent",
+    });
     this.discard(leftover);
   }
 
@@ -117,11 +136,13 @@ export class Drafts {
   }
 
   async #send(draft: Draft): Promise<void> {
-    const { file, text, base, tab } = draft;
+    const { file, text, base, tab, unanswered } = draft;
+    if (!unanswered.includes(text)) unanswered.push(text);
     try {
       const { version } = await this.#lab.call("api/edit", { file, text, base, tab, serial: ++this.#serial });
       // More may have been typed meanwhile, and that builds on what has just arrived.
       (this.#drafts.get(file) ?? draft).base = version;
+      unanswered.length = 0;
       draft.stage = "sent";
       void this.#lab.refresh().then(() => {
         if (draft.stage === "sent") draft.stage = "held";
@@ -154,7 +175,11 @@ export class Drafts {
 
   /** After a gap in the connection, this may be a new server, which has only what the old one saved. */
   #rebase(draft: Draft): void {
-    if (this.#lab.parts.document?.version !== draft.base) draft.base = draft.savedBase;
+    const document = this.#lab.parts.document;
+    const isOwn =
+      document?.file === draft.file &&
+      (document.version === draft.base || draft.unanswered.includes(document.text));
+    draft.base = isOwn ? document.version : draft.savedBase;
   }
 
   /** Forgets a draft once it is on the disk, or once a later edit from elsewhere has taken its place. */

@@ -19,12 +19,19 @@ export function ActionButton({ action, look = "outlined" }: { action: Action; lo
   );
 }
 
-export function ActionButtons({ actions, look }: { actions: Action[]; look?: Look }) {
+interface ActionButtonsProps {
+  actions: Action[];
+  look?: Look;
+  /** The look of the last button, if it should stand out. */
+  lastLook?: Look;
+}
+
+export function ActionButtons({ actions, look, lastLook = look }: ActionButtonsProps) {
   if (actions.length === 0) return null;
   return (
     <div class="buttons">
       {actions.map((action) => (
-        <ActionButton key={action.id} action={action} look={look} />
+        <ActionButton key={action.id} action={action} look={action === actions.at(-1) ? lastLook : look} />
       ))}
     </div>
   );
@@ -52,9 +59,9 @@ export function MenuGroups({ menu }: { menu: MenuPart }) {
   );
 }
 
-export function ActionMenu({ menu, ...style }: { menu: MenuPart; look?: "flat" | "raised"; side?: "left" }) {
+export function ActionMenu({ menu, look }: { menu: MenuPart; look?: "flat" | "raised" }) {
   return (
-    <Menu label={menu.label} {...style}>
+    <Menu label={menu.label} look={look}>
       <MenuGroups menu={menu} />
     </Menu>
   );

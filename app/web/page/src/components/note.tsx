@@ -14,7 +14,7 @@ export function Note({ note, look = "stacked" }: { note: NotePart; look?: Look }
           <Blocks blocks={blocks} tone={tone} />
         ))}
       </div>
-      <ActionButtons actions={note.actions} />
+      <ActionButtons actions={note.actions} lastLook={note.tone === "good" ? "primary" : undefined} />
     </div>
   );
 }

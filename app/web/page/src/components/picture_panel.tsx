@@ -1,11 +1,12 @@
 import { useState } from "preact/hooks";
 
 import type { PicturePanel as PicturePart } from "../protocol.ts";
-import { ActionButtons, ActionMenu } from "./actions.tsx";
+import { ActionButtons, MenuGroups } from "./actions.tsx";
 import { DrawingCanvas } from "./drawing_canvas.tsx";
 import { NumberField } from "./fields.tsx";
 import { IconButton } from "./icon.tsx";
 import { useDrawing, useLab, usePart } from "./lab_context.ts";
+import { Menu, MenuItem } from "./menu.tsx";
 import { Note, Notes } from "./note.tsx";
 import { Tabs } from "./tabs.tsx";
 
@@ -69,32 +70,40 @@ function PictureFoot({ picture: { shape, menus } }: { picture: PicturePart }) {
         factor,
       });
   };
-  const toggle = (part: typeof unfolded, label: string, tip: string) => (
-    <button
-      title={tip}
-      type="button"
-      class="flat"
-      aria-expanded={unfolded === part}
-      onClick={() => setUnfolded(unfolded === part ? null : part)}
-    >
-      {label}
-    </button>
-  );
+  const toggle = (part: typeof unfolded) => setUnfolded(unfolded === part ? null : part);
   return (
     <>
       <div class="toolbar picture-foot">
         {menus.map((menu) => (
-          <ActionMenu menu={menu} side="left" />
+          <Menu label={menu.label} side="left">
+            <MenuGroups menu={menu} />
+            {shape && menu === menus.at(-1) && (
+              <MenuItem
+                label="Set the length of its rows"
+                ticked={unfolded === "shape"}
+                onClick={() => toggle("shape")}
+              />
+            )}
+          </Menu>
         ))}
-        {shape && toggle("shape", "Rows", "Set the length of the array's rows")}
         <span class="grows" />
-        {drawing && toggle("words", "Describe", "Say in words what the picture shows")}
+        {drawing && (
+          <button
+            type="button"
+            class="flat"
+            title="Say in words what the picture shows"
+            aria-expanded={unfolded === "words"}
+            onClick={() => toggle("words")}
+          >
+            Describe
+          </button>
+        )}
         {drawing && drawing.grids.length > 0 && (
-          <>
+          <div class="zoom">
             <IconButton icon="minus" label="Zoom out" onClick={() => zoom(0.5)} />
             <IconButton icon="plus" label="Zoom in" onClick={() => zoom(2)} />
             <IconButton icon="fit" label="Fit all of it in view" onClick={() => zoom(0)} />
-          </>
+          </div>
         )}
       </div>
       {unfolded === "shape" && shape && <ShapeFields shape={shape} />}

@@ -78,7 +78,8 @@ export class CodeEditor {
     this.view.setState(
       kept ?? EditorState.create({ doc: document.text, extensions: this.#extensions(document) }),
     );
-    this.view.dispatch({ effects: EditorView.scrollIntoView(this.view.state.selection.main.head) });
+    this.view.scrollDOM.scrollTop = 0;
+    if (kept) this.#scrollTo(kept.doc.lineAt(kept.selection.main.head).number);
     this.#shown = key;
     this.#text = this.view.state.doc.toString();
     this.#marked = null;

@@ -25,13 +25,14 @@ function Title() {
 export function Workbench({ isHidden }: { isHidden: boolean }) {
   const lab = useLab();
   const hasSteps = useStore(lab, () => Boolean(lab.parts.steps));
+  const lesson = useStore(lab, () => lab.parts.status?.lesson);
   const hasChapter = useStore(lab, () => lab.parts.status?.hasChapter);
   return (
     <div class="workbench" hidden={isHidden}>
       <Title />
       <Banners />
       <div class={hasSteps ? "columns with-steps" : "columns"}>
-        <StepsPanel>
+        <StepsPanel key={lesson}>
           {hasChapter && (
             <button
               type="button"
