@@ -37,7 +37,7 @@ void refuse(const httplib::Request& request, httplib::Response& response, const 
                            : response.set_content(refusal.reason + "\n", "text/plain; charset=utf-8");
 }
 
-/// These checks come before the body is read.
+/// It comes before the body is read.
 std::optional<Refusal> check_body(const httplib::Request& request) {
   if (!request.get_header_value("Content-Type").starts_with(json_type) ||
       request.has_header("Content-Encoding"))
@@ -53,7 +53,8 @@ class Server::Http {
       : lab_(lab),
         gate_(options.token, options.origins, options.is_behind_proxy),
         page_(options.page_folder),
-        base_path_(folder_path(options.base_path)) {
+        base_path_(folder_path(options.base_path)),
+        proxy_has_token_(options.is_behind_proxy && !options.token.empty()) {
     configure();
     route();
     bind(options.port);
@@ -61,7 +62,8 @@ class Server::Http {
 
   std::uint16_t port() const { return port_; }
   std::string address() const {
-    return fmt::format("http://{}:{}{}?token={}", loopback, port_, base_path_, gate_.token());
+    return fmt::format("http://{}:{}{}{}", loopback, port_, base_path_,
+                       proxy_has_token_ ? "" : "?token=" + gate_.token());
   }
   const PageFiles& page() const { return page_; }
 
@@ -169,6 +171,7 @@ class Server::Http {
   Gate gate_;
   PageFiles page_;
   std::string base_path_;
+  bool proxy_has_token_;
   std::string nonce_ = random_word();
   std::uint16_t port_ = 0;
   httplib::Server server_;

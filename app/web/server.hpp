@@ -34,7 +34,7 @@ class Server {
   ~Server();
 
   std::uint16_t port() const;
-  /// The address to open, with its token.
+  /// The address to open. It has the token, unless a proxy supplied that, since a proxy logs what is printed.
   std::string address() const;
   /// Says how to build the page if it is missing, and is otherwise empty. The calls work without it.
   std::string page_problem() const;

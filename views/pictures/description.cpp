@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <ranges>
+#include <utility>
 
 #include "pictures/picture_parts.hpp"
 #include "pictures/speed_parts.hpp"
 #include "support/replaced.hpp"
+#include "support/text.hpp"
 #include "support/words.hpp"
 
 namespace stridelab::views {
@@ -41,8 +43,10 @@ template <class Kind>
 void add_targets(Description& words, const View& view, const Drawing& drawing) {
   std::size_t found = 0;
   for (const Hit& hit : drawing.hits) {
-    if (std::holds_alternative<Kind>(hit.target) && ++found <= most_described)
-      words.push_back(tooltip_sentence(view, hit.target));
+    if (!std::holds_alternative<Kind>(hit.target) || ++found > most_described) continue;
+    // An element has a box for each of its values, but only one tooltip.
+    std::string sentence = tooltip_sentence(view, hit.target);
+    if (std::ranges::count(words, sentence) == 0) words.push_back(std::move(sentence));
   }
   if (found > most_described)
     words.push_back(fmt::format("{} more are drawn.", grouped(found - most_described)));
@@ -176,15 +180,18 @@ Description describe_memory(const View& view) {
   if (drawing.hits.empty()) return read_labels(drawing);
   Description words;
   for (const Hit& card : drawing.hits) {
-    // A card's labels are the buffer's name, its state and its first values.
-    std::vector<std::string> labels;
+    // A card has its name and its first values in the font for code, and between them its size or its state.
+    const std::vector<std::string> tip = describe(view, card.target);
+    std::string sentence = tip.at(0) + ": " + tip.at(1);
+    bool has_name = false;
     for (const Shape& shape : drawing.shapes) {
       const auto* label = std::get_if<Label>(&shape);
-      if (label != nullptr && label->font == Font::regular && card.rect.contains(label->at))
-        labels.push_back(label->text);
+      if (label == nullptr || !card.rect.contains(label->at)) continue;
+      if (label->font == Font::regular && !label->text.ends_with('B')) sentence += "; " + label->text;
+      if (label->font == Font::mono && std::exchange(has_name, true))
+        sentence += "; its values begin " + std::string(trimmed(fitted(label->text, 400, 12, Font::mono)));
     }
-    const std::vector<std::string> tip = describe(view, card.target);
-    words.push_back(fmt::format("{}: {}; {}.", tip.at(0), tip.at(1), fmt::join(labels, "; ")));
+    words.push_back(as_sentence(std::move(sentence)));
   }
   return words;
 }

@@ -266,7 +266,9 @@ void draw_ramp(Drawing& drawing, const Theme& theme, Rect& line, double least, d
 std::string legend_words(const View& view, const Coloring& coloring) {
   std::vector<std::string> counts;
   for (const LegendEntry& count : counts_of(view, coloring, view.steps)) {
-    if (count.amount > 0 && !count.words.starts_with("idle")) counts.push_back(words_of(count));
+    if (count.amount == 0 || count.words.starts_with("idle")) continue;
+    const char* done = count.words != "not yet" ? "" : coloring.shows_writes() ? " written" : " read";
+    counts.push_back(words_of(count) + done);
   }
   if (!coloring.complete()) counts.emplace_back("not all of its accesses were traced");
   const bool is_wrong = coloring.expectation() != nullptr && view.launch_ended();

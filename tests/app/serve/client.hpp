@@ -139,6 +139,7 @@ class TestServer {
         thread_([this](const std::stop_token& stop) { server_.run(stop); }) {}
 
   std::uint16_t port() const { return server_.port(); }
+  std::string address() const { return server_.address(); }
 
  private:
   static ServerOptions with_defaults(ServerOptions options) {

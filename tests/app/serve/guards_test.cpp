@@ -134,6 +134,7 @@ TEST_CASE("a proxy works once it has been named") {
   CHECK(status({{"Host", "hub.test"}, {"Origin", "https://other.test"}}) == 403);
   CHECK(status({{"Host", "hub.test"}, {"X-Stridelab-Token", ""}}) == 401);
   CHECK(status_with(hub.client, {}) == 404);
+  CHECK(hub.server.address() == fmt::format("http://127.0.0.1:{}/user/ada/lab/", hub.server.port()));
 }
 
 TEST_CASE("a request that is too large or malformed is refused, and the server goes on") {

@@ -81,7 +81,7 @@ TEST_CASE_FIXTURE(Served,
   study_example(client);
   client.type("#include \"" + (installation::share_folder() / "solutions/05-strided-add.cu").string() +
               "\"\nint main() {}\n");
-  for (const char* line : {"y[i] += x[i]", "step over the whole grid", "cudaFree(dx)"})
+  for (const char* line : {"sum[i] != x[i] + y[i]) right", "step over the whole grid", "cudaFree(dx)"})
     CHECK_FALSE(contains(client.received, line));
 
   client.type(solution);

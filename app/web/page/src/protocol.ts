@@ -18,7 +18,8 @@ export interface Calls {
 
 /**
  * The body of every reply whose status is not 200. The status is 400 for a malformed request, 401 for a wrong
- * token, 403 for a wrong Host or Origin, 413 for a body over 4 MiB, and 422 for something that cannot be done.
+ * token, 403 for a wrong Host or Origin, 413 for a body over 4 MiB, 422 for something that cannot be done, and
+ * 503 while the server shuts down.
  */
 export interface Failure {
   /** A sentence for the user. */
@@ -65,7 +66,7 @@ export interface Snapshot {
   /** Null unless `Status.screen` is "chapter". So is `figures`. */
   chapter: Chapter | null;
   figures: FigureControls[] | null;
-  /** The rest are null on the home page. This one is also null unless a lesson is open. */
+  /** The rest are null on the home page, and where they do not apply, as `steps` outside a lesson. */
   steps: Steps | null;
   document: Document | null;
   code: CodeState | null;
