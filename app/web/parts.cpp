@@ -309,7 +309,7 @@ class PartWriter {
     const Activity& activity = bench().activity;
     if (const std::string detail = long_run_words(activity); !detail.empty()) {
       part["progress"] = {{"words", activity.words},
-                          {"detail", detail},
+                          {"detail", activity.forecast.empty() ? detail : detail + " " + activity.forecast},
                           {"share", activity.share ? Json(*activity.share) : Json()}};
     }
     if (!screen_.view) {
