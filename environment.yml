@@ -51,4 +51,4 @@ dependencies:
 # The lab uses only these packages' headers, and what they depend on would add 59 MB to the download.
 without-dependencies:
   - cuda-nvcc-dev_linux-64=13.0.88
-  - libcurand-dev=10.4.0
+  - libcurand-dev=10.4.0 # that of CUDA 13.0

@@ -25,7 +25,8 @@ This bundle holds parts of the packages below, as conda-forge built them. The fo
 licence. The licences of the web page's packages are beside the page, in share/stridelab/page.
 
 Some licences, such as GCC's, entitle you to the source. It is at the address given for the package, and the
-folder `recipe` has the patches and the scripts that it was built with.
+folder `recipe` has the patches and the scripts that it was built with. Where the address is that of a
+binary RPM, the package was copied from it, and the same repository has the source RPM of the same version.
 """
 
 
@@ -37,6 +38,8 @@ def sources_of(package: Package) -> list[str]:
     """The addresses of the source archives that the package's recipe names."""
     recipes = [package.unpacked / "info/recipe" / name for name in ("meta.yaml", "rendered_recipe.yaml")]
     text = "".join(recipe.read_text(encoding="utf-8") for recipe in recipes if recipe.exists())
+    # A rendered recipe goes on to list the packages that it was built with.
+    text = text.partition("\nfinalized_dependencies:")[0]
     return list(dict.fromkeys(re.findall(r"https?://[^\s{}]+\.(?:tar\.\w+|tgz|zip|rpm)\b", text)))
 
 

@@ -8,6 +8,7 @@ import http.server
 import json
 import os
 import re
+import shlex
 import shutil
 import signal
 import subprocess
@@ -15,6 +16,7 @@ import sys
 import tempfile
 import threading
 import unittest
+import urllib.request
 from pathlib import Path
 
 BUILD = Path(os.environ["STRIDELAB_BUILD"])
@@ -98,26 +100,23 @@ def make_bundle(folder: Path, *options: "str | Path") -> "subprocess.CompletedPr
 
 
 @functools.cache
-def as_student() -> list[str]:
-    """Runs a command with the checkout, the build and the tools hidden, as a user who is not root."""
-    hide = 'n=$1; shift; while [ $n != 0 ]; do mount -t tmpfs none "$1" || exit; shift; n=$((n - 1)); done; exec "$@"'
-    folders = [str(folder) for folder in (BUILD, CHECKOUT, TOOLS)]
-    hidden = ["--mount", "sh", "-c", hide, "sh", str(len(folders)), *folders]
-    if os.geteuid() == 0:
-        words = ["unshare", *hidden, "setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
-    else:
-        words = [
-            "unshare",
-            "--map-root-user",
-            *hidden,
-            "unshare",
-            f"--map-user={NOBODY}",
-            f"--map-group={NOBODY}",
-        ]
+def with_tools_hidden() -> list[str]:
+    """The words that run a command with empty folders in place of the build, the checkout and the tools."""
+    mounts = [
+        shlex.join(["mount", "-t", "tmpfs", "none", str(folder)]) for folder in (BUILD, CHECKOUT, TOOLS)
+    ]
+    as_root = [] if os.geteuid() == 0 else ["--map-root-user"]
+    words = ["unshare", *as_root, "--mount", "sh", "-c", " && ".join([*mounts, 'exec "$@"']), "sh"]
     if subprocess.run([*words, "true"], check=False).returncode != 0:
         print("This system has no mount namespaces, with which to hide the tools.")
         sys.exit(1 if os.environ.get("CI") == "true" else 77)
     return words
+
+
+def as_student() -> list[str]:
+    if os.geteuid() == 0:
+        return [*with_tools_hidden(), "setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
+    return [*with_tools_hidden(), "unshare", f"--map-user={NOBODY}", f"--map-group={NOBODY}"]
 
 
 class BundleTest(unittest.TestCase):
@@ -214,6 +213,7 @@ class UsualBundle(BundleTest):
             texts = [path for path in (self.bundle / "licences" / name).glob("*") if path.name != "recipe"]
             self.assertTrue(texts, name)
             self.assertTrue(source or "GPL" not in licence, name)
+        self.assertNotIn("/linux-64/", index, "A binary package was given as a source.")
         self.assertRegex(index, r"gxx_impl_linux-64 (\S+)\n.*\n  Source: https://\S+/gcc-\1\.tar")
 
     def test_a_failed_fetch_is_explained_and_leaves_no_compiler(self) -> None:
@@ -261,12 +261,34 @@ class UsualBundle(BundleTest):
         self.write("class/nosy.cu", f'#include "{solutions}/03-vector-add.cu"\n')
         self.lab("grade", "vector-add", "class", "-o", "marks")
         marks = (self.home / "marks/grades.csv").read_text()
-        self.assertRegex(marks, r"right,.*graded")
+        self.assertRegex(marks, r"right,(\d+),\1,graded")
         self.assertRegex(marks, r"nosy,.*compile")
 
     def test_thrust_and_openmp_use_the_bundles_libraries(self) -> None:
         said = self.lab("run", self.write("sum.cu", THRUST_PROGRAM))
         self.assertRegex(said, f"sum 200, with {re.escape(str(self.bundle))}/")
+
+    def test_it_serves_its_page(self) -> None:
+        server = self.start("stridelab", "serve", "--port", "0")
+        self.addCleanup(server.kill)
+        assert server.stdout is not None
+        address = next(line for line in server.stdout if line.startswith("http://127.0.0.1:")).strip()
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(address) as page:
+            self.assertIn(b"page.js", page.read())
+        server.terminate()
+        self.finish(server)
+        self.assertTrue((self.bundle / "share/stridelab/page/LICENSES.txt").exists())
+
+    def test_a_lesson_is_done_in_chromium(self) -> None:
+        words = [*with_tools_hidden(), "env", f"STRIDELAB_CACHE={self.new_home()}"]
+        lab = self.write(
+            "lab", f'#!/bin/sh\nexec {shlex.join([*words, f"{self.bundle}/bin/stridelab"])} "$@"\n'
+        )
+        lab.chmod(0o755)
+        status = subprocess.run([CHECKOUT / "scripts/test-page", lab, "lesson"], check=False).returncode
+        if status == 77:
+            self.skipTest("There is no Chromium.")
+        self.assertEqual(status, 0)
 
     def test_the_window_opens(self) -> None:
         if not (self.bundle / "bin/stridelab-window").exists() or not shutil.which("xvfb-run"):
@@ -342,4 +364,5 @@ class Compression(unittest.TestCase):
 
 
 if __name__ == "__main__":
+    with_tools_hidden()
     unittest.main()

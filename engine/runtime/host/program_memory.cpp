@@ -31,12 +31,12 @@ void ProgramMemory::attach(pid_t pid, std::uint64_t heap_table, CommandClient co
   pid_ = pid;
   heap_table_ = heap_table;
   std::optional<HeapSlot> sample = read<HeapSlot>(heap_table);
+  // A program that has been killed meanwhile says nothing about the system.
+  if (!sample && errno == ESRCH) return;
   if (!sample) {
     memory_file_ = UniqueFd(::open(fmt::format("/proc/{}/mem", pid).c_str(), O_RDWR | O_CLOEXEC));
     if (memory_file_) sample = read<HeapSlot>(heap_table);
   }
-  // A program that has been killed meanwhile says nothing about the system.
-  if (!sample && errno == ESRCH) return;
   if (!sample) throw ForbiddenBySystem(forbidden("read"));
   const auto bytes = std::as_bytes(std::span(&*sample, 1));
   if (write(heap_table, bytes)) return;
