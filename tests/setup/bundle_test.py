@@ -208,7 +208,7 @@ class UsualBundle(BundleTest):
     def test_each_package_has_its_licence_and_gcc_has_its_source(self) -> None:
         index = (self.bundle / "licences/README.txt").read_text()
         packages = re.findall(r"^(\S+) \S+\n  Licence: (.*)\n(  Source)?", index, re.MULTILINE)
-        self.assertLessEqual({"cuda-cudart_linux-64", "imgui", "font-inter"}, {row[0] for row in packages})
+        self.assertLessEqual({"cuda-cudart_linux-64", "libarchive", "font-inter"}, {row[0] for row in packages})
         for name, licence, source in packages:
             texts = [path for path in (self.bundle / "licences" / name).glob("*") if path.name != "recipe"]
             self.assertTrue(texts, name)
