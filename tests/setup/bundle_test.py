@@ -197,18 +197,21 @@ class UsualBundle(BundleTest):
         self.mirror.fault = ""
 
     def test_it_holds_what_it_should(self) -> None:
-        self.check_unpacked_size(400)
+        self.check_unpacked_size(320)
         paths = list(self.bundle.rglob("*"))
         self.assertEqual(len({str(path).lower() for path in paths}), len(paths), "A Mac cannot unpack it.")
         for link in filter(Path.is_symlink, paths):
             self.assertTrue(link.resolve(strict=True).is_relative_to(self.bundle), link)
+        self.assertTrue((self.bundle / "share/stridelab/python/stridelab/magics.py").exists())
         self.assertEqual([path for path in paths if path.name in ("cicc", "cuda_runtime.h")], [])
         self.assertNotIn(f":{TOOLS}/lib".encode(), (self.bundle / "libexec/stridelab").read_bytes())
 
     def test_each_package_has_its_licence_and_gcc_has_its_source(self) -> None:
         index = (self.bundle / "licences/README.txt").read_text()
         packages = re.findall(r"^(\S+) \S+\n  Licence: (.*)\n(  Source)?", index, re.MULTILINE)
-        self.assertLessEqual({"cuda-cudart_linux-64", "libarchive", "font-inter"}, {row[0] for row in packages})
+        self.assertLessEqual(
+            {"cuda-cudart_linux-64", "libarchive", "font-inter"}, {row[0] for row in packages}
+        )
         for name, licence, source in packages:
             texts = [path for path in (self.bundle / "licences" / name).glob("*") if path.name != "recipe"]
             self.assertTrue(texts, name)
@@ -314,7 +317,7 @@ class ClassroomBundle(BundleTest):
         cls.unpack_new_bundle("--offline", "--course", course, "--no-solutions")
 
     def test_it_holds_only_what_students_may_see(self) -> None:
-        self.check_unpacked_size(520)
+        self.check_unpacked_size(490)
         self.assertEqual([lesson["id"] for lesson in json.loads(self.lab("lessons", "--json"))], ["row-sums"])
         for name in ("solutions", "answers.toml", "notes to self.txt", "05-strided-add*"):
             self.assertEqual(list(self.bundle.rglob(name)), [])
