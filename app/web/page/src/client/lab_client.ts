@@ -41,6 +41,7 @@ export class LabClient {
   readonly #canvases = new Map<CanvasName, Canvas>();
   #wishes: Pick<Poll, "dark" | "hover" | "litLine"> = {};
   #versions: Versions = {};
+  #lastChapter = "";
   #isRunning = false;
   /** Whether the next poll must be answered at once, because it asks for something new. */
   #isUrgent = true;
@@ -160,14 +161,26 @@ export class LabClient {
     return true;
   }
 
-  #apply({ versions, parts, drawings }: Update, asked: Canvas[]): void {
-    // A figure that has scrolled away keeps its drawing, and so its height, until another page is shown.
-    const isOtherPage = parts.chapter !== undefined && parts.chapter?.id !== this.parts.chapter?.id;
+  /**
+   * A figure that is out of sight keeps its drawing, and so its height, until another chapter is shown. The
+   * reader's place is then the same on coming back from the code.
+   */
+  #takeDrawings(drawings: Update["drawings"], asked: Canvas[]): void {
+    const chapter = this.parts.chapter?.id ?? this.#lastChapter;
+    const isSameChapter = chapter === this.#lastChapter;
+    this.#lastChapter = chapter;
     const kept = Object.entries(this.drawings).filter(
-      ([name]) => !isOtherPage || asked.some((canvas) => canvas.name === name),
+      ([name]) => isSameChapter || asked.some((canvas) => canvas.name === name),
     );
-    this.drawings = { ...Object.fromEntries(kept), ...drawings };
+    const fresh = Object.entries(drawings).filter(
+      ([name]) => this.parts.chapter ?? !name.startsWith("figure:"),
+    );
+    this.drawings = Object.fromEntries([...kept, ...fresh]);
+  }
+
+  #apply({ versions, parts, drawings }: Update, asked: Canvas[]): void {
     this.parts = { ...this.parts, ...parts };
+    this.#takeDrawings(drawings, asked);
     this.#versions = versions;
     if (this.connection !== "connected") this.problem = "";
     this.connection = "connected";

@@ -4,6 +4,7 @@ import type { Details, DetailsTab } from "../protocol.ts";
 import { ActionButtons } from "./actions.tsx";
 import { DrawingCanvas } from "./drawing_canvas.tsx";
 import { TextField } from "./fields.tsx";
+import { IconButton } from "./icon.tsx";
 import { useLab, usePart } from "./lab_context.ts";
 import { Notes } from "./note.tsx";
 import { Tabs } from "./tabs.tsx";
@@ -78,6 +79,11 @@ function Thread({ thread }: { thread: Details["thread"] }) {
             onCommit={(text) => send({ type: "setBreakpoint", line, file, condition: text })}
           />
           <ActionButtons actions={actions} look="flat" />
+          <IconButton
+            icon="cross"
+            label={`Remove the breakpoint at ${place}`}
+            onClick={() => send({ type: "removeBreakpoint", line, file })}
+          />
         </div>
       ))}
       <p class="warning" role="status">

@@ -79,7 +79,7 @@ function PictureFoot({ picture: { shape, menus } }: { picture: PicturePart }) {
             <MenuGroups menu={menu} />
             {shape && menu === menus.at(-1) && (
               <MenuItem
-                label="Set the length of its rows"
+                label={`Set the length of ${shape.buffer}'s rows`}
                 ticked={unfolded === "shape"}
                 onClick={() => toggle("shape")}
               />
@@ -133,7 +133,9 @@ export function PicturePanel() {
   const { tabs, message, progress } = picture;
   const chosen = tabs.find((tab) => tab.selected) ?? tabs[0];
   // A warning comes and goes with each edit, so it lies over the picture, which then keeps its size.
-  const warnings = picture.banners.filter(({ tone, actions }) => tone === "warning" && actions.length === 0);
+  const warnings = picture.banners.filter(
+    ({ paragraphs, actions }) => paragraphs[0]?.tone === "warning" && actions.length === 0,
+  );
   return (
     <section class="panel picture-panel" aria-label="Picture">
       <Notes notes={picture.banners.filter((banner) => !warnings.includes(banner))} look="banner" />

@@ -78,7 +78,8 @@ export class CodeEditor {
     this.view.setState(
       kept ?? EditorState.create({ doc: document.text, extensions: this.#extensions(document) }),
     );
-    this.view.scrollDOM.scrollTop = 0;
+    // A hidden element cannot be scrolled, and the editor may be hidden until the next frame.
+    requestAnimationFrame(() => this.view.scrollDOM.scrollTo(0, 0));
     if (kept) this.#scrollTo(kept.doc.lineAt(kept.selection.main.head).number);
     this.#shown = key;
     this.#text = this.view.state.doc.toString();

@@ -65,7 +65,6 @@ export function Figure({ index, caption }: { index: number; caption: Span[] }) {
         {showsCode && controls && <Listing tokens={controls.code} />}
       </div>
       <figcaption>
-        <strong>Figure {index + 1}. </strong>
         <Spans spans={caption} />
       </figcaption>
     </figure>
