@@ -53,6 +53,7 @@ static struct Order send_and_receive(struct Message* message) {
   if (!fill_slot(&mailbox->message_slot)) stridelab_send(message);
   const bool yields = shares_core(&mailbox->program_core, &mailbox->lab_core);
   if (watch_slot(&mailbox->order_slot, &watcher, yields)) return mailbox->order;
+  stridelab_note_sleep();
   struct Order order;
   ssize_t size = 0;
   do {

@@ -10,6 +10,9 @@ enum {
    * the lab's doing. A stretch that is shorter than this counts for nothing, so a kernel's time is
    * repeatable. */
   negligible_nanoseconds = 200000,
+  /* A system call after each of a loop's small CUDA calls would take a tenth of its time, so a sample of the
+   * processor's time serves for this long. */
+  sample_lifetime_nanoseconds = 30000,
   clock_count = CLOCK_TAI + 1,
 };
 
@@ -35,6 +38,7 @@ static struct {
 
   int stops; /* Exchanges that are under way. They can nest. */
   struct Sample stopped_at;
+  int64_t sample_expiry; /* By the real clock. */
 } state;
 
 /* Set while a thread holds the lock. A signal handler that then reads a clock must not wait for it. */
@@ -133,7 +137,12 @@ void stridelab_resume_clock(int is_call) {
   const int is_last_stop = state.stops == 1;
   if (state.stops > 0) --state.stops;
   if (is_last_stop) {
-    const struct Sample now = take_sample();
+    struct Sample now = state.stopped_at;
+    now.wall = real_time(CLOCK_MONOTONIC);
+    if (!is_call || now.wall >= __atomic_load_n(&state.sample_expiry, __ATOMIC_RELAXED)) {
+      now = take_sample();
+      __atomic_store_n(&state.sample_expiry, now.wall + sample_lifetime_nanoseconds, __ATOMIC_RELAXED);
+    }
     state.mark.wall += now.wall - state.stopped_at.wall;
     state.mark.processor += now.processor - state.stopped_at.processor;
     state.mark.waits += now.waits - state.stopped_at.waits;
@@ -141,6 +150,8 @@ void stridelab_resume_clock(int is_call) {
   state.owes_report |= is_call;
   leave();
 }
+
+void stridelab_note_sleep(void) { __atomic_store_n(&state.sample_expiry, 0, __ATOMIC_RELAXED); }
 
 /* CUDA spins while it waits, so a wait uses processor time too. */
 void stridelab_advance_clock(uint64_t nanoseconds) {

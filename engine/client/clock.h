@@ -16,6 +16,8 @@ void stridelab_clock_after_fork(void);
  */
 uint64_t stridelab_stop_clock(int is_call);
 void stridelab_resume_clock(int is_call);
+/* The client is about to sleep until the lab answers, which must not be taken for a wait of host code's. */
+void stridelab_note_sleep(void);
 void stridelab_advance_clock(uint64_t nanoseconds);
 
 /* Returns 0 for a clock that the lab leaves alone. If `is_timing`, the lab is told of the first reading after

@@ -68,8 +68,22 @@ void stridelab_mark(uint64_t address, uint64_t length, uint8_t set, uint8_t clea
   }
 }
 
+/* The shadow is one small piece of the shared file, mapped again and again, so it takes next to no memory.
+ * Returns null if that fails, and the regions then go unchecked. */
+static uint8_t* new_untouched_shadow(void) {
+  enum { piece_bytes = 1 << 16, piece_offset = 1 << 24 }; /* Past the mailbox, and before any allocation. */
+  uint8_t* shadow = new_shadow(0);
+  for (uint64_t at = 0; shadow != NULL && at < shadow_bytes; at += piece_bytes) {
+    if (mmap(shadow + at, piece_bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, client_memory_fd,
+             piece_offset) == MAP_FAILED)
+      return NULL;
+  }
+  for (uint64_t i = 0; shadow != NULL && i < piece_bytes; ++i) shadow[i] = untouched_marks;
+  return shadow;
+}
+
 void stridelab_mark_untouched(uint64_t address, uint64_t length) {
-  if (untouched_shadow == NULL) untouched_shadow = new_shadow(untouched_marks);
+  if (untouched_shadow == NULL) untouched_shadow = new_untouched_shadow();
   for (const uint64_t end = address + length; address < end; address = end_in_region(address, end)) {
     const uint64_t part = end_in_region(address, end) - address;
     if (part == region_bytes && mark_of(address) == NULL) {

@@ -73,11 +73,18 @@ Forecast forecast_long_work(const RunStanding::Work& work, Seconds total) {
       total};
 }
 
-Forecast forecast_long_blocks(const Launch& launch) {
+Forecast forecast_silent_work(const RunStanding::Work& work) {
+  if (work.launch == nullptr) {
+    return {
+        Forecast::Kind::long_blocks,
+        fmt::format("{} may take long, and the lab has no estimate until it has read the matrices. Smaller "
+                    "ones would be quick.",
+                    work.function)};
+  }
   return {Forecast::Kind::long_blocks,
           fmt::format("{} may take long, and the lab has no estimate until a block ends. One block is taking "
                       "more than a second. To be quick, each thread needs less work.",
-                      spelling(launch))};
+                      spelling(*work.launch))};
 }
 
 std::optional<Forecast> forecast_count(const RunStanding::Count& count, std::string_view noun) {
@@ -96,7 +103,7 @@ std::optional<Forecast> forecast_count(const RunStanding::Count& count, std::str
 Forecast forecast_host_code(const RunStanding& run) {
   std::string text = fmt::format(
       "The host code has been computing for {}, and the lab cannot see how far it has to go. As a rough "
-      "estimate, a loop with the lab's checks makes 100 million passes in a second or two. A reference "
+      "estimate, a loop with the lab's checks makes 100 million passes in about a second. A reference "
       "product "
       "of 512 × 512 matrices is therefore quick, and one of 2048 × 2048 takes minutes.",
       rough_time(run.host_stretch));
@@ -127,14 +134,16 @@ std::optional<Forecast> forecast(const RunStanding& run) {
     if (const std::optional<double> pace = work->pace.per_second(shortest_observation)) {
       const Seconds total = work->time + Seconds((1 - work->share) / *pace);
       if (total >= long_work_time) return forecast_long_work(*work, total);
-    } else if (work->launch != nullptr && work->time >= first_forecast) {
-      return forecast_long_blocks(*work->launch);
+    } else if (work->time >= shortest_silence) {
+      return forecast_silent_work(*work);
     }
   }
   constexpr std::uint64_t most_calls_for_a_launch = 20;
-  return run.launches.so_far * most_calls_for_a_launch >= run.calls.so_far
-             ? forecast_count(run.launches, "launch")
-             : forecast_count(run.calls, "CUDA call");
+  if (run.launches.so_far * most_calls_for_a_launch >= run.calls.so_far)
+    return forecast_count(run.launches, "launch");
+  // A few calls that allocate and fill large arrays are no loop.
+  constexpr std::uint64_t fewest_calls_of_a_loop = 100;
+  return run.calls.so_far >= fewest_calls_of_a_loop ? forecast_count(run.calls, "CUDA call") : std::nullopt;
 }
 
 }  // namespace stridelab::runtime

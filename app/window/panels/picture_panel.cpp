@@ -81,17 +81,19 @@ void draw_progress(Frame& frame, const Activity& activity, const Rect& area) {
   Ui& ui = frame.ui;
   const float least = activity.forecast.empty() ? 300 : 440;
   const float width = std::min(area.width, std::max(least, ui.width(activity.words, 13.5F) + 32));
-  Rect card{area.center().x - width / 2, area.center().y - 40, width, 76};
-  if (!activity.forecast.empty()) {
-    Rect below{card.x, card.bottom() + 6, width, area.height};
-    ui.card(below, ui.theme().raised, [&](Rect& inside) { ui.write(inside, activity.forecast, ui.plain()); });
-  }
+  const float forecast_height =
+      activity.forecast.empty() ? 0 : ui.paragraphs_height(width - 32, activity.forecast, ui.plain()) + 4;
+  Rect card{area.center().x - width / 2, area.center().y - 40, width, 76 + forecast_height};
   ui.cover(card);
   ui.paint(views::Box{card, ui.theme().raised, 8, ui.theme().border});
   card = card.inset(16, 8);
   ui.text(card.cut_top(26), activity.words, ui.plain());
   const Rect bar = card.cut_top(12).inset(0, 4);
   if (activity.share) ui.progress_bar(bar, *activity.share);
+  if (!activity.forecast.empty()) {
+    Rect forecast = card.cut_top(forecast_height).inset(0, 2);
+    ui.write(forecast, activity.forecast, ui.plain());
+  }
   ui.text(card, long_run_words(activity), ui.muted(12));
 }
 

@@ -43,11 +43,17 @@ TEST_CASE("nothing is said of a run that has only begun, or of a launch that is 
   const Launch launch{.kernel = "add", .grid = {1000}, .block = {256}};
   CHECK(!forecast(within_work(&launch, 1, 1000)));
   CHECK(!forecast(within_work(&launch, 1.5, 1.5)));
+
+  RunStanding setting_up{.time = Seconds(2), .calls = {.so_far = 7}};
+  setting_up.calls.pace.add(Seconds(0.1), 1);
+  setting_up.calls.pace.add(Seconds(2), 7);
+  CHECK(!forecast(setting_up));
 }
 
 TEST_CASE("no time is given for what the lab cannot see the end of") {
   const Launch launch{.kernel = "walk", .grid = {1}, .block = {32}};
   CHECK(contains(words_for(within_work(&launch, 2, HUGE_VAL)), "no estimate until a block ends"));
+  CHECK(contains(words_for(within_work(nullptr, 2, HUGE_VAL)), "cublasSgemm may take long"));
 
   RunStanding run{.time = Seconds(1.5), .host_limit = Seconds(900)};
   for (int step = 1; step <= 30; ++step) {
