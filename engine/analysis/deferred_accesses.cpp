@@ -5,8 +5,7 @@
 namespace stridelab::analysis {
 
 void DeferredAccesses::choose_shape(const LanePattern& pattern) {
-  constexpr std::size_t looked_at = 4;
-  const std::size_t oldest = shapes_.size() - std::min(shapes_.size(), looked_at);
+  const std::size_t oldest = shapes_.size() - std::min(shapes_.size(), recent_shapes);
   std::size_t end = shapes_.size();
   while (end > oldest && shapes_[end - 1].fingerprint != pattern.fingerprint) --end;
   if (end == oldest) {
@@ -22,8 +21,8 @@ void DeferredAccesses::choose_shape(const LanePattern& pattern) {
 void DeferredAccesses::clear() {
   last_fingerprint_ = 0;
   entries_.clear();
-  // A single shape is kept, since the next accesses are likely to have it too.
-  if (shapes_.size() > 1) shapes_.clear();
+  // A few shapes are kept, since the next accesses are likely to have them too.
+  if (shapes_.size() > recent_shapes) shapes_.clear();
 }
 
 void DeferredAccesses::unpack(const Shape& shape, LanePattern& pattern) {

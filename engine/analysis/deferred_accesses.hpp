@@ -90,6 +90,8 @@ class DeferredAccesses {
   }
 
  private:
+  static constexpr std::size_t recent_shapes = 4;  ///< How many are searched before another is added.
+
   /// As much of a LanePattern as a Shadow needs.
   struct Shape {
     std::uint64_t fingerprint = 0;

@@ -69,6 +69,9 @@ struct Action {
   /// For a memory access: the steps that led to its index, whose operands are still in their registers.
   std::vector<IndexOperation> index_operations;
   std::vector<SourceLine> lines_begun;  ///< See Instr::lines_begun.
+  /// For a memory access: it is in a loop that changes its base and index only by adding constants to them.
+  /// The differences between the lanes of those registers are then the same in every iteration.
+  bool keeps_form = false;
 };
 
 /// A run of steps with no branch in it, and where it goes afterwards. It is a basic block once that has been

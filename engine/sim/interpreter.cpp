@@ -162,6 +162,7 @@ void Interpreter::follow(simt::Block& block, simt::Warp& warp, LaneMask mask, st
   const bool records = IsWatched && keeps_history();
   const bool reports_paths = IsWatched && paths_ != nullptr;
 
+  memory_.begin_stretch();
   for (const ir::KernelStep* next = &steps[step];;) {
     for (; next->run != nullptr; ++next) {
       if (records) history_->compute(*next, lanes);
@@ -218,7 +219,8 @@ void Interpreter::follow(simt::Block& block, simt::Warp& warp, LaneMask mask, st
   }
 }
 
-void Interpreter::enter_loop(const simt::Lanes& lanes, std::uint32_t loop) const {
+void Interpreter::enter_loop(const simt::Lanes& lanes, std::uint32_t loop) {
+  memory_.begin_stretch();
   simt::LoopState& state = lanes.warp.context->loops[loop];
   state.trips = state.quiet_since = 0;
   state.changes = launch_.changes;

@@ -75,7 +75,7 @@ class Interpreter {
   template <bool IsWatched>
   void follow(simt::Block& block, simt::Warp& warp, LaneMask mask, std::uint32_t step,
               std::uint32_t next_ready);
-  void enter_loop(const simt::Lanes& lanes, std::uint32_t loop) const;
+  void enter_loop(const simt::Lanes& lanes, std::uint32_t loop);
   /// Counts an iteration. Returns whether the lanes should yield to other threads.
   bool repeat_loop(const simt::Lanes& lanes, std::uint32_t loop);
 

@@ -119,10 +119,12 @@ std::byte* SpeculativeWrites::redirect(PageTable& table, std::byte* data, LaneMa
   return reinterpret_cast<std::byte*>(pages_.data());
 }
 
-inline void SpeculativeWrites::save(const void* bytes, std::size_t count) {
-  if (saved_.size() > most_saved_bytes) throw simt::SpeculationFailed{};
-  const auto* const begin = static_cast<const std::byte*>(bytes);
-  saved_.insert(saved_.end(), begin, begin + count);
+[[gnu::always_inline]] inline void SpeculativeWrites::save(const void* bytes, std::size_t count) {
+  if (saved_bytes_ + count > saved_.size()) {
+    if (saved_bytes_ + count > most_saved_bytes) throw simt::SpeculationFailed{};
+    saved_.resize(saved_bytes_ + count + page_bytes);
+  }
+  std::memcpy(&saved_[std::exchange(saved_bytes_, saved_bytes_ + count)], bytes, count);
 }
 
 void SpeculativeWrites::defer(const action::MemoryAccess& access, std::byte* data,
@@ -157,7 +159,7 @@ void SpeculativeWrites::apply_deferred() {
     }
   }
   deferred_.clear();
-  saved_.clear();
+  saved_bytes_ = 0;
 }
 
 bool SpeculativeWrites::commit() {

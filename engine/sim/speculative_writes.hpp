@@ -89,6 +89,7 @@ class SpeculativeWrites final : public simt::Speculation {
   std::vector<Page> pages_;
   std::vector<Deferred> deferred_;
   std::vector<std::byte> saved_;
+  std::size_t saved_bytes_ = 0;  ///< How much of it is in use.
   std::vector<LaneMask> unchanged_;
 };
 

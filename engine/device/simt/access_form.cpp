@@ -74,11 +74,11 @@ AccessForm::Group AccessForm::classify(std::uint32_t group) const {
   return union_of(wrong) == 0;
 }
 
-[[gnu::always_inline]] inline std::int64_t AccessForm::find_start(const std::byte* registers,
-                                                                  LaneMask lanes) const {
+[[gnu::always_inline]] inline std::int64_t AccessForm::find_start(const std::byte* registers, LaneMask lanes,
+                                                                  bool is_proved) const {
   const auto base = value_at<std::uint64_t>(registers + first_base_);
   const auto index = value_at<std::uint32_t>(registers + first_index_);
-  if (!has_deltas(registers, base, index, lanes)) return misfit;
+  if (!is_proved && !has_deltas(registers, base, index, lanes)) return misfit;
   const std::uint64_t start = base + (std::uint64_t{index ^ flip_} << shift_) + constant_;
   const bool fits = (index ^ flip_) - least_index_ <= index_room_ && start - least_start_ <= start_room_ &&
                     (start & (width_ - 1)) == 0;
@@ -143,9 +143,9 @@ STRIDELAB_VECTORIZED std::int64_t AccessForm::place(const std::byte* registers) 
 
 STRIDELAB_VECTORIZED std::int64_t AccessForm::load_consecutive_words(const AccessForm& form,
                                                                      const std::byte* registers,
-                                                                     const std::byte* data,
-                                                                     std::byte* values) {
-  const std::int64_t start = form.find_start(registers, all_lanes);
+                                                                     const std::byte* data, std::byte* values,
+                                                                     bool is_proved) {
+  const std::int64_t start = form.find_start(registers, all_lanes, is_proved);
   if (start == misfit) return misfit;
 #pragma GCC unroll 4
   for (std::size_t group = 0; group < groups; ++group)
@@ -155,8 +155,9 @@ STRIDELAB_VECTORIZED std::int64_t AccessForm::load_consecutive_words(const Acces
 
 STRIDELAB_VECTORIZED std::int64_t AccessForm::load_uniform_words(const AccessForm& form,
                                                                  const std::byte* registers,
-                                                                 const std::byte* data, std::byte* values) {
-  const std::int64_t start = form.find_start(registers, all_lanes);
+                                                                 const std::byte* data, std::byte* values,
+                                                                 bool is_proved) {
+  const std::int64_t start = form.find_start(registers, all_lanes, is_proved);
   if (start == misfit) return misfit;
 #pragma GCC unroll 4
   for (std::size_t group = 0; group < groups; ++group) {
@@ -168,8 +169,9 @@ STRIDELAB_VECTORIZED std::int64_t AccessForm::load_uniform_words(const AccessFor
 
 STRIDELAB_VECTORIZED std::int64_t AccessForm::load_anything(const AccessForm& form,
                                                             const std::byte* registers, const std::byte* data,
-                                                            std::byte* values) {
-  const std::int64_t start = form.place(registers);
+                                                            std::byte* values, bool is_proved) {
+  const std::int64_t start =
+      is_proved ? form.find_start(registers, form.lanes_, true) : form.place(registers);
   if (start == misfit) return misfit;
   switch (form.width_) {
     case 1: form.load_as<1>(data + start, values); break;

@@ -47,8 +47,10 @@ class AccessForm {
   /// Returns the first lane's offset in the region, if the registers hold an access of this form.
   std::int64_t place(const std::byte* registers) const;
   /// Does the same, and also loads the lanes' values from the region's `data` unless the access is a misfit.
-  std::int64_t place_and_load(const std::byte* registers, const std::byte* data, std::byte* values) const {
-    return loader_(*this, registers, data, values);
+  /// `is_proved` says that the registers are known to have the form, so that only the bounds need checking.
+  std::int64_t place_and_load(const std::byte* registers, const std::byte* data, std::byte* values,
+                              bool is_proved) const {
+    return loader_(*this, registers, data, values, is_proved);
   }
   /// Stores the lanes' values, the first of them at `first`. Returns the lanes that left memory as it was.
   LaneMask store(std::byte* first, const std::byte* values) const;
@@ -64,7 +66,7 @@ class AccessForm {
   Group classify(std::uint32_t group) const;
   bool has_deltas(const std::byte* registers, std::uint64_t base, std::uint32_t index, LaneMask lanes) const;
   /// `lanes` are the form's, which the caller may know as a constant.
-  std::int64_t find_start(const std::byte* registers, LaneMask lanes) const;
+  std::int64_t find_start(const std::byte* registers, LaneMask lanes, bool is_proved = false) const;
   template <std::size_t Width>
   void load_as(const std::byte* first, std::byte* values) const;
   template <std::size_t Width>
@@ -72,7 +74,7 @@ class AccessForm {
 
   // The ways to do `place_and_load`. The first two are for 32 words, in groups that are all of one kind.
   using Loader = std::int64_t(const AccessForm& form, const std::byte* registers, const std::byte* data,
-                              std::byte* values);
+                              std::byte* values, bool is_proved);
   static Loader load_consecutive_words, load_uniform_words, load_anything;
 
   // How each lane's index, base and offset differ from the first lane's. They are 0 in idle lanes.

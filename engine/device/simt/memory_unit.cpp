@@ -159,6 +159,7 @@ void MemoryUnit::access_anew(InlineCache& cache, std::uint32_t action, const Lan
 [[gnu::noinline]] void MemoryUnit::prepare(InlineCache& cache, const ir::Action& action) {
   const auto& access = std::get<action::MemoryAccess>(action.what);
   cache = {&action, &access, {&access, action.sources[0].offset, action.sources[1].offset}};
+  cache.keeps_form = action.keeps_form;
   cache.target.has_constant_base =
       std::ranges::any_of(launch_.kernel.launch_constants, [&](const ir::PlacedConstant& placed) {
         return placed.slot.offset == cache.target.bases &&
@@ -257,6 +258,7 @@ inline bool MemoryUnit::access_variable(const InlineCache& cache, const Lanes& l
 void MemoryUnit::set_form(InlineCache& cache, const AccessForm* form) {
   Access& event = cache.event;
   cache.form = form;
+  cache.proved_in = 0;
   cache.load_lanes = event.form = 0;
   if (form == nullptr) return;
   if (event.op == Op::read && cache.values != ir::none && cache.strategy.pages == nullptr)

@@ -30,6 +30,9 @@ class MemoryUnit {
     if (cache.load_lanes != lanes.mask || !load_in_form(cache, lanes, registers, registers + cache.values))
       access_anew(cache, action, lanes);
   }
+  /// Must be called whenever other lanes start to run, and whenever a loop is entered. Within such a stretch,
+  /// a load that keeps its form has to prove it only once.
+  void begin_stretch() { ++stretch_; }
   void create_local(const ir::Action& action, const Lanes& lanes);
 
  private:
@@ -52,6 +55,9 @@ class MemoryUnit {
     /// 0.
     LaneMask load_lanes = 0;
     bool may_have_form = false;
+    bool keeps_form = false;  ///< See ir::Action::keeps_form.
+    /// If it does, the stretch in which a load was last found to have `form`.
+    std::uint64_t proved_in = 0;
     /// The register that holds the values, if it is already laid out as an event needs them. They are then
     /// not copied.
     std::uint32_t values = ir::none;
@@ -83,8 +89,10 @@ class MemoryUnit {
     const std::byte* const data =
         allocation != nullptr ? allocation->data : lanes.block.shared.data() + cache.region.start;
     if (data == nullptr) return false;
-    const std::int64_t start = cache.form->place_and_load(registers, data, values);
+    const std::int64_t start =
+        cache.form->place_and_load(registers, data, values, cache.proved_in == stretch_);
     if (start == AccessForm::misfit) return false;
+    if (cache.keeps_form) cache.proved_in = stretch_;
     if (allocation != nullptr) prefetch_ahead(cache, data, start, cache.form->last_delta());
     report_in_form(cache, lanes, start, values);
     return true;
@@ -151,6 +159,7 @@ class MemoryUnit {
   FormTable forms_;
   Usages usages_;
   std::uint64_t local_bytes_ = 0;
+  std::uint64_t stretch_ = 1;
   AddressPattern pattern_;
   alignas(64) Offsets offsets_{};
   alignas(64) std::array<std::byte, widest * warp_size> values_{};

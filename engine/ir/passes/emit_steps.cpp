@@ -66,13 +66,38 @@ class Emitter {
  private:
   void add_loops() {
     first_loop_ = kernel_.loops.size();
+    unsteady_slots_.clear();
     for (const RoutineLoop& shaped : routine_->loops) {
       Loop loop = shaped.facts;
       loop.parent = loop_number(loop.parent);
       if (shaped.is_students) loop.passes = file_.add(Width::b32).offset;
       loop.state = slots(routine_->blocks[shaped.latch].code.back().sources);
       kernel_.loops.push_back(std::move(loop));
+      unsteady_slots_.push_back(find_unsteady_slots(shaped));
     }
+  }
+
+  /// Whether an instruction leaves a slot as it was, or adds to it a number that is the same in all lanes.
+  bool only_shifts_slot(const Instr& instr) const {
+    const auto is_result = [&](Reg reg) {
+      return !is_constant(reg) && plan_.slots[reg].offset == plan_.slots[instr.results[0]].offset;
+    };
+    if (instr.is<action::Move>()) return is_result(instr.sources[0]);
+    if (instr.spelling() != "add.s32" && instr.spelling() != "add.s64") return false;
+    const Reg added = instr.sources[1];
+    return is_result(instr.sources[0]) && is_constant(added) && pool_[added].kind != Constant::Kind::special;
+  }
+
+  /// Returns the offsets of the slots whose lanes a loop may move closer together or further apart.
+  std::set<std::uint32_t> find_unsteady_slots(const RoutineLoop& loop) const {
+    std::set<std::uint32_t> offsets;
+    for (std::uint32_t block = loop.header; block <= loop.latch; ++block) {
+      for (const Instr& instr : routine_->blocks[block].code) {
+        if (only_shifts_slot(instr)) continue;
+        for (const Reg reg : instr.results) offsets.insert(plan_.slots[reg].offset);
+      }
+    }
+    return offsets;
   }
 
   std::uint32_t loop_number(std::uint32_t loop) const { return loop == none ? none : first_loop_ + loop; }
@@ -144,6 +169,11 @@ class Emitter {
     Action& access = emit_action(instr);
     std::vector<std::uint32_t>& running = access.running.emplace(instr.running);
     running.insert(running.end(), callers_->begin(), callers_->end());
+    if (block_->loop != none) {
+      const std::set<std::uint32_t>& unsteady = unsteady_slots_[block_->loop];
+      access.keeps_form =
+          !unsteady.contains(access.sources[0].offset) && !unsteady.contains(access.sources[1].offset);
+    }
     access.index_operations = instr.index_operations;
     for (IndexOperation& operation : std::views::reverse(access.index_operations)) {
       for (Slot* operand : {&operation.right, &operation.left}) {
@@ -231,6 +261,7 @@ class Emitter {
   bool is_reentrant_ = false;
   RegisterPlan plan_;
   std::uint32_t first_loop_ = 0;
+  std::vector<std::set<std::uint32_t>> unsteady_slots_;  ///< For each of the routine's loops.
 };
 
 }  // namespace

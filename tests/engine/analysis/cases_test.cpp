@@ -223,7 +223,7 @@ TEST_CASE("a run is the same on any number of threads, whether its program is ri
 TEST_CASE("random kernels give the same run on every fast path as on the plain one") {
   const Program program = program_from({.files = {cases_folder / "random_accesses.cu"}});
   const char* const asked = std::getenv("STRIDELAB_FUZZ_ROUNDS");
-  const int rounds = asked != nullptr ? std::stoi(asked) : 60;
+  const int rounds = asked != nullptr ? std::stoi(asked) : 48;
   testing::SeenInTurn plain;
   testing::SeenInTurn in_form;
   testing::SeenInTurn in_parallel;

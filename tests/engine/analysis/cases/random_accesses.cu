@@ -33,6 +33,7 @@ struct Plan {
   unsigned
       bias;  // It is added to an unsigned index and taken off the pointer, so that the index may wrap round.
   int filled;  // How much of the tile is set at the start.
+  int scan_lanes, scan_step;
   bool syncs_block, syncs_warp, syncs_passes;
 };
 
@@ -62,6 +63,13 @@ __global__ void random_accesses(Plan plan, const T* in, T* out, T* both, float* 
     if (TAKES_PART(read_tile)) mix(value, tile[AT(read_tile)]);
     if (TAKES_PART(read_tile_again)) mix(value, tile[AT(read_tile_again)]);
     if (TAKES_PART(read_both)) mix(value, both[AT(read_both)]);
+    // The first loop keeps the differences between its lanes' addresses, though they vary from one entry to
+    // the next. The second changes them, and both may lose lanes as they go.
+    const T* const row = tile + (x % plan.scan_lanes) * (pass / 2) + y;
+    if (plan.scan_step != 0 && plan.syncs_block) {
+      for (int k = 0; k < 3 + x / plan.scan_lanes % 2; ++k) mix(value, row[k]);
+      for (int k = x % 3; k < 6; k += plan.scan_step + x % plan.scan_lanes % 2) mix(value, row[k]);
+    }
     if (plan.syncs_warp) __syncwarp();
     // The tile may be written on the last pass only, after each warp has walked over it.
     if (plan.syncs_passes || pass == passes - 1) {
@@ -107,6 +115,7 @@ void run() {
         random_index(shape, k == read_tile || k == read_tile_again || k == write_tile, k < write_tile);
   if (!one_in(3)) plan.at[read_both] = plan.at[write_both];
   plan.bias = one_in(10) ? 0U - (size - tile_size + 5) : 0;
+  plan.scan_lanes = one_of({1, 4, 128}), plan.scan_step = one_of({0, 2, 3});
   plan.filled = one_in(8) ? 700 : tile_size;
   plan.syncs_block = !one_in(4), plan.syncs_warp = one_in(4), plan.syncs_passes = one_in(2);
 
