@@ -1,8 +1,20 @@
 #include "analysis/event_log.hpp"
 
+#include <algorithm>
+#include <ranges>
+
 namespace stridelab::analysis {
 
 void EventLog::add_barrier(std::uint32_t slot, SourceLine line, std::span<const LaneMask> lanes) {
+  // If the same threads have just met, and nothing has been logged since, meeting again orders nothing more.
+  // The barrier is then needed only if its line is new.
+  for (const Event& event : std::views::reverse(events_)) {
+    const auto* const earlier = std::get_if<Barrier>(&event);
+    if (earlier == nullptr || earlier->slot != slot ||
+        !std::ranges::equal(lanes, std::span(masks_).subspan(earlier->first_mask, earlier->warps)))
+      break;
+    if (earlier->line == line) return;
+  }
   events_.emplace_back(Barrier{slot, line, static_cast<std::uint32_t>(masks_.size()),
                                static_cast<std::uint32_t>(lanes.size())});
   masks_.insert(masks_.end(), lanes.begin(), lanes.end());

@@ -91,10 +91,8 @@ void TouchedBytes::take_from(TouchedBytes& fork) {
     track.given_up |= more.given_up || track.insertions > track.most_insertions;
     more.given_up = track.given_up;
     if (track.given_up) continue;
-    for (const ByteRange range : more.bytes.ranges()) {
-      track.bytes.insert(range);
-      more.bytes.erase(range);
-    }
+    for (const ByteRange range : more.bytes.ranges()) track.bytes.insert(range);
+    more.bytes.erase({0, UINT64_MAX});
   }
 }
 

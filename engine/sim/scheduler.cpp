@@ -180,8 +180,9 @@ class Scheduler {
   std::uint64_t rounds_waited_ = 0;
   Stall stall_;
 
-  // Blocks are not run in parallel again before this count of instructions, nor before this block.
-  std::uint64_t serial_until_ = shortest_serial_period;
+  // Blocks are not run in parallel again before this count of instructions, nor before this block. The first
+  // block always runs alone, to show how long a block is and how it uses each allocation.
+  std::uint64_t serial_until_ = 1;
   std::uint64_t end_of_failed_batch_ = 0;
   std::uint64_t serial_period_ = shortest_serial_period;
 };

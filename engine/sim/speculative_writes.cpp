@@ -136,6 +136,8 @@ void SpeculativeWrites::defer(const action::MemoryAccess& access, std::byte* dat
 }
 
 void SpeculativeWrites::defer_store(std::byte* first, const simt::AccessForm& form, const std::byte* values) {
+  __builtin_prefetch(first, 1);
+  __builtin_prefetch(first + form.last_delta(), 1);
   deferred_.push_back({first, &form, nullptr, form.lanes(), form.width()});
   save(values, std::size_t{form.width()} * warp_size);
 }

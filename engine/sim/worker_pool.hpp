@@ -15,8 +15,8 @@
 // then thrown away with all those after it, and the pool stops.
 namespace stridelab::sim {
 
-/// The intended length of a batch in a large launch, which takes about a millisecond.
-inline constexpr std::uint64_t instructions_in_a_batch = 1 << 18;
+/// The intended length of a batch in a large launch, which takes a millisecond or two.
+inline constexpr std::uint64_t instructions_in_a_batch = 1 << 19;
 
 struct ParallelRequest {
   unsigned threads = 0;

@@ -58,9 +58,11 @@ std::uint64_t ByteSet::find(ByteRange range, bool member) const {
     if (chunk.members != (member ? 0 : chunk_bytes)) {
       const auto begin = static_cast<std::uint32_t>(at - start);
       const auto end = static_cast<std::uint32_t>(std::min<std::uint64_t>(range.end - start, chunk_bytes));
+      const Bitmap& bitmap = bitmaps_[chunk.bitmap];
+      const std::uint64_t unwanted = member ? 0 : ~std::uint64_t{0};
       for (std::uint32_t word = begin / 64; word * 64 < end; ++word) {
-        const std::uint64_t bits = bitmaps_[chunk.bitmap][word];
-        const std::uint64_t wanted = (member ? bits : ~bits) & word_mask(word, begin, end);
+        if (bitmap[word] == unwanted) continue;
+        const std::uint64_t wanted = (bitmap[word] ^ unwanted) & word_mask(word, begin, end);
         if (wanted != 0) return start + word * 64 + std::countr_zero(wanted);
       }
     }
@@ -81,13 +83,13 @@ void ByteSet::change(ByteRange range, bool member) {
 void ByteSet::change_chunk(Chunk& chunk, std::uint32_t begin, std::uint32_t end, bool member) {
   const std::uint32_t goal = member ? chunk_bytes : 0;
   if (chunk.members == goal) return;
-  if (chunk.members == chunk_bytes - goal) {
-    if (end - begin == chunk_bytes) {
-      chunk.members = goal;
-      return;
-    }
-    chunk.bitmap = new_bitmap(!member);
+  const bool has_bitmap = chunk.members != chunk_bytes - goal;
+  if (end - begin == chunk_bytes) {
+    if (has_bitmap) spare_bitmaps_.push_back(chunk.bitmap);
+    chunk.members = goal;
+    return;
   }
+  if (!has_bitmap) chunk.bitmap = new_bitmap(!member);
   Bitmap& bitmap = bitmaps_[chunk.bitmap];
   for (std::uint32_t word = begin / 64; word * 64 < end; ++word) {
     const std::uint64_t flipped = (member ? ~bitmap[word] : bitmap[word]) & word_mask(word, begin, end);
