@@ -57,7 +57,9 @@ Origin Origin::from(std::int64_t code) {
 LaneSeries Trace::pack(const PerLane<std::int64_t>& numbers, LaneMask lanes) {
   if (const auto series = evenly_spaced(numbers, lanes)) return *series;
   const auto start = static_cast<std::int64_t>(listed_numbers.size());
-  listed_numbers.insert(listed_numbers.end(), numbers.begin(), numbers.end());
+  // Idle lanes hold whatever an earlier warp left, which would make equal runs give different traces.
+  listed_numbers.resize(listed_numbers.size() + warp_size);
+  for_each_lane(lanes, [&](std::uint32_t lane) { listed_numbers[start + lane] = numbers[lane]; });
   return {.base = start, .listed = true};
 }
 
