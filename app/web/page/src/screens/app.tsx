@@ -1,4 +1,4 @@
-import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 
 import type { Drafts } from "../client/drafts.ts";
 import { useLab, useStore } from "../components/lab_context.ts";
@@ -18,7 +18,7 @@ function Screens() {
   const screen = useStore(lab, () => lab.parts.status?.screen);
   const title = useStore(lab, () => lab.parts.status?.title);
   const main = useRef<HTMLElement>(null);
-  useEffect(() => {
+  useLayoutEffect(() => {
     document.title = title ? `${title} · Stridelab` : "Stridelab";
     // The control that led here is gone, so a screen reader is given the new heading. A chapter finds its own.
     if (screen !== "chapter")
