@@ -12,7 +12,7 @@ RUN apt-get update \
 
 FROM base AS bundle
 COPY . /source
-RUN if [ -e /source/lab ]; then \
+RUN if [ -e /source/CMakeLists.txt ]; then \
       apt-get update && apt-get install --yes --no-install-recommends python3 \
       && /source/lab bundle /packed --level 0 \
       && mkdir /opt/stridelab && tar xf /packed/*.tar -C /opt/stridelab --strip-components=1; \

@@ -103,9 +103,9 @@ std::optional<Forecast> forecast_count(const RunStanding::Count& count, std::str
 Forecast forecast_host_code(const RunStanding& run) {
   std::string text = fmt::format(
       "The host code has been computing for {}, and the lab cannot see how far it has to go. As a rough "
-      "estimate, a loop with the lab's checks makes 100 million passes in about a second. A reference "
-      "product "
-      "of 512 × 512 matrices is therefore quick, and one of 2048 × 2048 takes minutes.",
+      "estimate, a loop with the lab's checks makes 100 million passes in about a second, so a reference "
+      "product of 512 × 512 matrices is quick, and one of 2048 × 2048 takes minutes. If yours has far less "
+      "to do, look for a loop whose condition never becomes false.",
       rough_time(run.host_stretch));
   if (run.host_limit < std::chrono::days(1))
     text += fmt::format(" The lab stops host code after {}.", rough_time(run.host_limit));

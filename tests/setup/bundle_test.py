@@ -202,6 +202,7 @@ class UsualBundle(BundleTest):
         self.assertEqual(len({str(path).lower() for path in paths}), len(paths), "A Mac cannot unpack it.")
         for link in filter(Path.is_symlink, paths):
             self.assertTrue(link.resolve(strict=True).is_relative_to(self.bundle), link)
+        self.assertTrue((self.bundle / "lab").samefile(self.bundle / "bin/stridelab"))
         self.assertTrue((self.bundle / "share/stridelab/python/stridelab/magics.py").exists())
         self.assertEqual([path for path in paths if path.name in ("cicc", "cuda_runtime.h")], [])
         self.assertNotIn(f":{TOOLS}/lib".encode(), (self.bundle / "libexec/stridelab").read_bytes())
