@@ -65,9 +65,10 @@ __global__ void random_accesses(Plan plan, const T* in, T* out, T* both, float* 
     if (TAKES_PART(read_both)) mix(value, both[AT(read_both)]);
     // The first loop keeps the differences between its lanes' addresses, though they vary from one entry to
     // the next. The second changes them, and both may lose lanes as they go.
-    const T* const row = tile + (x % plan.scan_lanes) * (pass / 2) + y;
-    if (plan.scan_step != 0 && plan.syncs_block) {
-      for (int k = 0; k < 3 + x / plan.scan_lanes % 2; ++k) mix(value, row[k]);
+    for (int spread = 0; spread < 2 && plan.scan_step != 0 && plan.syncs_block; ++spread) {
+      const T* const row = tile + x % plan.scan_lanes * spread + y;
+      for (int k = 0; k < 2 + x / plan.scan_lanes % 2; ++k) mix(value, row[k]);
+      if (spread == 0) continue;
       for (int k = x % 3; k < 6; k += plan.scan_step + x % plan.scan_lanes % 2) mix(value, row[k]);
     }
     if (plan.syncs_warp) __syncwarp();
