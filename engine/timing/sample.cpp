@@ -1,7 +1,9 @@
 #include "timing/sample.hpp"
 
 #include <random>
+#include <unordered_map>
 
+#include "recording/memory_units.hpp"
 #include "sim/trial.hpp"
 
 namespace stridelab::timing {
@@ -87,10 +89,8 @@ class SampleRecorder final : public sim::TrialObserver {
     const bool is_on_chip = access.space == Space::shared || access.space == Space::constant;
     if (!is_on_chip && access.space != Space::local) extend(access, is_kept ? lanes : lanes & -lanes);
     if (!is_kept) return;
-    const std::uint64_t start =
-        access.space == Space::shared ? kernel_.code.shared_arrays[access.buffer].offset : 0;
     Request request =
-        is_on_chip ? on_chip_request(access, site, start) : cached_request(access, site, sample_.lines);
+        is_on_chip ? find_on_chip_request(access, site) : cached_request(access, site, sample_.lines);
     request.site = site_;
     block_->warps[access.warp.warp].requests.push_back(request);
   }
@@ -109,6 +109,32 @@ class SampleRecorder final : public sim::TrialObserver {
   }
 
  private:
+  struct KnownRequest {
+    Request request;
+    LaneMask lanes = 0;
+    PerLane<std::int64_t> offsets{};
+  };
+
+  /// Moving all the lanes by the same number of words only rotates the banks, so such an access costs what
+  /// the site's last one did.
+  Request find_on_chip_request(const Access& access, const AccessSite& site) {
+    KnownRequest& last = last_on_chip_[site_];
+    const PerLane<std::int64_t>& offsets = *access.offsets;
+    const auto moved = [&](std::uint32_t lane) {
+      return static_cast<std::uint64_t>(offsets[lane]) - last.offsets[lane];
+    };
+    const std::uint64_t shift = moved(first_lane(access.lanes));
+    std::uint64_t misfit = access.outside | shift % std::max<std::uint64_t>(site.width, bank_bytes);
+    for (std::uint32_t lane = 0; lane < warp_size; ++lane) misfit |= moved(lane) ^ shift;
+    if (misfit != 0 || last.lanes != access.lanes || last.request.buffer != access.buffer ||
+        last.request.space != access.space) {
+      const std::uint64_t start =
+          access.space == Space::shared ? kernel_.code.shared_arrays[access.buffer].offset : 0;
+      last = {on_chip_request(access, site, start), access.outside == 0 ? access.lanes : 0, offsets};
+    }
+    return last.request;
+  }
+
   std::uint64_t& count(std::uint32_t warp, std::uint32_t run) {
     return counts_[warp * kernel_.runs.size() + run];
   }
@@ -148,6 +174,7 @@ class SampleRecorder final : public sim::TrialObserver {
   std::size_t started_ = 0;
   SampledBlock* block_ = nullptr;
   std::uint32_t site_ = 0;
+  std::unordered_map<std::uint32_t, KnownRequest> last_on_chip_;  ///< By site.
   // These two are for the running block.
   std::vector<std::uint64_t> counts_;  ///< For each warp and run.
   std::vector<std::uint64_t> lanes_;   ///< For each run.
