@@ -23,6 +23,8 @@ constexpr std::uint64_t fewest_iterations = 8;
 
 constexpr std::uint64_t trial_budget = std::uint64_t{1} << 28;
 
+// The sample of a larger grid is a small part of it, and its launch has work for every core.
+constexpr std::uint64_t most_blocks_of_a_small_grid = 32;
 constexpr std::uint64_t most_copied_bytes = 256 << 20;
 // A trial moves to a thread of its own once it has taken about as long as the move would.
 constexpr std::uint64_t instructions_to_start_a_thread = 1 << 16;
@@ -262,6 +264,7 @@ Sample take_sample(const DeviceContext& context, MachineKernel& kernel, const La
 
 std::future<Sample> start_sample(const DeviceContext& context, MachineKernel& kernel,
                                  const LaunchRequest& launch, const LaunchShape& shape) {
+  if (shape.blocks > most_blocks_of_a_small_grid) return ready(take_sample(context, kernel, launch, shape));
   const std::uint64_t bytes = bytes_to_copy(context.memory);
   if (bytes > most_copied_bytes) return ready(take_sample(context, kernel, launch, shape));
 

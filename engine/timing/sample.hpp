@@ -68,7 +68,7 @@ struct Sample {
 Sample take_sample(const DeviceContext& context, MachineKernel& kernel, const LaunchRequest& launch,
                    const LaunchShape& shape);
 
-/// Yields the same sample as `take_sample`. A trial can take as long as its launch, so a
+/// Yields the same sample as `take_sample`. The trial of a small grid can take as long as the launch, so a
 /// long one runs on another thread, and on a copy of the memory, while the launch goes ahead. Until the
 /// future is ready, the kernel must not be used, and the context's textures must not change.
 std::future<Sample> start_sample(const DeviceContext& context, MachineKernel& kernel,
