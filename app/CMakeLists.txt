@@ -2,9 +2,18 @@ add_subdirectory(terminal)
 add_subdirectory(web)
 add_subdirectory(window/editor)
 
+# The linker keeps the first copy that it meets of each inline function, and the commands are built without the
+# optimiser. The libraries that run programs therefore come before them.
+function(link_engine_first target)
+  set(archives runtime analysis sim simt timing)
+  list(TRANSFORM archives REPLACE ".+" "$<TARGET_FILE:stridelab_\\0>")
+  target_link_options(${target} PRIVATE -Wl,--whole-archive ${archives} -Wl,--no-whole-archive)
+endfunction()
+
 add_executable(stridelab-grader grader_main.cpp)
 target_link_libraries(stridelab-grader PRIVATE stridelab_grading)
 target_compile_options(stridelab-grader PRIVATE -O0)
+link_engine_first(stridelab-grader)
 
 add_executable(stridelab-nvcc nvcc_main.cpp)
 target_link_libraries(stridelab-nvcc PRIVATE stridelab_compile)
@@ -28,6 +37,7 @@ target_link_libraries(stridelab PRIVATE
   nlohmann_json::nlohmann_json stridelab_authoring stridelab_cli stridelab_study stridelab_terminal stridelab_web)
 add_dependencies(stridelab stridelab-grader stridelab-nvcc)
 target_compile_options(stridelab PRIVATE -O0)
+link_engine_first(stridelab)
 
 if(STRIDELAB_GUI)
   add_subdirectory(window)
@@ -35,6 +45,7 @@ if(STRIDELAB_GUI)
   target_compile_definitions(stridelab-window PRIVATE STRIDELAB_VERSION="${PROJECT_VERSION}")
   target_compile_options(stridelab-window PRIVATE -O0)
   target_link_libraries(stridelab-window PRIVATE stridelab_cli stridelab_window)
+  link_engine_first(stridelab-window)
   if(STRIDELAB_SANITIZED)
     target_sources(stridelab-window PRIVATE keep_libraries_loaded.cpp)
   endif()

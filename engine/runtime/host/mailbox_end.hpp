@@ -23,6 +23,7 @@ class MailboxEnd {
  private:
   Mailbox* mailbox_;
   Watcher watcher_{};
+  std::uint64_t shared_waits_ = 0;  ///< How often it has waited on the program's own core.
 };
 
 }  // namespace stridelab::runtime
