@@ -153,7 +153,8 @@ Diagnosis display() {
   }
   if (environment_variable("DISPLAY").empty() && environment_variable("WAYLAND_DISPLAY").empty()) {
     return {Health::absent, "There is none. Only the window needs one.",
-            "Over SSH, connect with 'ssh -X'. On Windows, run 'wsl --update'. Or use 'stridelab export'."};
+            "'stridelab serve' shows the lab in a browser. For the window, connect with 'ssh -X', or on "
+            "Windows run 'wsl --update'."};
   }
   const TemporaryFolder folder;
   const Command open{{installation::executable(), "open", "--size", "640x400", "--workspace", folder.path(),

@@ -14,6 +14,7 @@ namespace stridelab::cli {
 void throw_no_window(const std::string& cause) {
   throw Error(cause +
               "\nThese commands need no display:\n"
+              "  stridelab serve                       open the lab in a browser\n"
               "  stridelab run FILE.cu                 run a program, and report what it did\n"
               "  stridelab lessons                     list the lessons\n"
               "  stridelab check LESSON [FILE.cu]      check your answer to a lesson\n"
