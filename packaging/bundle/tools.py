@@ -145,5 +145,7 @@ def add_launcher(tree: Tree) -> None:
         shutil.copy(source, tree.root / folder)
     # The chapters and the manual give commands as a checkout takes them.
     (tree.root / "lab").symlink_to("bin/stridelab")
+    for folder in ("lessons", "kernels"):
+        (tree.root / folder).symlink_to(f"share/stridelab/{folder}")
     glibc = tree.environment.package("sysroot_linux-64").version
     (tree.root / LAUNCHER_FOLDER / "least-glibc.txt").write_text(f"{glibc}\n")

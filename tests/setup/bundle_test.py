@@ -268,6 +268,13 @@ class UsualBundle(BundleTest):
         self.assertRegex(marks, r"right,(\d+),\1,graded")
         self.assertRegex(marks, r"nosy,.*compile")
 
+    def test_a_chapters_command_works_as_written(self) -> None:
+        chapter = (self.bundle / "lessons/05-strided-add/lesson.md").read_text()
+        (command,) = re.findall(r"^\./lab run .*\\\n.*", chapter, re.MULTILINE)
+        said = self.finish(self.start("sh", "-c", f'cd "$0" && {command}', self.bundle))
+        self.assertIn("no mistakes found", said)
+        self.assertTrue((self.bundle / "kernels/missing-guard.cu").exists())
+
     def test_thrust_and_openmp_use_the_bundles_libraries(self) -> None:
         said = self.lab("run", self.write("sum.cu", THRUST_PROGRAM))
         self.assertRegex(said, f"sum 200, with {re.escape(str(self.bundle))}/")
@@ -282,6 +289,10 @@ class UsualBundle(BundleTest):
         server.terminate()
         self.finish(server)
         self.assertTrue((self.bundle / "share/stridelab/page/LICENSES.txt").exists())
+
+    def test_the_containers_relay_is_never_sent_to_itself(self) -> None:
+        relay = self.start(str(self.bundle / "libexec/serve-in-container"), STRIDELAB_PORT="8080")
+        self.assertIn("cannot be 8080", self.finish(relay, 2))
 
     def test_a_lesson_is_done_in_chromium(self) -> None:
         words = [*with_tools_hidden(), "env", f"STRIDELAB_CACHE={self.new_home()}"]

@@ -295,6 +295,12 @@ class FromABundle(unittest.TestCase):
             nbformat.validate(json.loads(file.read_text()))
         set_up, program = code_cells(notebooks / "index.ipynb")
 
+        whole = bundle.read_bytes()
+        bundle.write_text("<html>Please log in.</html>")
+        self.assertEqual(kernel.run(set_up).status, "error")
+        self.assertIn("is not a bundle", kernel.run("print(sys.last_value)").printed)
+        bundle.write_bytes(whole)
+
         self.assertIn("Stridelab is ready", kernel.run(set_up).printed)
         bundle.unlink()
         self.assertEqual(kernel.run(set_up).status, "ok")
