@@ -107,6 +107,28 @@ test("after a restart with a new token, a new tab finds the edits of a closed on
   await isSaved(server, "// start 1");
 });
 
+test("edits that came from another port outlast a reload and a second restart", async (t) => {
+  const server = await serverWithNotes(t);
+  const student = await editing(t, server.address);
+  const restart = async () => {
+    await server.start();
+    await student.page.getByLabel("paste its new address").fill(server.address.href);
+    await student.button("Reconnect").click();
+    await student.button(file).waitFor();
+  };
+  await server.stop();
+  await student.typeAtEnd(" 1");
+  await restart();
+  await student.page.reload();
+  await student.sees("This browser has edits");
+  await server.stop();
+  await restart();
+  await student.button(`Open ${file}`).click();
+  await student.hasCode(/start$/);
+  await student.button("Restore them").click();
+  await isSaved(server, "// start 1");
+});
+
 test("edits follow the student to another port, and replace nothing unasked", async (t) => {
   const server = await serverWithNotes(t);
   const student = await editing(t, server.address);

@@ -4,6 +4,8 @@ export interface KeptDraft {
   text: string;
   /** The last version of the file that was seen on the disk. */
   savedBase: string;
+  /** Whether it came in the page's address. Anyone can write an address, so the user must agree to it. */
+  isCarried?: boolean;
 }
 
 export function isKeptDraft(value: unknown): value is KeptDraft {
@@ -27,8 +29,9 @@ export class DraftStore {
     return drafts;
   }
 
-  put(key: string, { file, text, savedBase }: KeptDraft): void {
-    attempt(() => localStorage.setItem(this.#prefix + key, JSON.stringify({ file, text, savedBase })));
+  put(key: string, { file, text, savedBase, isCarried }: KeptDraft): void {
+    const stored = JSON.stringify({ file, text, savedBase, isCarried });
+    attempt(() => localStorage.setItem(this.#prefix + key, stored));
   }
 
   remove(key: string): void {

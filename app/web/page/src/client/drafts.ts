@@ -16,11 +16,9 @@ interface Draft extends KeptDraft {
   stage: "unsent" | "sent" | "held" | "refused";
 }
 
-/** A draft that another tab left behind. */
+/** A draft that another tab, or an earlier page in this one, left behind. */
 export interface Leftover extends KeptDraft {
   key: string;
-  /** Whether it came in the page's address. Anyone can write an address, so the user must agree to it. */
-  isCarried: boolean;
 }
 
 const retryMs = 1000;
@@ -45,10 +43,10 @@ export class Drafts {
   constructor(lab: LabClient, store: DraftStore, carried: KeptDraft[]) {
     this.#lab = lab;
     this.#store = store;
-    this.#leftovers = [
-      ...carried.map((draft) => ({ ...draft, key: "", isCarried: true })),
-      ...[...store.all()].map(([key, draft]) => ({ ...draft, key, isCarried: false })),
-    ];
+    const arrivals = carried.map((draft) => ({ ...draft, key: randomName(), isCarried: true }));
+    this.#leftovers = [...arrivals, ...[...store.all()].map(([key, draft]) => ({ ...draft, key }))];
+    // They are no longer in the address, and must outlast a reload.
+    for (const arrival of arrivals) store.put(arrival.key, arrival);
     lab.beforeCommand = () => this.#flush();
     lab.subscribe(() => this.#follow());
   }
@@ -67,6 +65,10 @@ export class Drafts {
   /** The drafts that the server does not have. */
   undelivered(): KeptDraft[] {
     return [...this.#drafts.values()].filter(({ stage }) => stage === "unsent" || stage === "refused");
+  }
+
+  leftovers(): readonly Leftover[] {
+    return this.#leftovers;
   }
 
   /** A leftover of the shown file, which the user must restore or discard. */

@@ -5,7 +5,7 @@ import { useLab, usePart, useStore } from "../components/lab_context.ts";
 import { download } from "./download.ts";
 import { usePage } from "./page_context.ts";
 
-/** Offers the edits that another tab made to this file and never delivered. */
+/** Offers the edits that an earlier page made to this file and never delivered. */
 function Leftover() {
   const { drafts } = usePage();
   const leftover = useStore(drafts, () => drafts.offered());
@@ -13,7 +13,7 @@ function Leftover() {
   return (
     <div class="remark banner" data-tone="warning" role="alert">
       <p class="remark-text">
-        Another tab had edits to this file that never reached the lab. If you restore them, any newer version
+        This browser has edits to this file that never reached the lab. If you restore them, any newer version
         is kept in a file beside it.
       </p>
       <div class="buttons">

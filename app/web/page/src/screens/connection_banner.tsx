@@ -20,7 +20,7 @@ export function ConnectionBanner({ onLeave }: { onLeave: (address: URL) => void 
   if (connection === "connecting" || connection === "connected") return null;
   const reconnect = (event: Event) => {
     event.preventDefault();
-    onLeave(addressCarrying(new URL(address), drafts.undelivered()));
+    onLeave(addressCarrying(new URL(address), [...drafts.undelivered(), ...drafts.leftovers()]));
   };
   const saveCopies = () => drafts.undelivered().forEach(({ file, text }) => download(file, text));
   return (

@@ -1,8 +1,8 @@
 import { ActionButton } from "../components/actions.tsx";
 import { Icon } from "../components/icon.tsx";
-import { useLab, usePart } from "../components/lab_context.ts";
+import { useLab, usePart, useStore } from "../components/lab_context.ts";
 import { Blocks } from "../components/prose.tsx";
-import type { Home as HomePart } from "../protocol.ts";
+import type { FileList, Home as HomePart } from "../protocol.ts";
 import { FileButtons, useFileList } from "./files.tsx";
 import { usePage } from "./page_context.ts";
 
@@ -43,10 +43,33 @@ function Course({ home }: { home: HomePart }) {
   );
 }
 
-function OwnFiles() {
+/** A restarted lab begins at the home page, so this leads back to the files whose edits are waiting. */
+function WaitingEdits({ list }: { list: FileList | null }) {
+  const { send } = useLab();
+  const { drafts } = usePage();
+  const leftovers = useStore(drafts, () => drafts.leftovers());
+  const files = list?.files.filter((file) => leftovers.some((leftover) => leftover.file === file)) ?? [];
+  if (files.length === 0) return null;
+  return (
+    <div class="remark banner" data-tone="warning" role="alert">
+      <p class="remark-text">
+        This browser has edits that may not have reached the lab. Open the file, or its lesson, to restore
+        them.
+      </p>
+      <div class="buttons">
+        {files.map((file) => (
+          <button key={file} type="button" class="outlined" onClick={() => send({ type: "openFile", file })}>
+            Open {file}
+          </button>
+        ))}
+      </div>
+    </div>
+  );
+}
+
+function OwnFiles({ list }: { list: FileList | null }) {
   const { send } = useLab();
   const { openDialog } = usePage();
-  const list = useFileList();
   return (
     <section class="panel own-files" aria-label="Your files">
       <div class="toolbar">
@@ -88,6 +111,7 @@ function Demonstrations({ home }: { home: HomePart }) {
 
 export function Home() {
   const home = usePart("home");
+  const list = useFileList();
   if (!home) return null;
   return (
     <div class="home">
@@ -95,10 +119,11 @@ export function Home() {
         <h1 tabIndex={-1}>{home.headline}</h1>
         <p class="muted">Ordinary .cu files, compiled by nvcc and run with no GPU.</p>
         <ActionButton action={home.next} look="primary" />
+        <WaitingEdits list={list} />
       </section>
       <Course home={home} />
       <div class="home-side">
-        <OwnFiles />
+        <OwnFiles list={list} />
         <Demonstrations home={home} />
       </div>
     </div>
