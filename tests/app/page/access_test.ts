@@ -47,6 +47,9 @@ async function checkWorkbench(student: Student): Promise<void> {
   const { page } = student;
   await press(student, student.button(/^Hint 1/));
   await student.sees("There are two device pointers");
+  await student.button(/^Hint 2 of 3/).press("Enter");
+  await student.button(/^Hint 3 of 3/).press("Enter");
+  await page.locator(".step-notes:focus").waitFor();
   await tabTo(student, student.editor);
   await student.picture().waitFor();
   await isAccessible(student);

@@ -98,8 +98,14 @@ test("a program of one's own, served under a proxy's path", async (t) => {
     await student.button("Cancel").click();
     await student.button("Open or upload…").click();
     await page.getByRole("dialog").getByText(file).waitFor();
-    const upload = { name: "mine.cuh", mimeType: "text/plain", buffer: Buffer.from("// mine\n") };
-    await page.getByLabel("copy one from this computer").setInputFiles(upload);
-    await student.hasCode(/^\/\/ mine/);
+    const upload = (buffer: Buffer) =>
+      page
+        .getByLabel("copy one from this computer")
+        .setInputFiles({ name: "mine.cuh", mimeType: "text/plain", buffer });
+    await upload(Buffer.from("// café\n", "latin1"));
+    await student.sees("Save it as UTF-8");
+    assert.throws(() => server.read("mine.cuh"), /ENOENT/);
+    await upload(Buffer.from("\ufeff// café\r\n", "utf16le"));
+    await student.hasCode(/^\/\/ café/);
   });
 });

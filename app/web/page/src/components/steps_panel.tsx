@@ -1,8 +1,8 @@
 import type { ComponentChildren } from "preact";
-import { useEffect, useRef } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 
 import type { Outcome, Step as StepPart, Steps } from "../protocol.ts";
-import { ActionButtons } from "./actions.tsx";
+import { ActionButton } from "./actions.tsx";
 import { Icon } from "./icon.tsx";
 import { useLab, usePart } from "./lab_context.ts";
 import { Note, Notes } from "./note.tsx";
@@ -22,6 +22,16 @@ function Mark({ outcome, label }: { outcome: Outcome; label: string | undefined 
 
 function Step({ step, index }: { step: StepPart; index: number }) {
   const { send } = useLab();
+  const notes = useRef<HTMLDivElement>(null);
+  const asked = useRef(false);
+  useLayoutEffect(() => {
+    if (!asked.current) return;
+    asked.current = false;
+    // The last hint takes its button away, and with it the focus.
+    if (!step.hint) notes.current?.focus({ preventScroll: true });
+    notes.current?.parentElement?.lastElementChild?.scrollIntoView({ block: "nearest" });
+    notes.current?.lastElementChild?.scrollIntoView({ block: "nearest" });
+  }, [step.hint?.label]);
   return (
     <li class={step.open ? "step open" : "step"} data-outcome={step.outcome}>
       <h3>
@@ -50,10 +60,14 @@ function Step({ step, index }: { step: StepPart; index: number }) {
               ))}
             </ul>
           )}
-          <div class="step-notes" aria-live="polite">
+          <div ref={notes} class="step-notes" aria-live="polite" tabIndex={-1}>
             <Notes notes={step.notes} />
           </div>
-          <ActionButtons actions={step.hint ? [step.hint] : []} />
+          {step.hint && (
+            <div class="buttons" onClick={() => (asked.current = true)}>
+              <ActionButton action={step.hint} />
+            </div>
+          )}
         </div>
       )}
     </li>

@@ -20,6 +20,8 @@ function Screens() {
   const main = useRef<HTMLElement>(null);
   useLayoutEffect(() => {
     document.title = title ? `${title} · Stridelab` : "Stridelab";
+    // On a narrow screen this element scrolls, and a new screen must not begin where the last was left.
+    main.current?.scrollTo(0, 0);
     // The control that led here is gone, so a screen reader is given the new heading. A chapter finds its own.
     if (screen !== "chapter")
       main.current?.querySelector<HTMLElement>(`.${screen ?? "home"} h1`)?.focus({ preventScroll: true });

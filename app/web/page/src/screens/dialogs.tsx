@@ -24,28 +24,49 @@ function NameField({ name, onChange }: { name: string; onChange: (name: string) 
   );
 }
 
+/** Unlike `File.text`, a FileReader follows a byte order mark in every browser, and so reads UTF-16 too. */
+function textOf(local: File): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(reader.result as string);
+    reader.onerror = () => reject(reader.error ?? new Error());
+    reader.readAsText(local);
+  });
+}
+
 function OpenDialog({ onClose }: Closable) {
   const lab = useLab();
   const list = useFileList();
   const { problem, setProblem, attempt } = useAttempt(onClose);
-  const upload = (local: File | undefined) => {
-    if (!local) return;
-    const file = local.name;
+  const upload = (file: string, content: string) => {
     if (list?.files.includes(file)) {
       setProblem(`Your workspace already has a file named ${file}. Rename yours, and choose it again.`);
-      return;
+    } else if (content.includes("\ufffd")) {
+      setProblem(`${file} has characters that cannot be read. Save it as UTF-8 text, and choose it again.`);
+    } else {
+      const text = content.replaceAll("\r\n", "\n");
+      attempt({ type: "openFile", file }, () =>
+        lab.call("api/edit", { file, text, base: "", tab: `${lab.tab} upload`, serial: Date.now() }),
+      );
     }
-    attempt({ type: "openFile", file }, async () => {
-      const text = (await local.text()).replaceAll("\r\n", "\n");
-      await lab.call("api/edit", { file, text, base: "", tab: `${lab.tab} upload`, serial: Date.now() });
-    });
+  };
+  const onChoose = (input: HTMLInputElement) => {
+    const local = input.files?.[0];
+    if (!local) return;
+    textOf(local)
+      .then(
+        (content) => upload(local.name, content),
+        () => setProblem(`${local.name} could not be read.`),
+      )
+      // Otherwise the browser would say nothing when the same file is chosen again.
+      .finally(() => (input.value = ""));
   };
   return (
     <Dialog title="Open a file" problem={problem} onClose={onClose}>
       {list && <FileButtons files={list.files} onChoose={(file) => attempt({ type: "openFile", file })} />}
       <label class="field">
         Or copy one from this computer into your workspace
-        <input type="file" onChange={(event) => upload(event.currentTarget.files?.[0])} />
+        <input type="file" onChange={(event) => onChoose(event.currentTarget)} />
       </label>
     </Dialog>
   );

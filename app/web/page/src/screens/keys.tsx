@@ -42,7 +42,7 @@ export function KeysDialog({ onClose }: Closable) {
           </dl>
         </>
       ))}
-      <p class="muted">On a Mac, ⌘ stands for Ctrl, except in Ctrl+Space.</p>
+      <p class="muted">On a Mac, ⌘ stands for Ctrl, except in Ctrl+Space, and the F keys may need fn.</p>
     </Dialog>
   );
 }
