@@ -21,6 +21,7 @@ constexpr Seconds long_work_time{3};
 /// How long something must have gone on before anything is said of it.
 constexpr Seconds shortest_observation{0.4};
 constexpr Seconds shortest_silence{1};
+constexpr std::uint64_t few_calls = 10;
 
 /// Rounds to two significant digits.
 std::uint64_t round_figure(double number) {
@@ -39,37 +40,49 @@ std::string rough_time(Seconds time) {
                            : counted(round_figure(seconds / day), "day");
 }
 
-/// Describes a grid with about `share` of the launch's blocks, or returns nothing if it has too few for that.
-std::optional<std::string> smaller_grid(const Launch& launch, double share) {
+/// A problem that would be quick.
+struct SmallerProblem {
+  double factor;  ///< How many times less work it is.
+  std::string advice;
+};
+
+/// Finds a grid with at most 1/`factor` of the launch's blocks. There is no advice if it has too few for
+/// that.
+SmallerProblem smaller_grid(const Launch& launch, double factor) {
   const std::array<std::uint64_t, 3> grid = {launch.grid.x, launch.grid.y, launch.grid.z};
   const std::array<std::uint64_t, 3> block = {launch.block.x, launch.block.y, launch.block.z};
-  const double wanted = share * static_cast<double>(launch.grid.count());
-  if (wanted < 1) return std::nullopt;
+  const auto blocks = static_cast<double>(launch.grid.count());
+  if (blocks < factor) return {static_cast<double>(round_figure(factor)), ""};
   std::array<std::uint64_t, 3> smaller = grid;
-  while (static_cast<double>(smaller[0] * smaller[1] * smaller[2]) > wanted) {
+  const auto reached = [&] { return blocks / static_cast<double>(smaller[0] * smaller[1] * smaller[2]); };
+  while (reached() < factor) {
     for (std::uint64_t& extent : smaller) extent = std::max<std::uint64_t>(1, std::bit_ceil(extent) / 2);
   }
-  const auto threads = [&](const std::array<std::uint64_t, 3>& blocks) {
+  const auto threads = [&](const std::array<std::uint64_t, 3>& counts) {
     std::vector<std::string> extents;
     for (std::size_t axis = 0; axis < grid.size(); ++axis) {
-      if (grid[axis] * block[axis] > 1) extents.push_back(grouped(blocks[axis] * block[axis]));
+      if (grid[axis] * block[axis] > 1) extents.push_back(grouped(counts[axis] * block[axis]));
     }
     return fmt::format("{}", fmt::join(extents, " × "));
   };
-  return fmt::format("a problem for {} threads in place of {}", threads(smaller), threads(grid));
+  return {reached(), fmt::format(": try a problem for {} threads in place of {}, with no more work for each",
+                                 threads(smaller), threads(grid))};
+}
+
+SmallerProblem smaller_matrices(double factor) {
+  const double side = std::ceil(std::cbrt(factor));
+  return {side * side * side, fmt::format(": try matrices whose sides are 1/{} as long", side)};
 }
 
 Forecast forecast_long_work(const RunStanding::Work& work, Seconds total) {
   const double factor = std::ceil(total / quick_time);
-  const std::optional<std::string> example =
-      work.launch != nullptr
-          ? smaller_grid(*work.launch, 1 / factor)
-          : fmt::format("matrices whose sides are 1/{} as long", std::ceil(std::cbrt(factor)));
+  const SmallerProblem smaller =
+      work.launch != nullptr ? smaller_grid(*work.launch, factor) : smaller_matrices(factor);
   return {
       Forecast::Kind::long_work,
       fmt::format("{} is estimated to take about {} in the lab. With 1/{} of the work it would be quick{}.",
                   work.launch != nullptr ? spelling(*work.launch) : work.function, rough_time(total),
-                  grouped(round_figure(factor)), example ? ": try " + *example : ""),
+                  grouped(static_cast<std::uint64_t>(std::llround(smaller.factor))), smaller.advice),
       total};
 }
 
@@ -91,13 +104,24 @@ std::optional<Forecast> forecast_count(const RunStanding::Count& count, std::str
   const std::optional<double> pace = count.pace.per_second(shortest_observation);
   if (!pace) return std::nullopt;
   const double example = std::pow(10, std::ceil(std::log10(10.0 * static_cast<double>(count.so_far))));
+  const std::uint64_t quick = round_figure(*pace * quick_time.count());
   return Forecast{
       Forecast::Kind::many_calls,
       fmt::format(
           "The program has made {} so far, and the lab cannot know how many will follow. At this pace, "
-          "{} are estimated to take about {}. Up to about {} would be quick.",
+          "{} are estimated to take about {}. {}",
           counted(count.so_far, noun), grouped(round_figure(example)), rough_time(Seconds(example / *pace)),
-          grouped(round_figure(*pace * quick_time.count())))};
+          quick < few_calls ? "To be quick, each needs a smaller problem."
+                            : fmt::format("Up to about {} would be quick.", grouped(quick)))};
+}
+
+/// The lab runs a launch in full more than once before it skips its repeats, so the pace of the first few
+/// says nothing of those.
+std::optional<Forecast> forecast_launches(const RunStanding::Count& launches) {
+  std::optional<Forecast> expected = forecast_count(launches, "launch");
+  if (expected && launches.so_far < few_calls)
+    expected->text += " If they are exact repeats of these, they will instead take almost no time.";
+  return expected;
 }
 
 Forecast forecast_host_code(const RunStanding& run) {
@@ -133,14 +157,17 @@ std::optional<Forecast> forecast(const RunStanding& run) {
   if (const std::optional<RunStanding::Work>& work = run.work) {
     if (const std::optional<double> pace = work->pace.per_second(shortest_observation)) {
       const Seconds total = work->time + Seconds((1 - work->share) / *pace);
-      if (total >= long_work_time) return forecast_long_work(*work, total);
-    } else if (work->time >= shortest_silence) {
+      // The start of a launch is slow, even where that comes late in the run.
+      if (total >= long_work_time)
+        return work->time >= shortest_silence ? std::optional(forecast_long_work(*work, total))
+                                              : std::nullopt;
+    } else if (work->time - work->pace.last_change() >= shortest_silence) {
       return forecast_silent_work(*work);
     }
   }
   constexpr std::uint64_t most_calls_for_a_launch = 20;
   if (run.launches.so_far * most_calls_for_a_launch >= run.calls.so_far)
-    return forecast_count(run.launches, "launch");
+    return forecast_launches(run.launches);
   // A few calls that allocate and fill large arrays are no loop.
   constexpr std::uint64_t fewest_calls_of_a_loop = 100;
   return run.calls.so_far >= fewest_calls_of_a_loop ? forecast_count(run.calls, "CUDA call") : std::nullopt;

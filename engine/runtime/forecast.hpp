@@ -19,6 +19,8 @@ class Pace {
   void add(Seconds time, double amount);
   /// Returns nothing until the amount has been seen to grow over at least `shortest`.
   std::optional<double> per_second(Seconds shortest) const;
+  /// When the amount last changed.
+  Seconds last_change() const { return points_.empty() ? Seconds{} : points_.back().time; }
 
  private:
   struct Point {
@@ -57,6 +59,9 @@ struct Forecast {
   Kind kind = Kind::long_work;
   std::string text;
   Seconds time{};  ///< The estimate for long work.
+
+  /// Whether a person who was told the estimate `earlier` should be told this one too.
+  bool corrects(Seconds earlier) const { return time > 2 * earlier || earlier > 2 * time; }
 };
 
 /// Returns nothing while the run may still be quick.

@@ -296,7 +296,9 @@ class KernelRun {
         runtime.clock.start_of(runtime.recording.calls[runtime.recording.launches[id].call]).count();
     request.cycles_per_ns = 1e-6 * runtime.device->properties().clock_kilohertz;
     if (runtime.options.progress) {
-      request.progress = [&runtime](std::uint64_t done) { runtime.progress.blocks_ended(done); };
+      request.progress = [&runtime](std::uint64_t done) {
+        runtime.progress.blocks_ended(done, !runtime.analyses.is_trace_full());
+      };
     }
     request.launches_skipped = runtime.repeats.launches_skipped;
     return request;

@@ -10,8 +10,6 @@ constexpr Seconds report_interval{0.05};
 /// A longer pause between two pieces of work happens only once, as when the lab waits for the optimised
 /// build. It says nothing of the run's pace.
 constexpr Seconds longest_counted_pause{0.2};
-/// An estimate is announced again if it has grown by this factor.
-constexpr double newsworthy_growth = 3;
 
 }  // namespace
 
@@ -51,7 +49,13 @@ void ProgressMeter::advance() {
   if (run_.work) run_.work->time += elapsed;
 }
 
-void ProgressMeter::blocks_ended(std::uint64_t blocks) {
+void ProgressMeter::blocks_ended(std::uint64_t blocks, bool is_traced) {
+  // Traced blocks are many times slower than the rest, so their pace is forgotten once the trace is full.
+  if (std::exchange(was_traced_, is_traced) && !is_traced) {
+    advance();
+    run_.work->pace = {};
+    next_report_ = run_.time;
+  }
   progress_.blocks_done = blocks;
   share_done(static_cast<double>(blocks) / static_cast<double>(progress_.blocks));
 }
@@ -91,7 +95,7 @@ void ProgressMeter::report() {
   if (expected) {
     const auto [announced, is_first] = announced_.try_emplace(expected->kind);
     progress.forecast = expected->text;
-    progress.is_news = is_first || expected->time > newsworthy_growth * announced->second;
+    progress.is_news = is_first || expected->corrects(announced->second);
     if (progress.is_news) announced->second = expected->time;
   }
   options_.progress(progress);

@@ -25,7 +25,7 @@ class ProgressMeter {
     ProgressMeter& meter_;
   };
 
-  void blocks_ended(std::uint64_t blocks);
+  void blocks_ended(std::uint64_t blocks, bool is_traced);
   void share_done(double share);
   /// Call this regularly while the lab is serving calls or waiting for them.
   void between_work(HostActivity host);
@@ -43,7 +43,8 @@ class ProgressMeter {
   Progress progress_;
   Clock::time_point last_reading_ = Clock::now();
   Seconds next_report_{};
-  std::map<Forecast::Kind, Seconds> announced_;  ///< With the longest estimate of each kind.
+  bool was_traced_ = false;
+  std::map<Forecast::Kind, Seconds> announced_;  ///< With the latest estimate of each kind.
 };
 
 }  // namespace stridelab::runtime

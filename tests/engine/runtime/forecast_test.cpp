@@ -29,14 +29,39 @@ std::string words_for(const RunStanding& run) { return forecast(run).value_or(Fo
 TEST_CASE("a long launch is forecast from its recent pace, with a size that would be quick") {
   const Launch square{.kernel = "matmul", .grid = {128, 128}, .block = {16, 16}};
   CHECK(words_for(within_work(&square, 1.5, 125)) ==
-        "matmul<<<dim3(128, 128), dim3(16, 16)>>> is estimated to take about 2 minutes in the lab. With 1/63 "
-        "of the "
-        "work it would be quick: try a problem for 256 × 256 threads in place of 2048 × 2048.");
+        "matmul<<<dim3(128, 128), dim3(16, 16)>>> is estimated to take about 2 minutes in the lab. With 1/64 "
+        "of the work it would be quick: try a problem for 256 × 256 threads in place of 2048 × 2048, with no "
+        "more work for each.");
   const Launch row{.kernel = "add", .grid = {100'000}, .block = {256}};
   CHECK(contains(words_for(within_work(&row, 1.5, 9.4)), "4,194,304 threads in place of 25,600,000"));
   const Launch few{.kernel = "walk", .grid = {8}, .block = {256}};
   CHECK(words_for(within_work(&few, 30, 99)).ends_with("With 1/50 of the work it would be quick."));
-  CHECK(contains(words_for(within_work(nullptr, 1.5, 40)), "matrices whose sides are 1/3 as long"));
+  CHECK(contains(words_for(within_work(nullptr, 1.5, 40)),
+                 "1/27 of the work it would be quick: try matrices whose sides are 1/3 as long"));
+}
+
+TEST_CASE("an estimate that has doubled or halved is given again") {
+  const Forecast minute{.time = Seconds(60)};
+  CHECK(minute.corrects(Seconds(20)));
+  CHECK(minute.corrects(Seconds(200)));
+  CHECK_FALSE(minute.corrects(Seconds(40)));
+  CHECK_FALSE(minute.corrects(Seconds(100)));
+}
+
+TEST_CASE("a launch that starts late in a run is not forecast from its first moments") {
+  const Launch launch{.kernel = "add", .grid = {1000}, .block = {256}};
+  RunStanding run = within_work(&launch, 0.95, 1000);
+  run.time = Seconds(5);
+  CHECK(!forecast(run));
+}
+
+TEST_CASE("the first few launches may turn out to be repeats") {
+  RunStanding run{.time = Seconds(4), .launches = {.so_far = 2}, .calls = {.so_far = 7}};
+  run.launches.pace.add(Seconds(0.1), 1);
+  run.launches.pace.add(Seconds(2.1), 2);
+  CHECK(
+      words_for(run).ends_with("To be quick, each needs a smaller problem. If they are exact repeats of "
+                               "these, they will instead take almost no time."));
 }
 
 TEST_CASE("nothing is said of a run that has only begun, or of a launch that is about to end") {
