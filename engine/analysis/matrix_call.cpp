@@ -71,17 +71,19 @@ void word_misaligned_rows(const LaunchScope& scope, const fault::BadMatrixCall& 
 Finding describe_unset_operand(const LaunchScope& scope, const Fault& fault,
                                fault::BadMatrixCall::Problem problem) {
   using enum fault::BadMatrixCall::Problem;
-  const std::string_view operand = problem == unset_accumulator   ? "the accumulator"
+  const bool is_accumulator = problem == unset_accumulator || problem == unset_stored;
+  const std::string_view operand = is_accumulator                 ? "the accumulator"
                                    : problem == unset_left_factor ? "the fragment of the first factor"
                                                                   : "the fragment of the second factor";
   Finding finding = scope.start_finding(FindingKind::uninitialized_read, fault.line);
   finding.thread = fault.thread;
   const std::string line = scope.name(finding.line);
   finding.title = fmt::format("{} uses {} before it has a value", capitalized(line), operand);
-  finding.what = fmt::format("{} came to the product at {} without having given {} any values.",
-                             capitalized(warp_name(scope, fault.thread)), line, operand);
+  finding.what = fmt::format("{} came to the {} at {} without having given {} any values.",
+                             capitalized(warp_name(scope, fault.thread)),
+                             problem == unset_stored ? "store" : "product", line, operand);
   finding.why = "A fragment does not start at zero, though on a GPU it may happen to.";
-  finding.hint = problem == unset_accumulator
+  finding.hint = is_accumulator
                      ? "Give it a value first, as with wmma::fill_fragment(sum, 0.0f)."
                      : "Load it before the product, with wmma::load_matrix_sync or ldmatrix. Is the other "
                        "factor's fragment loaded twice?";

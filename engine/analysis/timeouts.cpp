@@ -37,6 +37,9 @@ Finding describe_barrier_wait(const LaunchScope& scope, const Fault& fault, cons
         "Every thread that the barrier counts must arrive once in each phase. Look for a return or an if "
         "that skips the arrival. In a pipeline, every stage that is waited for must have been committed, and "
         "a stage must be released before it is used again.";
+    if (barrier.expected_arrivals < threads)
+      finding.hint +=
+          fmt::format(" Check the count too, since the block has {}.", counted(threads, "thread"));
   }
   finding.what = fmt::format(
       "{} waits there. {} All other threads are waiting too or have left, so the lab "

@@ -156,10 +156,11 @@ struct BadMatrixCall {
     differing_arguments,
     misaligned_start,
     misaligned_stride,
-    // An operand of a product was never given values.
+    // An operand of a product, or a fragment that is stored, was never given values.
     unset_left_factor,
     unset_right_factor,
     unset_accumulator,
+    unset_stored,
   };
 
   Problem problem = Problem::partial_warp;

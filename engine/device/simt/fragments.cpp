@@ -48,11 +48,14 @@ std::optional<fault::BadMatrixCall> check_first_tile(const Access& access, std::
   return std::nullopt;
 }
 
+bool is_poison(std::span<const std::byte> bytes) {
+  return std::ranges::all_of(bytes, [](std::byte byte) { return byte == poison; });
+}
+
 /// Whether every byte of these registers is poison, as in a fragment that was declared and never filled.
 bool is_all_poison(std::span<const std::byte* const> registers, const isa::MatrixOperand& operand) {
   return std::ranges::all_of(registers, [&](const std::byte* cells) {
-    return std::all_of(cells, cells + std::size_t{operand.register_bits()} / 8 * warp_size,
-                       [](std::byte byte) { return byte == poison; });
+    return is_poison({cells, std::size_t{operand.register_bits()} / 8 * warp_size});
   });
 }
 
@@ -89,6 +92,12 @@ std::optional<fault::BadMatrixCall> check_fragment_addresses(const Access& acces
   if (access.fragment->fragment.role == Fragment::Role::tiles) return check_tile_rows(access, address);
   if (access.fragment->first_element != 0 || access.lanes != all_lanes) return std::nullopt;
   return check_first_tile(access, address);
+}
+
+bool stores_unset_fragment(const Access& access) {
+  return access.op == Op::write && access.fragment->fragment.role == Fragment::Role::accumulator &&
+         access.fragment->first_element == 0 && access.lanes == all_lanes && access.values != nullptr &&
+         is_poison({access.values, std::size_t{access.width} * warp_size});
 }
 
 }  // namespace stridelab::simt

@@ -14,4 +14,7 @@ void multiply_matrices(const LaunchState& launch, const isa::MatrixProduct& prod
 /// the lanes were given the same matrix. `access` is one of the instruction's, to a buffer at `address`.
 std::optional<fault::BadMatrixCall> check_fragment_addresses(const Access& access, std::uint64_t address);
 
+/// Whether `access` begins the store of a fragment that was declared and never filled.
+bool stores_unset_fragment(const Access& access);
+
 }  // namespace stridelab::simt

@@ -515,6 +515,11 @@ void MemoryUnit::transfer_local(InlineCache& cache, const Lanes& lanes, LaneMask
   Access& event = cache.event;
   const bool is_shared = event.space == Space::shared;
   event.continues_request |= is_shared && event.fragment->continues_shared_request();
+  if (stores_unset_fragment(event)) {
+    launch_.fault(
+        *cache.action, lanes.warp, event.lanes,
+        fault::BadMatrixCall{.problem = fault::BadMatrixCall::Problem::unset_stored, .lanes = event.lanes});
+  }
   const std::optional<fault::BadMatrixCall> bad = check_fragment_addresses(event, cache.region.address);
   if (!bad) return;
   launch_.fault(*cache.action, lanes.warp, event.lanes, *bad);

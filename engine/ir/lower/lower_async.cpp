@@ -51,6 +51,22 @@ class BarrierObject {
     return before;
   }
 
+  /// Returns the token of an arrival that found the state `before`. A warp's lanes all arrive before the
+  /// phase can turn, so those that the phase did not expect are given the next one's parity.
+  Reg token(Reg before, Reg change) const {
+    constexpr std::uint64_t parity_bit = std::uint64_t{1} << parity_shift;
+    // Half an arrival is added so that a negative count of bytes does not borrow one.
+    const Reg after =
+        builder_.compute("add.s64", {builder_.compute("add.s64", {before, change}),
+                                     builder_.literal(std::uint64_t{1} << (arrivals_shift - 1))});
+    const Reg is_surplus = builder_.compute(
+        "setp.gt.u64", {builder_.compute("shr.u64", {after, builder_.literal_32(arrivals_shift)}),
+                        builder_.compute("and.b64", {before, builder_.literal(parity_bit - 1)})});
+    return builder_.compute(
+        "xor.b64", {before, builder_.compute("selp.b64", {builder_.literal(parity_bit), builder_.literal(0),
+                                                          is_surplus})});
+  }
+
   Reg parity_of(Reg state) const {
     return builder_.compute("bfe.u32", {state, builder_.literal_32(parity_shift), builder_.literal_32(1)});
   }
@@ -206,7 +222,7 @@ void lower_arrival(Builder& builder, const ParsedInstruction& parsed, const Barr
   if (expects_bytes) change = builder.compute("add.s64", {change, barrier.at(bytes_shift, operand)});
   if (parsed.has("arrive_drop")) change = builder.compute("sub.s64", {change, count});
   const Reg before = barrier.update(change, parsed.has("relaxed") ? Ordering::relaxed : Ordering::release);
-  builder.move(builder.result(parsed[0], Width::b64), before);
+  builder.move(builder.result(parsed[0], Width::b64), barrier.token(before, change));
 }
 
 }  // namespace

@@ -83,6 +83,19 @@ void run() {
 }
 }  // namespace factor_never_loaded
 
+namespace accumulator_stored_unfilled {
+// says: came to the store
+// says: fill_fragment
+__global__ void kernel(float* c) {
+  fragment<accumulator, 16, 16, 16, float> sum;
+  store_matrix_sync(c, sum, 16, mem_row_major);  // expect: uninitialized-read
+}
+void run() {
+  Arrays arrays;
+  kernel<<<1, 32>>>(arrays.zeros<float>(256));
+}
+}  // namespace accumulator_stored_unfilled
+
 namespace factor_loaded_from_unset_memory {
 __global__ void kernel(const half* x) {
   FRAGMENTS;
@@ -108,6 +121,18 @@ __global__ void kernel() {
 }
 void run() { kernel<<<3, 64>>>(); }
 }  // namespace barrier_counts_too_many
+
+namespace barrier_counts_one_too_few {
+// says: It expects 63 arrivals in each phase, and still lacks 62
+// says: the block has 64 threads
+__global__ void kernel() {
+  __shared__ Barrier barrier;
+  if (threadIdx.x == 0) init(&barrier, 63);
+  __syncthreads();
+  barrier.arrive_and_wait();  // expect: timeout
+}
+void run() { kernel<<<1, 64>>>(); }
+}  // namespace barrier_counts_one_too_few
 
 namespace thread_skips_its_arrival {
 // says: still lacks 4
