@@ -143,6 +143,9 @@ FindingsTab findings_tab(const Screen& screen) {
         remark("The lab runs your program whenever you change it, and lists here any mistakes that it finds. "
                "To run the starter as it is, press Run."));
   } else {
+    // The remark would flicker while someone types, so it waits until the new run turns out to be long.
+    if (screen.bench().outdated && screen.bench().activity.running >= std::chrono::seconds(1))
+      tab.notes.push_back(remark("The code has changed since the run below.", Tone::warning));
     add_findings(tab.notes, screen);
     add_diagnostics(tab.notes, screen);
     const Recording& recording = *screen.own_run();

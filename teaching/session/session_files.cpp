@@ -22,8 +22,8 @@ bool is_same_file(const fs::path& one, const fs::path& other) {
   return one == other || fs::equivalent(one, other, unknown);
 }
 
-/// Writes a source file. If the name is taken and `may_replace` is false, the Error ends with `remedy`.
-void write_source(const fs::path& path, std::string_view bytes, bool may_replace, std::string_view remedy) {
+/// Writes a source file. It throws an Error if the name is taken and `may_replace` is false.
+void write_source(const fs::path& path, std::string_view bytes, bool may_replace) {
   const std::string ending = path.extension().string();
   if (ending == scenes_extension || ending == recording_extension)
     throw Error(fmt::format("A name that ends in {} is not for code. End it in .cu.", ending));
@@ -31,7 +31,8 @@ void write_source(const fs::path& path, std::string_view bytes, bool may_replace
   const bool exists = is_taken(path);
   if (exists && !is_file(path))
     throw Error(fmt::format("{} is not a file. Choose another name.", path.filename().string()));
-  if (exists && !may_replace) throw Error(fmt::format("{} exists. {}", path.filename().string(), remedy));
+  if (exists && !may_replace)
+    throw Error(fmt::format("{} exists. Choose another name.", path.filename().string()));
   write_file_atomically(path, bytes);
 }
 
@@ -73,8 +74,7 @@ void Session::apply(const command::NewFile& create) {
   fs::path path = whole_path(create.path);
   if (!path.has_extension()) path += fs::path(create.from).extension();
   if (is_within(workspace_.folder(), path.parent_path())) make_folder(workspace_.folder());
-  write_source(path, read_file(installation::share_folder() / "assets" / "templates" / create.from), false,
-               "Choose another name.");
+  write_source(path, read_file(installation::share_folder() / "assets" / "templates" / create.from), false);
   apply(command::Open{path});
 }
 
@@ -88,7 +88,7 @@ void Session::apply(const command::SaveAs& save) {
   if (std::ranges::any_of(workbench_->open_files(),
                           [&](const fs::path& open) { return is_same_file(open, path); }))
     throw Error(fmt::format("{} is open. Choose another name.", path.filename().string()));
-  write_source(path, document->bytes(), save.may_replace, "Choose another name, or replace it.");
+  write_source(path, document->bytes(), save.may_replace);
 
   const Subject before = workbench_->subject();
   // Only the lesson's own file is checked, so work that went on in the copy would earn no tick.

@@ -167,6 +167,10 @@ Lines call_lines(const View& view, Moment moment) {
     if (!call.succeeded()) return {spelling(launch), outcome.substr(1)};
     if (moment.steps != Moment::whole)
       return {spelling(launch), progress_words(view.replay.launch(*call.launch), moment)};
+    const bool was_stopped =
+        view.recording.ending == Ending::stopped || view.recording.ending == Ending::cancelled;
+    if (was_stopped && moment.call + 1 == view.recording.calls.size())
+      return {spelling(launch), "was the last call before the run was stopped"};
     return {spelling(launch), "has ended" + (launch.hardware ? took(launch.hardware->timing) : "")};
   }
   if (const LibraryCall* work = view.recording.library_call(moment.call); work != nullptr && call.succeeded())

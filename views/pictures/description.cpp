@@ -6,6 +6,7 @@
 #include <ranges>
 #include <utility>
 
+#include "pictures/flow_regions.hpp"
 #include "pictures/picture_parts.hpp"
 #include "pictures/speed_parts.hpp"
 #include "support/replaced.hpp"
@@ -38,18 +39,28 @@ void add_captions(Description& words, const Drawing& drawing) {
   }
 }
 
+void add_rest(Description& words, std::size_t drawn) {
+  if (drawn > most_described)
+    words.push_back(fmt::format("{} more are drawn.", grouped(drawn - most_described)));
+}
+
 /// Adds the tooltips of a drawing's first targets of one kind.
 template <class Kind>
 void add_targets(Description& words, const View& view, const Drawing& drawing) {
   std::size_t found = 0;
   for (const Hit& hit : drawing.hits) {
     if (!std::holds_alternative<Kind>(hit.target) || ++found > most_described) continue;
-    // An element has a box for each of its values, but only one tooltip.
+    // A target can have several shapes, but only one tooltip.
     std::string sentence = tooltip_sentence(view, hit.target);
     if (std::ranges::count(words, sentence) == 0) words.push_back(std::move(sentence));
   }
-  if (found > most_described)
-    words.push_back(fmt::format("{} more are drawn.", grouped(found - most_described)));
+  add_rest(words, found);
+}
+
+void add_flow(Description& words, const View& view) {
+  const std::vector<std::string> sentences = flow_sentences(view);
+  std::ranges::copy(sentences | std::views::take(most_described), std::back_inserter(words));
+  add_rest(words, sentences.size());
 }
 
 /// Lists the first elements of a buffer that a thread has touched so far, or is empty if there are none.
@@ -168,7 +179,7 @@ Description describe_picture(const View& view) {
   draw_picture(drawing, view, ample_room);
   add_captions(words, drawing);
   if (view.library != nullptr) return words;
-  if (picture == Picture::flow) add_targets<Cell>(words, view, drawing);
+  if (picture == Picture::flow && view.launch != nullptr) add_flow(words, view);
   if (picture == Picture::launches) add_targets<Moment>(words, view, drawing);
   if (picture == Picture::blocks) add_targets<BlockTarget>(words, view, drawing);
   return words;

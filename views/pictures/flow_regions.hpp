@@ -15,4 +15,7 @@ Color region_color(const Theme& theme, FlowRegion::Role role);
 /// that take part highlighted. This is for a flow whose arrows would tangle.
 void draw_flow_regions(Drawing& drawing, const View& view, const Flow& flow, Rect area);
 
+/// Says of each written value in the view's flow what it was computed from. The result comes first.
+std::vector<std::string> flow_sentences(const View& view);
+
 }  // namespace stridelab::views

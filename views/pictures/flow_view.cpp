@@ -2,7 +2,9 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <limits>
 #include <map>
+#include <ranges>
 #include <set>
 
 #include "pictures/debugging.hpp"
@@ -229,7 +231,55 @@ std::string key_words(const Flow& flow, bool all_fits) {
                      : "A box is an element and its value, in its writer's colour.";
 }
 
+/// A wide store writes several cells, of which the chosen one is meant.
+Cell cell_to_explain(const View& view, LaneAccess write) {
+  const bool is_chosen = view.cell && view.last_touch(*view.cell) == write;
+  return is_chosen ? *view.cell : view.launch->cell(write);
+}
+
+std::string node_words(const View& view, const FlowNode& node) {
+  const std::string name = view.recording.buffers[node.cell.buffer].element_name(node.cell.index);
+  const std::string value = flow_value(*view.launch, node);
+  return value.empty() ? name : fmt::format("{} = {}", name, value);
+}
+
+std::string list_nodes(const View& view, const Flow& flow, const std::vector<std::size_t>& nodes) {
+  std::vector<std::string> words;
+  for (const std::size_t node : nodes | std::views::take(most_arrows_into_a_cell))
+    words.push_back(node_words(view, flow.nodes[node]));
+  if (nodes.size() > words.size()) words.push_back(fmt::format("{} more", nodes.size() - words.size()));
+  return fmt::format("{}", fmt::join(words, " and "));
+}
+
+std::string node_sentence(const View& view, const Flow& flow, std::size_t place) {
+  const FlowNode& node = flow.nodes[place];
+  const std::string when = when_written(view, flow, {place}, std::numeric_limits<float>::max());
+  std::string words =
+      fmt::format("{} ({}) was written by {}", node_words(view, node), when,
+                  stridelab::describe(view.launch->thread(*node.write), view.launch->launch()));
+  if (!node.sources.empty()) words += ", from " + list_nodes(view, flow, node.sources);
+  if (!node.index_sources.empty())
+    words += ", with an index from " + list_nodes(view, flow, node.index_sources);
+  return words + ".";
+}
+
 }  // namespace
+
+std::vector<std::string> flow_sentences(const View& view) {
+  const auto write = write_to_explain(view);
+  if (!write || !has_origins(view.launch->trace(), *write)) return {};
+  const std::shared_ptr<const Flow> flow =
+      view.replay.flow(*view.launch, cell_to_explain(view, *write), *write);
+  std::vector<std::size_t> written;
+  for (std::size_t i = 0; i < flow->nodes.size(); ++i) {
+    if (flow->nodes[i].write) written.push_back(i);
+  }
+  std::ranges::stable_sort(written, std::greater{},
+                           [&](std::size_t i) { return step_written(view, flow->nodes[i]); });
+  std::vector<std::string> sentences;
+  for (const std::size_t node : written) sentences.push_back(node_sentence(view, *flow, node));
+  return sentences;
+}
 
 void draw_flow(Drawing& drawing, const View& view, Rect area) {
   const auto write = write_to_explain(view);
@@ -247,9 +297,7 @@ void draw_flow(Drawing& drawing, const View& view, Rect area) {
                                               : " Run the program itself to see Flow.";
     return drawing.paragraph(area, why_no_history(view) + remedy, view.theme.muted, 13);
   }
-  // A wide store writes several cells, of which the chosen one is meant.
-  const bool is_chosen = view.cell && view.last_touch(*view.cell) == write;
-  const Cell cell = is_chosen ? *view.cell : view.launch->cell(*write);
+  const Cell cell = cell_to_explain(view, *write);
   const std::shared_ptr<const Flow> flow = view.replay.flow(*view.launch, cell, *write);
   const std::string words =
       "What " + view.recording.buffers[cell.buffer].element_name(cell.index) + " was computed from";

@@ -187,8 +187,10 @@ std::optional<Badge> staleness(const View& view, BufferId host) {
 
 std::string size_words(std::uint64_t bytes) {
   if (bytes < 10'000) return fmt::format("{} B", bytes);
-  return bytes < (1U << 20) ? fmt::format("{:.0f} KiB", bytes / 1024.0)
-                            : fmt::format("{:.4g} MiB", bytes / 1048576.0);
+  if (bytes < (1U << 20)) return fmt::format("{:.0f} KiB", bytes / 1024.0);
+  const double mebibytes = bytes / 1048576.0;
+  return mebibytes < 9999.5 ? fmt::format("{:.4g} MiB", mebibytes)
+                            : fmt::format("{:.4g} GiB", mebibytes / 1024);
 }
 
 void draw_card(Drawing& drawing, const View& view, BufferId id, const Rect& card) {

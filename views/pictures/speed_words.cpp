@@ -316,7 +316,7 @@ std::string roofline_words(const LaunchEstimate& estimate, const CardSummary& ca
 }
 
 std::string flops_words(double per_second) {
-  constexpr std::array prefixes{"", "k", "M", "G", "T"};
+  constexpr std::array prefixes{"", "k", "M", "G", "T", "P"};
   std::size_t prefix = 0;
   for (; per_second >= 999.5 && prefix + 1 < prefixes.size(); ++prefix) per_second /= 1000;
   return fmt::format("{:.3g} {}FLOP/s", per_second, prefixes.at(prefix));

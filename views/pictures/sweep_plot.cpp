@@ -143,8 +143,8 @@ bool is_all_overhead(std::span<const SweepSeries> series) {
 }
 
 std::string short_number(double number) {
-  if (number >= 1e9) return fmt::format("{:.3g}G", number / 1e9);
-  if (number >= 1e6) return fmt::format("{:.3g}M", number / 1e6);
+  if (number >= 999.5e6) return fmt::format("{:.3g}G", number / 1e9);
+  if (number >= 999.5e3) return fmt::format("{:.3g}M", number / 1e6);
   return number >= 1e4 ? fmt::format("{:.3g}k", number / 1e3) : fmt::format("{:.4g}", number);
 }
 

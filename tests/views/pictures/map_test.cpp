@@ -7,10 +7,12 @@
 #include <set>
 
 #include "pictures/coloring.hpp"
+#include "pictures/flow_regions.hpp"
 #include "pictures/grid_shape.hpp"
 #include "pictures/navigation.hpp"
 #include "program_from.hpp"
 #include "runtime/run.hpp"
+#include "support/text.hpp"
 
 using namespace stridelab;
 using namespace stridelab::views;
@@ -475,6 +477,18 @@ TEST_CASE("with nothing chosen, Flow explains a scan's last element and not its 
   ViewState state = after_first(replay, "scan_inclusive");
   state.picture = Picture::flow;
   CHECK(DrawnMap(replay, state).says("What inclusive[15] was computed from"));
+}
+
+TEST_CASE("Flow's description says what each value was computed from, beginning with the result") {
+  const Replay replay(run_of_file("solutions/27-scan.cu", {}));
+  ViewState state = after_first(replay, "scan_inclusive");
+  state.picture = Picture::flow;
+  const std::vector<std::string> sentences = flow_sentences(View(replay, state, dark_theme()));
+  REQUIRE(sentences.size() > 16);
+  CHECK(sentences[0].starts_with("inclusive[15] = "));
+  CHECK(contains(sentences[0], "was written by thread 15 of block 0, from "));
+  CHECK(contains(sentences[1], "(after barrier "));
+  CHECK(contains(sentences[1], " and "));
 }
 
 TEST_CASE("revealing an answer moves no cell") {

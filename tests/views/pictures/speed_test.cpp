@@ -200,6 +200,9 @@ TEST_CASE("a launch that uses tensor cores is measured against a second roof") {
   estimate.tensor_peak_flops = 800e12;
   for (const char* wanted : {"25% of the tensor cores' peak", "tensor cores 800 TFLOP/s", "floats 6"})
     CHECK_MESSAGE(words().find(wanted) != std::string::npos, wanted);
+  estimate.tensor_peak_flops = 1070e12;
+  CHECK(words().find("tensor cores 1.07 PFLOP/s") != std::string::npos);
+  CHECK(words().find("e+0") == std::string::npos);
 }
 
 TEST_CASE("one side of a comparison leaves no blank band under its bars, whatever its size") {
