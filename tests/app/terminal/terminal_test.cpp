@@ -193,5 +193,5 @@ TEST_CASE("no report is written over a program") {
 
 TEST_CASE("each of several lessons is completed") {
   CHECK(run_in({}, R"("$lab" --complete validate atomics strided)").output == "strided-add\n");
-  CHECK(run_in({}, R"("$lab" --complete pack atomics strided)").output.empty());
+  CHECK(run_in({}, R"("$lab" --complete read atomics strided)").output.empty());
 }

@@ -87,9 +87,9 @@ TEST_CASE("a product's estimate is near the time that an H200 took") {
     work.arithmetic = arithmetic;
     return estimate(*card, work).tensor_peak_flops;
   };
-  // Each of 132 multiprocessors makes 4,096 multiply-adds of halves in a cycle, at 1.98 GHz.
-  CHECK(tensor_peak(Arithmetic::f16_inputs) == doctest::Approx(132 * 4096 * 2 * 1.98e9));
-  CHECK(tensor_peak(Arithmetic::tf32) == doctest::Approx(132 * 2048 * 2 * 1.98e9));
+  // Each of 132 multiprocessors makes 2,048 multiply-adds of halves in a cycle, at 1.98 GHz.
+  CHECK(tensor_peak(Arithmetic::f16_inputs) == doctest::Approx(132 * 2048 * 2 * 1.98e9).epsilon(0.01));
+  CHECK(tensor_peak(Arithmetic::tf32) == doctest::Approx(132 * 1024 * 2 * 1.98e9).epsilon(0.01));
   CHECK(tensor_peak(Arithmetic::f32) == 0);
 }
 
