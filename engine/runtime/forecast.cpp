@@ -129,7 +129,7 @@ Forecast forecast_host_code(const RunStanding& run) {
       "The host code has been computing for {}, and the lab cannot see how far it has to go. As a rough "
       "estimate, a loop with the lab's checks makes 100 million passes in about a second, so a reference "
       "product of 512 × 512 matrices is quick, and one of 2048 × 2048 takes minutes. If yours has far less "
-      "to do, look for a loop whose condition never becomes false.",
+      "to do, look for a loop whose condition stays true.",
       rough_time(run.host_stretch));
   if (run.host_limit < std::chrono::days(1))
     text += fmt::format(" The lab stops host code after {}.", rough_time(run.host_limit));
