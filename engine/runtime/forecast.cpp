@@ -115,13 +115,15 @@ std::optional<Forecast> forecast_count(const RunStanding::Count& count, std::str
                             : fmt::format("Up to about {} would be quick.", grouped(quick)))};
 }
 
-/// The lab runs a launch in full more than once before it skips its repeats, so the pace of the first few
-/// says nothing of those.
-std::optional<Forecast> forecast_launches(const RunStanding::Count& launches) {
-  std::optional<Forecast> expected = forecast_count(launches, "launch");
-  if (expected && launches.so_far < few_calls)
-    expected->text += " If they are exact repeats of these, they will instead take almost no time.";
-  return expected;
+/// The first few launches say nothing of the pace of the rest. They include the start of a GPU's driver, and
+/// the lab runs a launch in full more than once before it skips its repeats.
+std::optional<Forecast> forecast_launches(const RunStanding& run) {
+  if (run.launches.so_far >= few_calls) return forecast_count(run.launches, "launch");
+  if (!run.launches.pace.per_second(shortest_observation)) return std::nullopt;
+  return Forecast{Forecast::Kind::few_launches,
+                  fmt::format("The program has made {} in about {}. That is too few for an estimate, and the "
+                              "lab cannot know how many will follow.",
+                              counted(run.launches.so_far, "launch"), rough_time(run.time))};
 }
 
 Forecast forecast_host_code(const RunStanding& run) {
@@ -166,8 +168,7 @@ std::optional<Forecast> forecast(const RunStanding& run) {
     }
   }
   constexpr std::uint64_t most_calls_for_a_launch = 20;
-  if (run.launches.so_far * most_calls_for_a_launch >= run.calls.so_far)
-    return forecast_launches(run.launches);
+  if (run.launches.so_far * most_calls_for_a_launch >= run.calls.so_far) return forecast_launches(run);
   // A few calls that allocate and fill large arrays are no loop.
   constexpr std::uint64_t fewest_calls_of_a_loop = 100;
   return run.calls.so_far >= fewest_calls_of_a_loop ? forecast_count(run.calls, "CUDA call") : std::nullopt;

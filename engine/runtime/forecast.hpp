@@ -54,7 +54,7 @@ struct RunStanding {
 };
 
 struct Forecast {
-  enum class Kind : std::uint8_t { long_work, long_blocks, many_calls, host_code };
+  enum class Kind : std::uint8_t { long_work, long_blocks, few_launches, many_calls, host_code };
 
   Kind kind = Kind::long_work;
   std::string text;

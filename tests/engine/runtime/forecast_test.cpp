@@ -55,13 +55,14 @@ TEST_CASE("a launch that starts late in a run is not forecast from its first mom
   CHECK(!forecast(run));
 }
 
-TEST_CASE("the first few launches may turn out to be repeats") {
+TEST_CASE("no estimate is made from the first few launches, since repeats of them take no time") {
   RunStanding run{.time = Seconds(4), .launches = {.so_far = 2}, .calls = {.so_far = 7}};
   run.launches.pace.add(Seconds(0.1), 1);
   run.launches.pace.add(Seconds(2.1), 2);
-  CHECK(
-      words_for(run).ends_with("To be quick, each needs a smaller problem. If they are exact repeats of "
-                               "these, they will instead take almost no time."));
+  CHECK(words_for(run).starts_with("The program has made 2 launches in about 4 seconds. That is too few"));
+
+  run.launches.so_far = 10;
+  CHECK(words_for(run).ends_with("about 3 minutes. To be quick, each needs a smaller problem."));
 }
 
 TEST_CASE("nothing is said of a run that has only begun, or of a launch that is about to end") {
