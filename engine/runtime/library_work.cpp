@@ -304,7 +304,8 @@ void LibraryRun::multiply(std::size_t count, const std::function<libraries::Prod
     });
   }
   for (const auto& [buffer, use] : used.buffers) {
-    if ((effects.is_written[buffer] = !use.written.empty())) runtime_.repeats.changed(buffer);
+    effects.is_written[buffer] = !use.written.empty();
+    if (!use.written.empty()) runtime_.repeats.changed(buffer);
   }
   if (attempt && !runtime_.stop.stop_requested()) attempt->finish(effects);
 }

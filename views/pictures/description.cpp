@@ -20,7 +20,7 @@ namespace {
 constexpr Rect ample_room{0, 0, 2400, 700};
 constexpr std::size_t most_described = 24;
 
-std::string as_sentence(std::string words) {
+std::string as_sentence(const std::string& words) {
   return words.empty() || words.ends_with('.') || words.ends_with('?') ? words : words + ".";
 }
 
@@ -202,7 +202,7 @@ Description describe_memory(const View& view) {
       if (label->font == Font::mono && std::exchange(has_name, true))
         sentence += "; its values begin " + std::string(trimmed(fitted(label->text, 400, 12, Font::mono)));
     }
-    words.push_back(as_sentence(std::move(sentence)));
+    words.push_back(as_sentence(sentence));
   }
   return words;
 }

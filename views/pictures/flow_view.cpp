@@ -277,6 +277,7 @@ std::vector<std::string> flow_sentences(const View& view) {
   std::ranges::stable_sort(written, std::greater{},
                            [&](std::size_t i) { return step_written(view, flow->nodes[i]); });
   std::vector<std::string> sentences;
+  sentences.reserve(written.size());
   for (const std::size_t node : written) sentences.push_back(node_sentence(view, *flow, node));
   return sentences;
 }

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "presentation/picture.hpp"
@@ -52,7 +54,7 @@ void draw_control(Frame& frame, Control control, Rect area, bool stacked) {
 std::string summary_of(const Ui& ui, const views::View& view, float width) {
   std::string words;
   for (const std::string& phrase : launch_phrases(view)) {
-    const std::string longer = words.empty() ? phrase : words + "  ·  " + phrase;
+    const std::string longer = words.empty() ? phrase : fmt::format("{}  ·  {}", words, phrase);
     if (words.empty() || ui.width(longer, ui.muted().size) <= width) words = longer;
   }
   return words;

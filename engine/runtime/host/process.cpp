@@ -152,23 +152,24 @@ bool ProgramProcess::read_output(UniqueFd& pipe) {
 }
 
 void ProgramProcess::check_limits(SteadyClock::time_point idle_since) {
-  const SteadyClock::time_point now = SteadyClock::now();
-  const SteadyClock::time_point last_check = std::exchange(last_check_, now);
+  const SteadyClock::time_point this_check = SteadyClock::now();
+  const SteadyClock::time_point last_check = std::exchange(last_check_, this_check);
   if (stop_.stop_requested()) throw RunEnded{Cause::cancelled};
   const auto used = processor_time(program_pid_ != 0 ? program_pid_ : child_->pid());
   if (used > options_.limits.host_time) throw RunEnded{Cause::host_time};
   // The program is idle only while it uses no processor time at all, so a loaded machine cannot make it look
   // idle.
-  if (used != used_at_last_check_) last_busy_ = now;
+  if (used != used_at_last_check_) last_busy_ = this_check;
   // A program that naps in a loop uses a little time too.
   constexpr int least_busy_share = 50;
   const bool computes =
-      (used - std::exchange(used_at_last_check_, used)) * least_busy_share > now - last_check;
+      (used - std::exchange(used_at_last_check_, used)) * least_busy_share > this_check - last_check;
   if (on_check && idle_since > last_check) on_check(HostActivity::calling);
   if (on_check && idle_since <= last_check)
     on_check(computes ? HostActivity::computing : HostActivity::waiting);
   // A program on the lab's own streams may be waiting for a person.
-  if (options_.capture_output && now - std::max(idle_since, last_busy_) > options_.limits.host_idle_time) {
+  if (options_.capture_output &&
+      this_check - std::max(idle_since, last_busy_) > options_.limits.host_idle_time) {
     throw RunEnded{Cause::host_idle};
   }
 }

@@ -46,7 +46,8 @@ class Client {
                     {"Content-Length", std::to_string(body.size())},
                     {"Connection", "close"}});
     std::string request = fmt::format("{} {} HTTP/1.1\r\n", method, target);
-    for (const auto& [name, value] : headers) request += value.empty() ? "" : name + ": " + value + "\r\n";
+    for (const auto& [name, value] : headers)
+      request += value.empty() ? "" : fmt::format("{}: {}\r\n", name, value);
     const std::string bytes = exchange(request + "\r\n" + body);
     const std::size_t gap = bytes.find("\r\n\r\n");
     REQUIRE(gap != std::string::npos);

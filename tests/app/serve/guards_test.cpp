@@ -59,7 +59,8 @@ TEST_CASE("every request needs the token, and the page gets it only from its own
       const Reply reply = lab.client.send(method, target, {{"X-Stridelab-Token", wrong}}, "");
       CHECK(reply.status == 401);
       CHECK_FALSE(contains(reply.head + reply.body, token));
-      CHECK(lab.client.send(method, target + "?token=" + wrong, {{"X-Stridelab-Token", ""}}).status == 401);
+      CHECK(lab.client.send(method, fmt::format("{}?token={}", target, wrong), {{"X-Stridelab-Token", ""}})
+                .status == 401);
     }
   }
   const Reply opened = lab.client.send("GET", "/?token=" + token, {{"X-Stridelab-Token", ""}});

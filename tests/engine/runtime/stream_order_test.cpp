@@ -109,7 +109,7 @@ TEST_CASE("conflicts between streams agree with a plain reference") {
 
 TEST_CASE("with many streams, the calls that work follows still imply all that it must wait for") {
   constexpr std::uint32_t many = 300;
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the test must repeat
   Timeline timeline;
   while (timeline.add_stream(random() % 4 != 0) < many - 1) continue;
   std::vector<std::uint32_t> stream_of;
