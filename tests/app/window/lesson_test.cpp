@@ -192,6 +192,19 @@ TEST_CASE_FIXTURE(Driver, "no program can freeze the window") {
   CHECK(shows("cudaErrorInvalid"));  // Its ending differs between CUDA 12 and 13.
 }
 
+TEST_CASE_FIXTURE(Driver, "neither an old run nor a stopped one passes for the finished run of the code") {
+  open_program("unruly.cu", unruly);
+  const std::string remark = "The code has changed since the run below.";
+  CHECK_FALSE(shows(remark));
+  waits_for_work = false;
+  write_file_atomically(bench().subject.path, replaced(unruly, "mode == 1", "mode == 0"));
+  wait_until("the old findings to be marked", [&] { return shows(remark) && shows("Running spin"); });
+  waits_for_work = true;
+  click("Stop");
+  CHECK_FALSE(shows(remark));
+  CHECK(shows("was the last call before the run was stopped"));
+}
+
 TEST_CASE("a lab that is told to end leaves no process and no temporary file") {
   use_virtual_screen();
   const TemporaryFolder folder;
