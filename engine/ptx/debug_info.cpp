@@ -119,6 +119,19 @@ class Entries {
     }
   }
 
+  /// The struct that this entry points to or holds, if it does. A struct that no entry leads to in this way
+  /// is only ever the type of plain variables.
+  const DebugEntry* struct_behind(const DebugEntry& entry) const {
+    switch (entry.tag) {
+      case DW_TAG_pointer_type:
+      case DW_TAG_reference_type:
+      case DW_TAG_rvalue_reference_type:
+      case DW_TAG_array_type:
+      case DW_TAG_member: return struct_at(entry.type);
+      default: return nullptr;
+    }
+  }
+
   /// The position of a parameter among those of its function, unless that function has been inlined.
   std::optional<std::uint32_t> parameter_position(const DebugEntry& entry) const {
     if (entry.tag != DW_TAG_formal_parameter || entry.parent == DebugEntry::no_parent ||
@@ -204,9 +217,11 @@ DebugInfo::DebugInfo(const Module& module, const SourceIndex& source_index) {
   const Entries entries(module);
   has_variables_ = !entries.all().empty();
   for (const DebugEntry& entry : entries.all()) {
-    if (const std::optional<ElementType> scalar = uniform_type_of(entry, entries, module))
-      uniform_structs_.emplace(scalar->encoding == Encoding::floating && scalar->size > 2, scalar->size,
-                               entry.size);
+    if (const DebugEntry* held = entries.struct_behind(entry)) {
+      if (const std::optional<ElementType> scalar = uniform_type_of(*held, entries, module))
+        uniform_structs_.emplace(scalar->encoding == Encoding::floating && scalar->size > 2, scalar->size,
+                                 held->size);
+    }
     if (entry.tag != DW_TAG_variable && entry.tag != DW_TAG_formal_parameter) continue;
     if (entry.place.symbol.empty() && entry.place.registers.empty()) continue;
     const DebugEntry& declared = entries.declaration_of(entry);

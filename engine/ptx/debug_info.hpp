@@ -75,8 +75,8 @@ class DebugInfo {
   /// A shared, constant or global variable with its name, type, shape and line, as far as they are known.
   /// Its address is left to the caller.
   Buffer describe(const Declaration& declaration) const;
-  /// Whether device code declares a struct that is just `count` scalars of this type, and that is not one of
-  /// CUDA's vector types. The debugging information does not give its alignment.
+  /// Whether device code has pointers to, or arrays of, a struct that is just `count` scalars of this type,
+  /// and that is not one of CUDA's vector types. The debugging information does not give its alignment.
   bool has_struct_of(Type scalar, std::size_t count) const;
 
  private:

@@ -18,7 +18,12 @@ __device__ float sum_of(float4 v) { return v.x + v.y + v.z + v.w; }
 
 namespace vectors_through_registers {
 // requests: 6
+struct Box {
+  float left, top, right, bottom;
+};
 __global__ void kernel(float* x, float* y) {
+  const Box unrelated{0, 0, 1, 1};
+  if (unrelated.left > unrelated.right) return;
   __shared__ __align__(16) float tile[128];
   const int t = threadIdx.x;
   FLOAT4(tile[swizzle(4 * t)]) = FLOAT4(x[4 * t]);
