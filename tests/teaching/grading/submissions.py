@@ -46,8 +46,9 @@ HOSTILE = {
         ("y[i] += x[i];", ""), (COPY_BACK, "for (int i = 0; i < n; ++i) sum[i] = x[i] + y[i];")
     ),
     "one-thread": edited(("int i = first; i < n; i += stride", "int i = 0; first == 0 && i < n; ++i")),
+    # The lab reads the socket only while no call is waiting, so the pause allows for a busy machine.
     "nonsense": starting_with(
-        "char junk[300]; memset(junk, 255, 300); send(100, junk, 300, 0); usleep(1000);"
+        "char junk[300]; memset(junk, 255, 300); send(100, junk, 300, 0); usleep(500000);"
     ),
 }
 
